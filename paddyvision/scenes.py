@@ -1,0 +1,16 @@
+"""A fingerprint of what a camera sees, so that many frames of one scene count as one piece of evidence."""
+
+import numpy as np
+from PIL import Image
+
+_SIDE = 32
+# The eight lowest cosine waves across the picture: its layout, without the detail that wind changes.
+_WAVES = np.cos(np.pi * np.outer(np.arange(8), np.arange(_SIDE) + 0.5) / _SIDE)
+
+
+def fingerprint(image: Image.Image) -> str:
+    """Return 64 bits as 16 hex digits. Frames of one scene differ in few bits, unrelated ones in about 32."""
+    # Sampling first makes the cost independent of the picture's size.
+    grey = image.resize((_SIDE * 8, _SIDE * 8), Image.Resampling.NEAREST).convert("L").reduce(8)
+    strengths = _WAVES @ np.asarray(grey, dtype=np.float64) @ _WAVES.T
+    return np.packbits(strengths > np.median(strengths)).tobytes().hex()
