@@ -1,0 +1,41 @@
+import pytest
+
+from paddyrules.keywords import Intent, Keyword, is_personal_number, plot_key, read_keyword
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["STOP", " stop. ", "Unsubscribe", "optout", "HUY", "hủy", "Huỷ", "từ  chối", "tc", "Dừng", "dung"],
+)
+def test_stop_is_read_in_both_languages_however_it_is_typed(text):
+    assert read_keyword(text).intent is Intent.STOP
+
+
+@pytest.mark.parametrize("text", ["", "stop by my field", "Đúng", "dùng", "cảm ơn", "joint", "dkm"])
+def test_ordinary_words_ask_for_nothing(text):
+    assert read_keyword(text) is None
+
+
+@pytest.mark.parametrize(
+    ("text", "keyword"),
+    [
+        ("join a-12", Keyword(Intent.JOIN, "en", "A-12")),
+        ("ĐK  a12", Keyword(Intent.JOIN, "vi", "A12")),
+        ("Đăng ký Đồng 3.", Keyword(Intent.JOIN, "vi", "DONG 3")),
+        ("dk", Keyword(Intent.JOIN, "vi", "")),
+        ("start", Keyword(Intent.START, "en")),
+        ("Hướng dẫn", Keyword(Intent.HELP, "vi")),
+    ],
+)
+def test_a_keyword_carries_its_language_and_plot(text, keyword):
+    assert read_keyword(text) == keyword
+
+
+def test_plot_codes_match_as_typed_on_a_keypad():
+    assert plot_key("Đồng-3") == plot_key("dong 3") != plot_key("dong 4")
+
+
+@pytest.mark.parametrize("sender", ["191", "+84191", "8079", "VIETTEL", "", "+84912345678\n"])
+def test_short_codes_and_named_senders_are_not_people(sender):
+    assert not is_personal_number(sender)
+    assert is_personal_number("+84912345678")
