@@ -1,0 +1,3 @@
+from alerts.models import farmers, messages, notices, outbreaks, policy
+
+__all__ = ["farmers", "messages", "notices", "outbreaks", "policy"]

@@ -1,0 +1,64 @@
+"""Who is calling the API, and for which cooperative."""
+
+from contextlib import ExitStack
+from typing import Any, cast
+
+from django.contrib.auth.models import AnonymousUser
+from django.http import HttpRequest, HttpResponseBase
+from django_scopes import scopes_disabled
+from drf_spectacular.extensions import OpenApiAuthenticationExtension
+from rest_framework.authentication import TokenAuthentication
+from rest_framework.exceptions import AuthenticationFailed
+from rest_framework.permissions import BasePermission
+from rest_framework.request import Request
+from rest_framework.views import APIView
+
+from devices.models.nodes import Node
+from farm.access import working_for
+from farm.tokens import digest
+
+
+class NodeAuthentication(TokenAuthentication):
+    keyword = "Bearer"
+
+    def authenticate_credentials(self, key: str) -> tuple[AnonymousUser, Node]:
+        with scopes_disabled():
+            node = Node.objects.select_related("cooperative").filter(token_digest=digest(key)).first()
+        if node is None:
+            raise AuthenticationFailed("This token is unknown or has been revoked.")
+        return AnonymousUser(), node
+
+
+class NodeScheme(OpenApiAuthenticationExtension):
+    target_class = NodeAuthentication
+    name = "nodeToken"
+
+    def get_security_definition(self, auto_schema: Any) -> dict[str, str]:
+        return {"type": "http", "scheme": "bearer"}
+
+
+class HasCredentials(BasePermission):
+    def has_permission(self, request: Request, view: APIView) -> bool:
+        return request.auth is not None
+
+
+class TenantView(APIView):
+    """Runs its handler for the cooperative of `request.auth`: a node, a token or a member."""
+
+    permission_classes = [HasCredentials]
+
+    def dispatch(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
+        with ExitStack() as self._until_answered:
+            return super().dispatch(request, *args, **kwargs)
+
+    def perform_authentication(self, request: Request) -> None:
+        if request.auth is not None:
+            self._until_answered.enter_context(working_for(cast(Any, request.auth).cooperative))
+
+
+class NodeView(TenantView):
+    authentication_classes = [NodeAuthentication]
+
+    @property
+    def node(self) -> Node:
+        return cast(Node, self.request.auth)

@@ -1,0 +1,3 @@
+from devices.models import nodes
+
+__all__ = ["nodes"]

@@ -1,0 +1,25 @@
+"""Records of change, written in the transaction that makes the change."""
+
+from collections.abc import Iterable
+
+from farm.models.changes import ChangedPlot, LogEntry
+from farm.models.cooperative import Cooperative
+from farm.models.people import Member
+from farm.wakeups import wake
+
+
+def mark_changed(cooperative: Cooperative, plot_ids: Iterable[int]) -> None:
+    """Asks alerts to look at these plots again, without calling up into it."""
+    rows = [ChangedPlot(cooperative=cooperative, plot_id=plot_id) for plot_id in set(plot_ids)]
+    if ChangedPlot.objects.bulk_create(rows):
+        wake("messages.assess")
+
+
+def log(member: Member, sentence: str, **values: object) -> None:
+    """Mark `sentence` with gettext_noop. The log cannot be erased, so no farmer's name or number goes in."""
+    LogEntry.objects.create(
+        cooperative=member.cooperative,
+        user=member.user,
+        sentence=sentence,
+        values={name: str(value) for name, value in values.items()},
+    )

@@ -1,0 +1,38 @@
+"""Rows of work that survive the death of whoever took them."""
+
+from datetime import timedelta
+from typing import Any, TypeVar
+
+from django.db import models
+from django.utils import timezone
+
+from farm.models.base import TenantModel
+
+
+class Leased(TenantModel):
+    """Taking a row moves `due_at` past the lease, so it falls due again by itself if the worker dies."""
+
+    due_at = models.DateTimeField(null=True, default=timezone.now)  # None once nothing is left to do
+    attempts = models.PositiveIntegerField(default=0)
+
+    class Meta:
+        abstract = True
+
+
+Row = TypeVar("Row", bound=Leased)
+
+
+def held(row: Row) -> models.QuerySet[Row]:
+    """The row, unless someone has taken or changed it since it was read. Update through this."""
+    return type(row).objects.filter(pk=row.pk, due_at=row.due_at, attempts=row.attempts)
+
+
+def claim(rows: models.QuerySet[Row], lease: timedelta, **changes: Any) -> Row | None:
+    """Takes the first due row in the queryset's order, counting the attempt before any work is done."""
+    # A conditional UPDATE, because select_for_update does nothing on SQLite.
+    while (row := rows.filter(due_at__lte=timezone.now()).first()) is not None:
+        taken = {"due_at": timezone.now() + lease, "attempts": row.attempts + 1, **changes}
+        if held(row).update(**taken):
+            vars(row).update(taken)
+            return row
+    return None

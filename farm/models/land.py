@@ -1,0 +1,53 @@
+from django.db import models
+from django.utils.translation import gettext_lazy as _
+
+from farm.models.base import TenantModel
+
+
+class Field(TenantModel):
+    name = models.CharField(_("name"), max_length=100)
+
+    class Meta:
+        ordering = ["name"]
+        constraints = [models.UniqueConstraint(fields=["cooperative", "name"], name="unique_field_name")]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Plot(TenantModel):
+    field = models.ForeignKey(Field, models.PROTECT, related_name="plots", verbose_name=_("field"))
+    code = models.CharField(_("code"), max_length=60)
+    boundary = models.JSONField()  # a GeoJSON Polygon or MultiPolygon in WGS 84
+    # These three follow from the boundary, and are stored so that lists and distances need not parse it.
+    hectares = models.FloatField()
+    longitude = models.FloatField()
+    latitude = models.FloatField()
+    archived_at = models.DateTimeField(null=True, blank=True)
+
+    class Meta:
+        ordering = ["code"]
+        constraints = [models.UniqueConstraint(fields=["cooperative", "code"], name="unique_plot_code")]
+
+    def __str__(self) -> str:
+        return self.code
+
+
+class Season(TenantModel):
+    plot = models.ForeignKey(Plot, models.PROTECT, related_name="seasons")
+    variety = models.CharField(_("variety"), max_length=60, blank=True)
+    started_on = models.DateField()
+    sown_on = models.DateField(_("sown on"), null=True, blank=True)
+    transplanted_on = models.DateField(_("transplanted on"), null=True, blank=True)
+    duration_days = models.PositiveSmallIntegerField(_("days from sowing to harvest"), default=110)
+    harvested_on = models.DateField(_("harvested on"), null=True, blank=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["plot"], condition=models.Q(harvested_on=None), name="one_open_season_a_plot"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.plot} {self.started_on}"

@@ -1,0 +1,53 @@
+from enum import StrEnum
+
+from django.contrib.auth.models import AbstractUser
+from django.db import models
+from django.utils.translation import gettext_lazy as _
+
+from farm.models.base import TenantModel
+
+
+class User(AbstractUser):
+    """Rights come from memberships. A superuser runs the installation and may found cooperatives."""
+
+    groups = None  # type: ignore[assignment]
+    user_permissions = None  # type: ignore[assignment]
+
+
+class Role(models.TextChoices):
+    ADMIN = "admin", _("Admin")
+    MANAGER = "manager", _("Manager")
+    SCOUT = "scout", _("Scout")
+    TECHNICIAN = "technician", _("Technician")
+    VIEWER = "viewer", _("Viewer")
+
+
+class Right(StrEnum):
+    VIEW = "view"
+    SCOUT = "scout"  # photos and visits
+    MAINTAIN = "maintain"  # nodes
+    MANAGE = "manage"  # plots, reviews, outbreaks, farmers and their numbers
+    ADMINISTER = "administer"  # people, settings, models
+
+
+RIGHTS: dict[str, set[Right]] = {
+    Role.ADMIN: set(Right),
+    Role.MANAGER: set(Right) - {Right.ADMINISTER},
+    Role.SCOUT: {Right.VIEW, Right.SCOUT},
+    Role.TECHNICIAN: {Right.VIEW, Right.MAINTAIN},
+    Role.VIEWER: {Right.VIEW},
+}
+
+
+class Member(TenantModel):
+    user = models.ForeignKey(User, models.PROTECT, related_name="+")
+    role = models.CharField(_("role"), max_length=12, choices=Role.choices)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["cooperative", "user"], name="one_role_a_member")]
+
+    def __str__(self) -> str:
+        return self.user.get_full_name() or self.user.username
+
+    def may(self, right: Right) -> bool:
+        return right in RIGHTS[self.role]

@@ -1,0 +1,3 @@
+from paddywatch.cli import main
+
+main(prog_name="paddywatch")

@@ -1,0 +1,66 @@
+"""The Celery app. Its messages are only wake-ups, so losing one costs seconds and never work."""
+
+import os
+from typing import Any
+
+from celery import Celery, signals
+from django.conf import settings
+
+from farm.wakeups import PERIODS, QUEUES
+
+os.environ.setdefault("DJANGO_SETTINGS_MODULE", "paddywatch.settings")
+
+app = Celery("paddywatch")
+app.set_default()
+app.conf.update(
+    imports=[
+        "farm.tasks",
+        "devices.tasks",
+        "detection.tasks",
+        "alerts.outbreaks.tasks",
+        "alerts.outbox.tasks",
+        "alerts.fleet_notices",
+        "dashboard.tasks",
+    ],
+    task_routes={f"{queue}.*": {"queue": queue} for queue in QUEUES},
+    task_ignore_result=True,
+    task_publish_retry=False,
+    worker_enable_remote_control=False,
+    broker_connection_retry_on_startup=True,
+    broker_connection_max_retries=None,
+    beat_scheduler="celery.beat:Scheduler",  # keeps no file that a kill could corrupt
+)
+if settings.REDIS_URL:
+    app.conf.update(
+        broker_url=settings.REDIS_URL,
+        broker_transport_options={"socket_connect_timeout": 1, "socket_timeout": 5},
+    )
+else:
+    folder = settings.DATA_DIR / "queue"
+    folder.mkdir(exist_ok=True)
+    app.conf.update(
+        broker_url="filesystem://localhost",
+        broker_transport="paddywatch.broker:Transport",
+        broker_transport_options={
+            **dict.fromkeys(("data_folder_in", "data_folder_out", "control_folder"), str(folder)),
+            "polling_interval": 0.05,
+        },
+    )
+
+
+@signals.setup_logging.connect
+def keep_djangos_logging(**kwargs: Any) -> None:
+    """Celery installs its own handlers, which hide nothing, unless someone listens to this signal."""
+
+
+@signals.beat_init.connect
+def schedule(sender: Any, **kwargs: Any) -> None:
+    """Wakes everything once at start, then at its period. Wake-ups expire rather than pile up."""
+    sender.scheduler.update_from_dict(
+        {
+            name: {"task": name, "schedule": seconds, "options": {"expires": seconds}}
+            for name, seconds in PERIODS.items()
+        }
+    )
+    for entry in sender.scheduler.schedule.values():
+        sender.scheduler.apply_entry(entry)

@@ -1,0 +1,62 @@
+"""The `paddywatch` command. Subcommands load on demand, so that `detect` never pays for Django."""
+
+import os
+from pkgutil import resolve_name
+from typing import NamedTuple
+
+import click
+
+
+class Entry(NamedTuple):
+    target: str
+    summary: str
+    needs_django: bool = True
+
+
+COMMANDS = {
+    "serve": Entry("paddywatch.serving:serve", "Run the whole site on this machine."),
+    "demo": Entry("paddywatch.demo.command:demo", "Run the site with a sample cooperative.", False),
+    "detect": Entry("paddyvision.commands.detect:command", "Look for disease in photos.", False),
+    "train": Entry("paddyvision.commands.train:command", "Train a model.", False),
+    "evaluate": Entry("paddyvision.commands.evaluate:command", "Score a model on labelled photos.", False),
+    "export": Entry("paddyvision.commands.export:command", "Write a trained model as ONNX or NCNN.", False),
+    "plots": Entry("farm.commands:plots", "Check a file of plot boundaries."),
+    "farmers": Entry("alerts.commands:farmers", "Check a list of farmers."),
+    "run": Entry("paddywatch.serving:run", "Run one part of the site."),
+    "migrate": Entry("paddywatch.serving:migrate", "Bring the database up to date."),
+}
+
+
+def start_django() -> None:
+    import django
+    from django.core.exceptions import ImproperlyConfigured
+
+    os.environ["DJANGO_SETTINGS_MODULE"] = "paddywatch.settings"
+    try:
+        django.setup()
+    except ImproperlyConfigured as error:
+        raise click.ClickException(str(error)) from error
+    import paddywatch.celery  # noqa: F401  (wake-ups go through this app)
+
+
+class LazyGroup(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        entry = COMMANDS.get(cmd_name)
+        if entry is None:
+            return None
+        if entry.needs_django:
+            start_django()
+        return resolve_name(entry.target)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl([(name, entry.summary) for name, entry in COMMANDS.items()])
+
+
+@click.group(cls=LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="paddywatch")
+def main() -> None:
+    """Watch rice plots for disease, and tell their farmers in time."""

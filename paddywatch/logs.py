@@ -1,0 +1,13 @@
+"""Keeps tokens and phone numbers out of logs, whichever library wrote the line."""
+
+import logging
+import re
+
+# A path or an error from a provider can carry either. Tokens are long and, unlike names in code, hold a digit.
+PHONE = re.compile(r"(?:\+|%2B)\d{7,15}|(?<![\w.-])\d{9,15}(?![\w-])")
+TOKEN = re.compile(r"(?<![\w:-])(?=[\w:-]*\d)[\w:-]{32,}")
+
+
+class DiscreetFormatter(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        return PHONE.sub("[phone]", TOKEN.sub("[token]", super().format(record)))

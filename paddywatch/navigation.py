@@ -1,0 +1,108 @@
+"""What the frame around every page shows."""
+
+from typing import Any, NamedTuple
+
+from django.http import HttpRequest
+from django.urls import NoReverseMatch, reverse
+from django.utils.translation import gettext_lazy as _
+from django_stubs_ext import StrOrPromise
+
+from farm.access import memberships
+from farm.models.people import Member, Right
+from farm.models.site import Site
+
+
+class Link(NamedTuple):
+    label: StrOrPromise
+    view: str
+    right: Right = Right.VIEW
+
+
+MENUS: list[tuple[StrOrPromise, list[Link]]] = [
+    (
+        "",
+        [
+            Link(_("Today"), "dashboard:today"),
+            Link(_("Map"), "dashboard:map"),
+            Link(_("Outbreaks"), "outbreaks:list"),
+        ],
+    ),
+    (
+        _("Photos"),
+        [
+            Link(_("All photos"), "detection:photos"),
+            Link(_("Upload"), "detection:upload", Right.SCOUT),
+            Link(_("Scout by phone"), "scout:open", Right.SCOUT),
+            Link(_("Review"), "detection:review", Right.MANAGE),
+            Link(_("Field guide"), "guide:index"),
+        ],
+    ),
+    (
+        _("Farm"),
+        [
+            Link(_("Plots"), "farm:plots"),
+            Link(_("Seasons"), "farm:seasons", Right.MANAGE),
+            Link(_("Nodes"), "fleet:nodes"),
+            Link(_("Weather"), "farm:weather"),
+            Link(_("Farmers"), "farmers:list", Right.MANAGE),
+            Link(_("Messages"), "outbox:log", Right.MANAGE),
+        ],
+    ),
+    (
+        _("Reports"),
+        [
+            Link(_("Trends"), "dashboard:trends"),
+            Link(_("Reports"), "dashboard:reports"),
+            Link(_("API tokens"), "dashboard:tokens"),
+        ],
+    ),
+    (
+        _("Settings"),
+        [
+            Link(_("Alerts"), "outbreaks:settings", Right.MANAGE),
+            Link(_("Cooperative"), "farm:settings", Right.ADMINISTER),
+            Link(_("People"), "farm:people", Right.ADMINISTER),
+            Link(_("Models"), "detection:models", Right.ADMINISTER),
+            Link(_("Change log"), "farm:changes", Right.MANAGE),
+            Link(_("Site health"), "health", Right.ADMINISTER),
+        ],
+    ),
+    ("", [Link(_("Notices"), "outbox:notices")]),
+]
+
+
+def _url(view: str, member: Member) -> str:
+    try:
+        return reverse(view, args=[member.cooperative.slug])
+    except NoReverseMatch:
+        return ""
+
+
+def _menus(member: Member) -> list[tuple[StrOrPromise, list[tuple[StrOrPromise, str]]]]:
+    menus = [
+        (
+            title,
+            [
+                (link.label, url)
+                for link in links
+                if member.may(link.right) and (url := _url(link.view, member))
+            ],
+        )
+        for title, links in MENUS
+    ]
+    return [(title, links) for title, links in menus if links]
+
+
+def frame(request: HttpRequest) -> dict[str, Any]:
+    """Callables, so that a fragment which shows no frame makes no query for one."""
+    context: dict[str, Any] = {"site": Site.current}
+    if member := getattr(request, "member", None):
+        context |= {
+            "member": member,
+            "cooperative": member.cooperative,
+            "coop": member.cooperative.slug,
+            "may": {right.value: member.may(right) for right in Right},
+            "menus": lambda: _menus(member),
+            "memberships": lambda: memberships(member.user),
+        }
+    return context

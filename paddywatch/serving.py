@@ -1,0 +1,109 @@
+"""`paddywatch serve`, `run` and `migrate`."""
+
+import os
+import socket
+from collections.abc import Iterator
+from contextlib import contextmanager
+from http.client import HTTPConnection
+
+import click
+from django.conf import settings
+from django.core.management import call_command
+from django.db import OperationalError, connection
+
+from farm.first_admin import setup_path
+from farm.models.people import User
+from paddywatch.processes import PARTS, Supervisor, command_for
+
+host_option = click.option("--host", default="127.0.0.1", show_default=True, help="Address to listen on.")
+port_option = click.option("--port", default=8000, show_default=True, type=click.IntRange(1, 65535))
+WILDCARDS = ("0.0.0.0", "::")
+
+
+def _bind(host: str, port: int) -> str:
+    return f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
+
+
+def adopt_address(host: str, port: int) -> None:
+    """Without PADDYWATCH_URL, links in messages point at the address that we listen on."""
+    if not os.environ.get("PADDYWATCH_URL"):
+        address = _bind("127.0.0.1" if host in WILDCARDS else host, port)
+        settings.PUBLIC_URL = os.environ["PADDYWATCH_URL"] = f"http://{address}"
+
+
+def update_database() -> None:
+    try:
+        call_command("migrate", verbosity=0, run_syncdb=True, skip_checks=True)
+    except OperationalError as error:
+        raise click.ClickException(f"Cannot use the database: {error}") from error
+
+
+def _invite_first_admin() -> None:
+    if not User.objects.exists():
+        click.echo(f"Create the first admin at {settings.PUBLIC_URL}{setup_path()}")
+
+
+def _check_port(host: str, port: int) -> None:
+    try:
+        socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET).close()
+    except OSError as error:
+        raise click.ClickException(
+            f"Cannot listen on {_bind(host, port)}: {error.strerror}. Choose another with --host or --port."
+        ) from error
+
+
+def _answers(host: str, port: int) -> bool:
+    link = HTTPConnection(host, port, timeout=5)
+    try:
+        link.request("GET", "/healthz", headers={"Host": "localhost"})
+        return link.getresponse().status == 200
+    except OSError:
+        return False
+    finally:
+        link.close()
+
+
+@contextmanager
+def running_site(host: str, port: int, photo_workers: int = 1) -> Iterator[Supervisor]:
+    """Starts every part, and enters once the web server answers."""
+    _check_port(host, port)
+    parts = [*PARTS, *["photos"] * (photo_workers - 1)]
+    with Supervisor([command_for(part, _bind(host, port)) for part in parts]) as supervisor:
+        while not _answers(host, port):
+            if not supervisor.watch(0.2):
+                raise click.Abort
+        yield supervisor
+
+
+@click.command()
+@host_option
+@port_option
+@click.option("--workers", default=1, show_default=True, type=click.IntRange(1), help="Analysis workers.")
+def serve(host: str, port: int, workers: int) -> None:
+    """Migrate, then run the web server, the workers and the scheduler until Ctrl-C."""
+    adopt_address(host, port)
+    update_database()
+    with running_site(host, port, workers) as supervisor:
+        click.echo(f"PaddyWatch is at {settings.PUBLIC_URL} (data in {settings.DATA_DIR})")
+        _invite_first_admin()
+        connection.close()
+        while supervisor.watch():
+            pass
+
+
+@click.command()
+@click.argument("part", type=click.Choice(PARTS))
+@host_option
+@port_option
+def run(part: str, host: str, port: int) -> None:
+    """Run one part in the foreground, for systemd or a container. Run `migrate` first."""
+    command = command_for(part, _bind(host, port))
+    os.execv(command[0], command)
+
+
+@click.command()
+def migrate() -> None:
+    """Bring the database up to date."""
+    update_database()
+    click.echo("The database is up to date.")
+    _invite_first_admin()

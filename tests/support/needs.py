@@ -1,0 +1,34 @@
+"""What a test needs from the machine. Where it is missing the test skips, except in CI, where it fails."""
+
+import importlib.util
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[2]
+
+
+def missing(reason):
+    if os.environ.get("CI"):
+        pytest.fail(f"CI must provide this: {reason}")
+    pytest.skip(reason, allow_module_level=True)
+
+
+def shared_data(relative=""):
+    path = ROOT.parent / "shared" / "data" / relative
+    return path if path.exists() else missing(f"../shared/data/{relative} is missing")
+
+
+def program(*names):
+    """The first of these programs that is installed. Debian keeps servers off a user's PATH."""
+    extra = ["/usr/sbin", *map(str, sorted(Path("/usr/lib/postgresql").glob("*/bin"), reverse=True))]
+    path = os.pathsep.join([os.environ["PATH"], *extra])
+    found = (shutil.which(name, path=path) for name in names)
+    return next(filter(None, found), None) or missing(f"{names[0]} is not installed")
+
+
+def module(name):
+    if importlib.util.find_spec(name) is None:
+        missing(f"the Python package {name} is not installed")

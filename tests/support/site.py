@@ -1,0 +1,63 @@
+"""The product as an operator runs it, in processes of its own."""
+
+import os
+import signal
+import subprocess
+import sys
+from contextlib import suppress
+
+import psutil
+
+from tests.support.needs import ROOT
+from tests.support.waiting import free_port, wait_for
+
+PADDYWATCH = [sys.executable, "-m", "paddywatch"]
+
+
+class RunningSite:
+    """`paddywatch serve`, or another command, until `stop`."""
+
+    def __init__(self, log, env, *arguments, port=None):
+        self.port = port or free_port()
+        self.url = f"http://127.0.0.1:{self.port}"
+        self.log = log
+        self.env = {**os.environ, "PYTHONPATH": str(ROOT), **env}
+        self.arguments = arguments or ("serve",)
+
+    def start(self):
+        with self.log.open("w") as log:
+            self.process = subprocess.Popen(
+                [*PADDYWATCH, *self.arguments, "--port", str(self.port)],
+                env=self.env,
+                stdout=log,
+                stderr=log,
+                start_new_session=True,
+            )
+        wait_for(lambda: "PaddyWatch is at" in self.output or self.process.poll() is not None, 150)
+        assert self.process.poll() is None, self.output
+        return self
+
+    @property
+    def output(self):
+        return self.log.read_text()
+
+    def processes(self, part):
+        """The live processes of "web", "photos", "messages" or "scheduler"."""
+        mark = {"web": "gunicorn", "scheduler": " beat"}.get(part, f"--queues={part}")
+        found = []
+        for child in psutil.Process(self.process.pid).children(recursive=True):
+            with suppress(psutil.Error):
+                if mark in " ".join(child.cmdline()):
+                    found.append(child)
+        return found
+
+    def kill(self, part):
+        """kill -9. The site starts the part again by itself."""
+        for process in wait_for(lambda: self.processes(part)):
+            with suppress(psutil.NoSuchProcess):
+                process.kill()
+
+    def stop(self):
+        with suppress(ProcessLookupError):
+            os.killpg(self.process.pid, signal.SIGKILL)
+        self.process.wait()
