@@ -1,0 +1,119 @@
+"""What a node needs to know about its plot to warn farmers while the server is out of reach."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+from datetime import date, datetime, timedelta
+from typing import Any, Self
+
+from paddyrules.conditions import CONDITIONS
+from paddyrules.evidence import WINDOW, Closure, Sighting, assess, ever_enough
+from paddyrules.keys import Topic, outbreak_key
+from paddyrules.policy import Policy
+from paddyrules.wording import News, Place, alert_text, review_text
+
+# Older knowledge of who consents, and of what was announced, is not acted on.
+LIFETIME = timedelta(hours=72)
+
+
+@dataclass(frozen=True)
+class Standing:
+    """Where one condition stands. `episode` is that of the open outbreak, or else of the next."""
+
+    episode: int = 1
+    open: bool = False
+    closures: tuple[Closure, ...] = ()
+
+    def to_json(self) -> dict[str, Any]:
+        closures = [closure.to_json() for closure in self.closures]
+        return {"episode": self.episode, "open": self.open, "closures": closures}
+
+    @classmethod
+    def from_json(cls, data: dict[str, Any]) -> Self:
+        return cls(data["episode"], data["open"], tuple(map(Closure.from_json, data["closures"])))
+
+
+@dataclass(frozen=True)
+class Due:
+    condition: str
+    episode: int
+    key: str
+    to_farmers: bool  # False where review comes first: only managers are told
+    day: date
+
+
+@dataclass(frozen=True)
+class Watch:
+    plot: int
+    made_at: datetime
+    policy: Policy
+    place: Place
+    paused: bool = False
+    # Earlier photos are of the last crop.
+    counts_from: datetime | None = None
+    standings: dict[str, Standing] = field(default_factory=dict)
+    sightings: tuple[Sighting, ...] = ()
+    # Digests of recent photos that a person has judged. The node's own opinion of them no longer counts.
+    reviewed: tuple[str, ...] = ()
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "plot": self.plot,
+            "made_at": self.made_at.isoformat(),
+            "policy": self.policy.to_json(),
+            "place": self.place.to_json(),
+            "paused": self.paused,
+            "counts_from": self.counts_from and self.counts_from.isoformat(),
+            "standings": {condition: standing.to_json() for condition, standing in self.standings.items()},
+            "sightings": [sighting.to_json() for sighting in self.sightings],
+            "reviewed": list(self.reviewed),
+        }
+
+    @classmethod
+    def from_json(cls, data: dict[str, Any]) -> Self:
+        return cls(
+            plot=data["plot"],
+            made_at=datetime.fromisoformat(data["made_at"]),
+            policy=Policy.from_json(data["policy"]),
+            place=Place.from_json(data["place"]),
+            paused=data["paused"],
+            counts_from=data["counts_from"] and datetime.fromisoformat(data["counts_from"]),
+            standings={name: Standing.from_json(standing) for name, standing in data["standings"].items()},
+            sightings=tuple(map(Sighting.from_json, data["sightings"])),
+            reviewed=tuple(data["reviewed"]),
+        )
+
+    def due(self, own: Sequence[Sighting], now: datetime, maybe_uploaded: Collection[str] = ()) -> list[Due]:
+        """What the node should announce now.
+
+        `own` holds its sightings on this plot, and `maybe_uploaded` the digests of those that the server has
+        or may have. If these were enough, the server may have told the farmers, so the node stays silent.
+        """
+        if self.paused or now - self.made_at > LIFETIME:
+            return []
+        known = {sighting.photo for sighting in self.sightings}.union(self.reviewed)
+        since = max(self.made_at - WINDOW, self.counts_from or self.made_at - WINDOW)
+        own = [sighting for sighting in own if sighting.photo not in known and sighting.taken_at >= since]
+        at_server = [*self.sightings, *(sighting for sighting in own if sighting.photo in maybe_uploaded)]
+        topic = Topic.REVIEW if self.policy.review_first else Topic.ALERT
+        found = []
+        for condition in CONDITIONS:
+            standing = self.standings.get(condition, Standing())
+            terms: dict[str, Any] = {
+                "zone": self.policy.zone,
+                "rule": self.policy.rule,
+                "closures": standing.closures,
+            }
+            if (
+                not standing.open
+                and assess([*self.sightings, *own], condition, now=now, **terms).enough
+                and not ever_enough(at_server, condition, **terms)
+            ):
+                key = outbreak_key(self.plot, condition, standing.episode, topic)
+                found.append(
+                    Due(condition, standing.episode, key, topic is Topic.ALERT, self.policy.day_of(now))
+                )
+        return found
+
+    def text(self, due: Due, language: str, unaccented: bool = False) -> str:
+        word = alert_text if due.to_farmers else review_text
+        return word(News(self.place, due.condition, due.day), language, unaccented)

@@ -1,0 +1,204 @@
+"""The texts about an outbreak, in English and Vietnamese. The server and an offline node send the same words.
+
+Accented Vietnamese has only 134 characters in two segments, so every word here is counted. A text names no
+pesticide, and carries no link, which Vietnamese carriers filter.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass
+from datetime import date
+from typing import Any, Self
+
+from paddyrules.conditions import BACTERIAL_BLIGHT, BROWN_SPOT, LEAF_BLAST, LEAF_FOLDER, condition_name
+from paddyrules.segments import count_segments, is_gsm7, normalise, to_gsm7, unaccent
+
+# Until then rice outgrows leaf feeders, and spraying kills their enemies (PhilRice).
+YOUNG_DAYS_AFTER_SOWING = 40
+YOUNG_DAYS_AFTER_TRANSPLANTING = 30
+
+_WORDS = {
+    "en": {
+        "alert": "{sender}: {problem} suspected on plot {plot}. {check}. {stop}",
+        "found": "{sender}: {problem} found on plot {plot}. {check}. {stop}",
+        "nearby": "{sender}: {problem} found NEAR plot {plot}. {check}. {stop}",
+        "correction": "{sender}: correction, our {problem} warning for plot {plot} was wrong. Sorry. {stop}",
+        "review": "{sender}: {problem} suspected on plot {plot}, farmers not told. Camera offline, go check",
+        "broadcast": "{sender}: {message} {stop}",
+        LEAF_BLAST: "Check leaves for grey diamond spots",
+        BROWN_SPOT: "Check leaves for round brown spots",
+        BACTERIAL_BLIGHT: "Check leaf tips for yellow stripes",
+        LEAF_FOLDER: "Check for folded, white leaves",
+        "young": "Check for folded leaves. Do not spray young rice",
+        "other": "Please check your rice",
+        "reply": "Reply STOP to stop",
+        "text": "To stop text STOP to {number}",
+        "call": "To stop call {number}",
+        "office": "To stop, tell the office",
+    },
+    "vi": {
+        "alert": "{sender}: Thửa {plot} nghi bị {problem}. {check}. {stop}",
+        "found": "{sender}: Thửa {plot} đã có {problem}. {check}. {stop}",
+        "nearby": "{sender}: GẦN thửa {plot} có {problem}. {check}. {stop}",
+        "correction": "{sender}: Đính chính, tin {problem} về thửa {plot} là nhầm. Xin lỗi bà con. {stop}",
+        "review": "{sender}: Thửa {plot} nghi bị {problem}. Camera mất mạng, chưa báo bà con. Hãy thăm đồng",
+        "broadcast": "{sender}: {message} {stop}",
+        LEAF_BLAST: "Hãy tìm vết hình thoi trên lá",
+        BROWN_SPOT: "Hãy tìm đốm tròn nâu trên lá",
+        BACTERIAL_BLIGHT: "Hãy tìm sọc vàng từ chóp lá",
+        LEAF_FOLDER: "Hãy tìm lá cuốn, vệt trắng",
+        # Without accents "đừng phun" (do not spray) reads like "dùng phun" (use a spray); "không" is safe.
+        "young": "Tìm lá cuốn. Lúa non không phun thuốc",
+        "other": "Hãy thăm ruộng",
+        "reply": "Hủy tin: trả lời STOP",
+        "text": "Hủy: nhắn HUY tới {number}",
+        "call": "Hủy tin: gọi {number}",
+        "office": "Hủy tin: báo HTX",
+    },
+}
+
+_ABBREVIATIONS = {
+    "hợp tác xã": "HTX",
+    "dịch vụ nông nghiệp": "DVNN",
+    "sản xuất kinh doanh": "SXKD",
+    "sản xuất": "SX",
+    "dịch vụ": "DV",
+    "nông nghiệp": "NN",
+    "tổng hợp": "TH",
+    "multi-purpose cooperative": "MPC",
+    "agricultural": "Agri",
+    "cooperative": "Coop",
+}
+
+
+@dataclass(frozen=True)
+class Sender:
+    """Who a text is from, and how a farmer stops them: by "reply", "text", "call" or at the "office"."""
+
+    name: str
+    stop_by: str = "office"
+    number: str = ""
+
+
+@dataclass(frozen=True)
+class Place:
+    sender: Sender
+    plot: str
+    sown_on: date | None = None
+    transplanted_on: date | None = None
+
+    def to_json(self) -> dict[str, Any]:
+        return {name: v.isoformat() if isinstance(v, date) else v for name, v in asdict(self).items()}
+
+    @classmethod
+    def from_json(cls, data: dict[str, Any]) -> Self:
+        days = [data[name] and date.fromisoformat(data[name]) for name in ("sown_on", "transplanted_on")]
+        return cls(Sender(**data["sender"]), data["plot"], *days)
+
+    def is_young(self, day: date) -> bool:
+        if self.transplanted_on:
+            return (day - self.transplanted_on).days <= YOUNG_DAYS_AFTER_TRANSPLANTING
+        return self.sown_on is not None and (day - self.sown_on).days <= YOUNG_DAYS_AFTER_SOWING
+
+
+@dataclass(frozen=True)
+class News:
+    """What there is to say, and about where. `problem` holds a person's words for any other condition."""
+
+    place: Place
+    condition: str
+    day: date
+    problem: str = ""
+
+    def name(self, language: str) -> str:
+        return self.problem or condition_name(self.condition, language)
+
+    @property
+    def spraying_would_harm(self) -> bool:
+        return self.condition == LEAF_FOLDER and self.place.is_young(self.day)
+
+
+def alert_text(news: News, language: str, unaccented: bool = False, *, confirmed: bool = False) -> str:
+    return _fit("found" if confirmed else "alert", news, language, unaccented)
+
+
+def nearby_text(news: News, language: str, unaccented: bool = False) -> str:
+    """`news.place` is the reader's own plot: a neighbour's trouble is not named."""
+    return _fit("nearby", news, language, unaccented)
+
+
+def correction_text(news: News, language: str, unaccented: bool = False) -> str:
+    return _fit("correction", news, language, unaccented)
+
+
+def review_text(news: News, language: str, unaccented: bool = False) -> str:
+    """To a manager, from an offline node of a cooperative that reviews before farmers are told."""
+    return _fit("review", news, language, unaccented)
+
+
+def broadcast_text(sender: Sender, message: str, language: str, unaccented: bool = False) -> str:
+    """A manager's own words, which are never shortened."""
+    message = " ".join(message.split())
+    text = _WORDS[language]["broadcast"].format(
+        sender=_script(_abbreviate(sender.name), language == "en"),
+        message=message if message.endswith((".", "!", "?")) else f"{message}.",
+        stop=_stop(sender, language),
+    )
+    return _script(text, unaccented)
+
+
+def _fit(template: str, news: News, language: str, unaccented: bool) -> str:
+    """Shorten names, a step at a time, until the text fits. The advice and the way to stop stay whole."""
+    words = _WORDS[language]
+    check = words["young"] if news.spraying_would_harm else words.get(news.condition, words["other"])
+    stop = _stop(news.place.sender, language)
+    # One accented name would make an English text cost more than twice as much.
+    plain = unaccented or language == "en"
+    texts = [
+        _script(words[template].format(sender=sender, problem=name, plot=plot, check=check, stop=stop), plain)
+        for sender, name, plot in _shortenings(news.place.sender.name, news.name(language), news.place.plot)
+    ]
+    # An abbreviation is worth a segment's price to anyone. Losing words is, only to those who asked for one.
+    cheap = (text for text in (texts if unaccented else texts[:2]) if count_segments(text) == 1)
+    return next(cheap, None) or next((text for text in texts if count_segments(text) <= 2), texts[-1])
+
+
+def _stop(sender: Sender, language: str) -> str:
+    return _WORDS[language][sender.stop_by].format(number=sender.number)
+
+
+def _script(text: str, plain: bool) -> str:
+    """Drop accents if asked, unless the text is in a script that would turn into question marks."""
+    if plain and all(is_gsm7(letter) for letter in unaccent(text) if letter.isalpha()):
+        return to_gsm7(text)
+    return normalise(text)
+
+
+def _abbreviate(name: str) -> str:
+    name = " ".join(normalise(name).split())
+    for phrase, short in _ABBREVIATIONS.items():
+        name = re.sub(rf"\b({phrase}|{unaccent(phrase)})\b", short, name, flags=re.IGNORECASE)
+    return name
+
+
+def _shortenings(sender: str, problem: str, plot: str) -> Iterator[tuple[str, str, str]]:
+    sender, problem, plot = (" ".join(normalise(name).split()) for name in (sender, problem, plot))
+    plot = re.sub(r"^(plot|thửa|thua) ", "", plot, flags=re.IGNORECASE)  # the sentence has that word already
+    yield sender, problem, plot
+    words = _abbreviate(sender).split()
+    yield " ".join(words), problem, plot
+    while len(words) > 2:
+        # A Vietnamese cooperative is known by the commune that ends its name, others by how theirs begins.
+        del words[(1 if len(words) > 3 else 0) if words[0] == "HTX" else -1]
+        yield " ".join(words), problem, plot
+    names = (" ".join(words), problem, plot)
+    for room in range(max(map(len, names)) - 1, 5, -1):
+        yield _cut(names[0], room), _cut(names[1], max(room, 16)), _cut(names[2], room)
+
+
+def _cut(name: str, room: int) -> str:
+    """Cut out the middle: plot codes tend to differ at their ends."""
+    if len(name) <= room:
+        return name
+    head = (room - 2) // 2
+    return f"{name[:head]}..{name[head + 2 - room :]}"

@@ -1,0 +1,122 @@
+from dataclasses import replace
+from datetime import timedelta
+from zoneinfo import ZoneInfo
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from paddyrules.evidence import RULES, Closure, Novelty, Sensitivity, assess, strength
+from tests.support.sightings import NOW, seen
+
+HANOI = ZoneInfo("Asia/Ho_Chi_Minh")
+
+
+def weigh(sightings, sensitivity=Sensitivity.BALANCED, closures=()):
+    return assess(sightings, "leaf_blast", now=NOW, zone=HANOI, rule=RULES[sensitivity], closures=closures)
+
+
+@pytest.mark.parametrize("sensitivity", Sensitivity)
+def test_one_photo_is_never_enough(sensitivity):
+    assert not weigh([seen(0, "a", 1.0)], sensitivity).enough
+
+
+def test_two_scenes_on_two_days_are_enough():
+    assert weigh([seen(1, "a"), seen(0, "b")]).enough
+
+
+def test_a_node_gives_one_piece_a_day_however_many_frames_it_takes():
+    result = weigh([seen(hour / 24, f"scene {hour}", 1.0) for hour in range(8)])
+    assert len(result.pieces) == 1
+    assert not result.enough
+
+
+def test_a_node_day_is_the_local_day():
+    before_and_after_local_midnight = [seen(16.5 / 24, "a"), seen(15.5 / 24, "b")]
+    assert weigh(before_and_after_local_midnight).enough
+
+
+def test_two_nodes_or_two_leaves_photographed_by_hand_are_enough_in_one_day():
+    assert weigh([seen(0, "a", node="1"), seen(0, "b", node="2")]).enough
+    assert weigh([seen(0, "a", node=None), seen(0, "b", node=None)]).enough
+
+
+def test_a_burst_of_one_leaf_by_hand_is_one_piece():
+    assert len(weigh([seen(second / 86400, "a", node=None) for second in range(5)]).pieces) == 1
+
+
+def test_identical_bytes_count_once():
+    first = seen(2, "", node=None)
+    assert not weigh([first, replace(first, taken_at=NOW, node="2")]).enough
+
+
+@pytest.mark.parametrize("scene", ["a", ""])
+def test_a_doubtful_detection_in_an_unchanging_scene_is_never_enough(scene):
+    assert not weigh([seen(day, scene, 0.2) for day in range(30)]).enough
+
+
+def test_a_view_that_drifts_slowly_stays_one_scene():
+    frames = [replace(seen(6 - day, "a", 0.2), scene=f"{(1 << 8 * day) - 1:016x}") for day in range(7)]
+    assert not weigh(frames).enough
+
+
+def test_lesions_multiplying_in_one_scene_are_enough():
+    result = weigh([seen(2, "a", 0.6, lesions=2), seen(0, "a", 0.6, lesions=6)])
+    assert [piece.novelty for piece in result.pieces] == [Novelty.NEW, Novelty.GROWN]
+    assert result.enough
+
+
+@pytest.mark.parametrize("sensitivity", Sensitivity)
+def test_a_confirmed_photo_is_enough(sensitivity):
+    assert weigh([seen(0, "a", 0.0, confirmed=True), seen(0.01, "a", 1.0)], sensitivity).enough
+
+
+def test_photos_outside_the_window_or_from_the_future_do_not_count():
+    assert weigh([seen(8, "a"), seen(-1, "b"), seen(0, "c")]).sightings == (seen(0, "c"),)
+
+
+def test_another_condition_does_not_count():
+    assert not weigh([seen(1, "a"), replace(seen(0, "b"), condition="brown_spot")]).enough
+
+
+def test_a_dismissal_covers_what_was_seen_but_not_what_is_new():
+    old = [seen(6, "a", lesions=1), seen(5, "b", lesions=1)]
+    dismissal = [Closure(NOW - timedelta(days=4.5), dismissed=True, seen=tuple(old))]
+    same_again = [seen(4, "a", 1.0), seen(3, "b", 1.0), seen(2, "a", 1.0)]
+    arrived_late = [seen(5.5, "c", node=None), seen(5.5, "d", node=None)]
+
+    assert not weigh([*old, *same_again, *arrived_late], closures=dismissal).sightings
+    assert weigh([*old, seen(1, "e"), seen(0, "f")], closures=dismissal).enough
+    assert weigh([*old, seen(1, "a", lesions=5), seen(0, "b", lesions=5)], closures=dismissal).enough
+
+
+@pytest.mark.parametrize(("dismissed", "reopens"), [(True, True), (False, False)])
+def test_confirming_an_old_photo_overturns_a_dismissal_but_not_a_resolution(dismissed, reopens):
+    old = seen(3, "a")
+    closure = Closure(NOW - timedelta(days=1), dismissed, (old,))
+    assert weigh([replace(old, confirmed=True)], closures=[closure]).enough is reopens
+
+
+def test_dismissing_a_confirmed_photo_sticks():
+    old = seen(3, "a", confirmed=True)
+    assert not weigh([old], closures=[Closure(NOW, True, (old,))]).enough
+
+
+@settings(max_examples=60, deadline=None, derandomize=True)
+@given(st.data())
+def test_the_order_of_arrival_changes_nothing(data):
+    one = st.builds(
+        seen,
+        st.sampled_from([0, 0.1, 1, 2, 5, 9]),
+        st.sampled_from(["a", "b", "c", ""]),
+        st.sampled_from([0.1, 0.5, 0.9]),
+        st.sampled_from(["1", "2", None]),
+        lesions=st.integers(0, 8),
+        confirmed=st.booleans(),
+    )
+    sightings = data.draw(st.lists(one, max_size=10, unique_by=lambda sighting: sighting.photo))
+    assert weigh(data.draw(st.permutations(sightings))) == weigh(sightings)
+
+
+def test_strength_runs_from_the_threshold_to_certainty():
+    assert [strength(score, 0.5) for score in (0.2, 0.5, 0.75, 1.0)] == [0, 0, 0.5, 1]

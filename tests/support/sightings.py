@@ -1,0 +1,14 @@
+"""Sightings for the evidence rule, with scenes named by any word."""
+
+import hashlib
+from datetime import UTC, datetime, timedelta
+
+from paddyrules.evidence import Sighting
+
+NOW = datetime(2026, 8, 20, 9, tzinfo=UTC)  # 16:00 in Hanoi
+
+
+def seen(days_ago, scene, strength=0.7, node="1", **more):
+    photo = hashlib.sha256(repr((days_ago, scene, strength, node)).encode()).hexdigest()
+    scene = hashlib.sha256(scene.encode()).hexdigest()[:16] if scene else ""
+    return Sighting("leaf_blast", NOW - timedelta(days=days_ago), strength, photo, node, scene, **more)
