@@ -1,0 +1,45 @@
+"""`paddywatch plots`."""
+
+import json
+from pathlib import Path
+
+import click
+
+from farm.plotfiles.features import UnreadableFile
+from farm.plotfiles.formats import read_file
+from farm.plotfiles.reading import Reading, read_plots
+
+
+@click.group()
+def plots() -> None:
+    """Work with files of plot outlines."""
+
+
+@plots.command()
+@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.option("--name-column", help="The column that names the plots. By default, the likeliest.")
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+def check(file: Path, name_column: str | None, as_json: bool) -> None:
+    """Show what an import would read from FILE, saving nothing. Exits with 1 if it would be refused."""
+    try:
+        with file.open("rb") as opened:
+            reading = read_plots(read_file(opened, file.name), name_column)
+    except UnreadableFile as error:
+        reading = Reading(errors=[str(error)])
+    problems = [{"severity": "error", "message": message} for message in reading.errors]
+    problems += [{"severity": "warning", "message": message} for message in reading.warnings]
+    if as_json:
+        found = [
+            {"name": plot.name, "hectares": plot.outline.hectares, "centre": plot.outline.centre}
+            for plot in reading.plots
+        ]
+        click.echo(json.dumps({"plots": found, "problems": problems}, ensure_ascii=False))
+    else:
+        for plot in reading.plots:
+            click.echo(f"{plot.outline.hectares:9.3f} ha  {plot.name}")
+        total = sum(plot.outline.hectares for plot in reading.plots)
+        click.echo(f"{total:9.3f} ha  in all; plots: {len(reading.plots)}")
+        for problem in problems:
+            click.echo("{severity}: {message}".format(**problem), err=True)
+    if reading.errors:
+        raise SystemExit(1)

@@ -1,0 +1,1 @@
+"""Files of plot outlines, in and out. Nothing here touches the database."""

@@ -1,0 +1,1 @@
+"""Daily weather, and how far it favours disease."""
