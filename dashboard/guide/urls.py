@@ -1,4 +1,9 @@
-from django.urls import URLPattern
+from django.urls import path
+
+from dashboard.guide import views
 
 app_name = "guide"
-urlpatterns: list[URLPattern] = []
+urlpatterns = [
+    path("c/<slug:coop>/guide/", views.index, name="index"),
+    path("c/<slug:coop>/guide/<slug:condition>/", views.entry, name="entry"),
+]
