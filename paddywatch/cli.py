@@ -22,6 +22,11 @@ COMMANDS = {
     "export": Entry("paddyvision.commands.export:command", "Write a trained model as ONNX or NCNN.", False),
     "plots": Entry("farm.commands:plots", "Check a file of plot boundaries."),
     "farmers": Entry("alerts.commands:farmers", "Check a list of farmers."),
+    "doctor": Entry("paddywatch.operations.commands:doctor", "Check the site, and say what to fix."),
+    "backup": Entry("paddywatch.backups.commands:backup", "Write the whole site to one file."),
+    "restore": Entry("paddywatch.backups.commands:restore", "Fill an empty data folder from a backup."),
+    "sending": Entry("paddywatch.operations.commands:sending", "Pause or resume all messages."),
+    "move-to-postgres": Entry("paddywatch.backups.commands:move_to_postgres", "Leave SQLite for PostgreSQL."),
     "run": Entry("paddywatch.serving:run", "Run one part of the site."),
     "migrate": Entry("paddywatch.serving:migrate", "Bring the database up to date."),
 }

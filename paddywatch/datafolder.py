@@ -8,6 +8,7 @@ from pathlib import Path
 
 DEFAULT = Path("~/.local/share/paddywatch")
 SETTINGS_FILE = "paddywatch.env"
+KEY_FILE = "secret-key"
 
 
 def data_folder() -> Path:
@@ -16,7 +17,7 @@ def data_folder() -> Path:
 
 def kept_secret_key(folder: Path) -> str:
     """The site's key, made on first use."""
-    path = folder / "secret-key"
+    path = folder / KEY_FILE
     if not path.exists():
         # Linking a finished file lets one of several starting processes win, and none read half a key.
         with tempfile.NamedTemporaryFile("w", dir=folder) as draft, suppress(FileExistsError):

@@ -3,7 +3,7 @@
 import logging
 import re
 
-# A path or an error from a provider can carry either. Tokens are long and, unlike names in code, hold a digit.
+# A path or a provider's error can carry either. Tokens are long and, unlike names in code, hold a digit.
 PHONE = re.compile(r"(?:\+|%2B)\d{7,15}|(?<![\w.-])\d{9,15}(?![\w-])")
 TOKEN = re.compile(r"(?<![\w:-])(?=[\w:-]*\d)[\w:-]{32,}")
 

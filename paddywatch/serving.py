@@ -1,5 +1,6 @@
 """`paddywatch serve`, `run` and `migrate`."""
 
+import fcntl
 import os
 import socket
 from collections.abc import Iterator
@@ -8,11 +9,11 @@ from http.client import HTTPConnection
 
 import click
 from django.conf import settings
-from django.core.management import call_command
 from django.db import OperationalError, connection
 
 from farm.first_admin import setup_path
 from farm.models.people import User
+from paddywatch.backups import databases
 from paddywatch.processes import PARTS, Supervisor, command_for
 
 host_option = click.option("--host", default="127.0.0.1", show_default=True, help="Address to listen on.")
@@ -24,16 +25,31 @@ def _bind(host: str, port: int) -> str:
     return f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
 
 
-def adopt_address(host: str, port: int) -> None:
+def _adopt_address(host: str, port: int) -> None:
     """Without PADDYWATCH_URL, links in messages point at the address that we listen on."""
     if not os.environ.get("PADDYWATCH_URL"):
         address = _bind("127.0.0.1" if host in WILDCARDS else host, port)
         settings.PUBLIC_URL = os.environ["PADDYWATCH_URL"] = f"http://{address}"
 
 
+@contextmanager
+def sole_use() -> Iterator[None]:
+    """Refuses a data folder that a running `serve` or `demo` holds."""
+    with (settings.DATA_DIR / "lock").open("w") as lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise click.ClickException(
+                f"A site is running from {settings.DATA_DIR}. Stop it first."
+            ) from None
+        yield
+
+
 def update_database() -> None:
     try:
-        call_command("migrate", verbosity=0, run_syncdb=True, skip_checks=True)
+        if databases.is_from_later_release():
+            raise click.ClickException("A later release of PaddyWatch has used this database. Upgrade first.")
+        databases.migrate()
     except OperationalError as error:
         raise click.ClickException(f"Cannot use the database: {error}") from error
 
@@ -65,8 +81,10 @@ def _answers(host: str, port: int) -> bool:
 
 @contextmanager
 def running_site(host: str, port: int, photo_workers: int = 1) -> Iterator[Supervisor]:
-    """Starts every part, and enters once the web server answers."""
+    """Migrates, starts every part, and enters once the web server answers."""
     _check_port(host, port)
+    _adopt_address(host, port)
+    update_database()
     parts = [*PARTS, *["photos"] * (photo_workers - 1)]
     with Supervisor([command_for(part, _bind(host, port)) for part in parts]) as supervisor:
         while not _answers(host, port):
@@ -81,9 +99,7 @@ def running_site(host: str, port: int, photo_workers: int = 1) -> Iterator[Super
 @click.option("--workers", default=1, show_default=True, type=click.IntRange(1), help="Analysis workers.")
 def serve(host: str, port: int, workers: int) -> None:
     """Migrate, then run the web server, the workers and the scheduler until Ctrl-C."""
-    adopt_address(host, port)
-    update_database()
-    with running_site(host, port, workers) as supervisor:
+    with sole_use(), running_site(host, port, workers) as supervisor:
         click.echo(f"PaddyWatch is at {settings.PUBLIC_URL} (data in {settings.DATA_DIR})")
         _invite_first_admin()
         connection.close()

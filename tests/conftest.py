@@ -15,6 +15,17 @@ from tests.support.servers import Redis  # noqa: E402
 from tests.support.site import RunningSite  # noqa: E402
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Marks tests by what they use, so that `-m` can choose among them."""
+    for item in items:
+        fixtures = set(item.fixturenames)
+        if fixtures & {"db", "transactional_db"} and not item.get_closest_marker("django_db"):
+            item.add_marker(pytest.mark.django_db(transaction="transactional_db" in fixtures))
+        if fixtures & {"start_site", "page"}:
+            item.add_marker(pytest.mark.slow)
+
+
 @pytest.fixture(autouse=True)
 def fresh_state(settings, tmp_path):
     settings.MEDIA_ROOT = tmp_path / "data" / "files"
@@ -72,7 +83,7 @@ def redis():
 
 @pytest.fixture
 def start_site(transactional_db, tmp_path):
-    """Starts the real `paddywatch serve` on the test's own database and files. Keywords are its environment."""
+    """Starts `paddywatch serve` on the test's own database and files. Keywords are its environment."""
     database = connection.settings_dict
     if connection.vendor == "sqlite":
         url = f"sqlite:///{database['NAME']}"

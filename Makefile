@@ -1,0 +1,50 @@
+PYTHON ?= python3
+BIN := .venv/bin
+PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint requirements.lock
+PORT ?= 8000
+
+.PHONY: install install-dev install-train demo test check drill lock translations
+
+install: .venv/base.stamp
+install-dev: .venv/dev.stamp
+install-train: .venv/train.stamp
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.exit(0 if sys.version_info >= (3, 11) else "PaddyWatch needs Python 3.11 or later. Name one with PYTHON=...")'
+	$(PYTHON) -m venv .venv
+
+.venv/base.stamp: pyproject.toml requirements.lock | $(BIN)/python
+	$(PIP) --editable .
+	@touch $@
+
+.venv/%.stamp: .venv/base.stamp
+	$(PIP) --editable '.[$*]'
+	@touch $@
+
+demo: install
+	$(BIN)/paddywatch demo --port $(PORT) $(if $(PHOTOS),--photos "$(PHOTOS)")
+
+test: install-dev
+	$(BIN)/pytest --numprocesses=auto --maxprocesses=4 $(ARGS)
+
+check: install-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench-%: install-dev
+	@$(BIN)/python -m benchmarks.$* $(ARGS)
+
+drill: install-dev
+	@$(BIN)/python -m benchmarks.drill $(ARGS)
+
+# Needs uv. Keeps the versions already locked, unless ARGS=--upgrade.
+lock:
+	uv pip compile --quiet pyproject.toml --all-extras --universal --python-version 3.11 \
+		--no-header --no-annotate --output-file requirements.lock $(ARGS)
+
+# Needs GNU gettext.
+translations: install-dev
+	$(BIN)/python manage.py makemessages --locale vi --no-location --no-obsolete --no-wrap --ignore tests --ignore build
+	msgfmt --check --output-file paddywatch/locale/vi/LC_MESSAGES/django.mo paddywatch/locale/vi/LC_MESSAGES/django.po

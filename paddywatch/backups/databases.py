@@ -1,0 +1,93 @@
+"""Copying a whole database, within SQLite or between it and PostgreSQL."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from django.apps import apps
+from django.core.management import call_command
+from django.core.management.color import no_style
+from django.db import DEFAULT_DB_ALIAS, connections, models, transaction
+from django.db.migrations.executor import MigrationExecutor
+
+from farm.models.cooperative import Cooperative
+from farm.models.people import User
+
+OTHER = "other"
+# Django fills these in itself, under ids of its own choosing, and nothing of ours points at them.
+REBUILT_APPS = ("auth", "contenttypes")
+
+
+@contextmanager
+def opened(config: dict[str, Any]) -> Iterator[str]:
+    """Gives a second database an alias for a while."""
+    configured = connections.configure_settings({DEFAULT_DB_ALIAS: config})
+    connections.settings[OTHER] = configured[DEFAULT_DB_ALIAS]
+    try:
+        yield OTHER
+    finally:
+        connections[OTHER].close()
+        del connections[OTHER], connections.settings[OTHER]
+
+
+def sqlite_file(path: Path) -> dict[str, Any]:
+    return {"ENGINE": "django.db.backends.sqlite3", "NAME": str(path)}
+
+
+def migrate(alias: str = DEFAULT_DB_ALIAS) -> None:
+    call_command("migrate", database=alias, verbosity=0, skip_checks=True, run_syncdb=True)
+
+
+def needs_migrating(alias: str = DEFAULT_DB_ALIAS) -> bool:
+    executor = MigrationExecutor(connections[alias])
+    return bool(executor.migration_plan(executor.loader.graph.leaf_nodes()))
+
+
+def is_from_later_release(alias: str = DEFAULT_DB_ALIAS) -> bool:
+    loader = MigrationExecutor(connections[alias]).loader
+    return any(key not in loader.graph.nodes for key in loader.applied_migrations)
+
+
+def holds_a_site(alias: str = DEFAULT_DB_ALIAS) -> bool:
+    return User.objects.using(alias).exists() or Cooperative.objects.using(alias).exists()
+
+
+def site_models() -> list[type[models.Model]]:
+    return [m for m in apps.get_models(include_auto_created=True) if m._meta.app_label not in REBUILT_APPS]
+
+
+def copy_rows(source: str, target: str) -> int:
+    """Replaces the rows of `target` with those of `source` at one moment, all or nothing."""
+    copied = 0
+    with transaction.atomic(source), transaction.atomic(target):
+        if connections[source].vendor == "postgresql":
+            connections[source].cursor().execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY")
+        # Foreign keys are checked at commit, so tables can go in any order.
+        for model in site_models():
+            destination: Any = model._base_manager.using(target)
+            destination._raw_delete(target)
+            rows = model._base_manager.using(source).order_by().iterator()
+            fields = [field for field in model._meta.local_concrete_fields if not field.generated]
+            while batch := list(islice(rows, 200)):
+                # bulk_create would stamp auto_now fields afresh.
+                destination._insert(batch, fields=fields, raw=True, using=target)
+                copied += len(batch)
+        for statement in connections[target].ops.sequence_reset_sql(no_style(), site_models()):
+            connections[target].cursor().execute(statement)
+    return copied
+
+
+def snapshot(path: Path) -> None:
+    """Writes the running site's database to a SQLite file, without holding up its writers."""
+    live = connections[DEFAULT_DB_ALIAS]
+    if live.vendor == "sqlite":
+        live.ensure_connection()
+        with closing(sqlite3.connect(path)) as copy:
+            live.connection.backup(copy)
+    else:
+        with opened(sqlite_file(path)) as alias:
+            migrate(alias)
+            copy_rows(DEFAULT_DB_ALIAS, alias)
