@@ -123,6 +123,8 @@ if env.str("S3_BUCKET", ""):
 STATIC_URL = "/static/"
 WHITENOISE_USE_FINDERS = True
 MIN_FREE_BYTES = env.int("PADDYWATCH_MIN_FREE_MB", 500) * 2**20
+PHOTO_SECONDS = env.float("PADDYWATCH_PHOTO_SECONDS", 20)
+UPLOADS_A_MINUTE = env.int("PADDYWATCH_UPLOADS_A_MINUTE", 1200)
 
 AUTH_USER_MODEL = "farm.User"
 AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "django.contrib.auth.backends.ModelBackend"]
