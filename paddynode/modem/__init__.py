@@ -1,0 +1,1 @@
+"""SMS through a GSM or LTE modem on a serial port."""
