@@ -1,3 +1,3 @@
-from devices.models import nodes
+from devices.models import duties, nodes
 
-__all__ = ["nodes"]
+__all__ = ["duties", "nodes"]

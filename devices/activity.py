@@ -1,0 +1,43 @@
+"""Records of what the server hears from nodes."""
+
+from datetime import datetime, timedelta
+from uuid import UUID
+
+from django.db import transaction
+from django.db.models import F, Q
+from django.utils import timezone
+
+from devices.models.nodes import Node, NodeDay
+
+# Under a stream of uploads, one write a minute says as much as one a photo.
+CONTACT_GRAIN = timedelta(minutes=1)
+LONG_ABSENCE = timedelta(days=1)
+
+
+def note_contact(node: Node, at: datetime | None = None) -> None:
+    at = at or timezone.now()
+    before, zone = node.last_contact_at, node.cooperative.zone
+    local = at.astimezone(zone)
+    if before and timedelta(0) <= at - before < CONTACT_GRAIN and before.astimezone(zone).hour == local.hour:
+        return
+    changes = {"last_contact_at": max(at, before or at)}
+    if before is None or at - before > LONG_ABSENCE:
+        changes["last_idle_at"] = at
+    with transaction.atomic():
+        Node.objects.filter(pk=node.pk).update(**changes)
+        day, _ = NodeDay.objects.get_or_create(cooperative=node.cooperative, node=node, day=local.date())
+        if not day.hours >> local.hour & 1:
+            NodeDay.objects.filter(pk=day.pk).update(hours=F("hours").bitor(1 << local.hour))
+    node.last_contact_at = changes["last_contact_at"]
+
+
+def note_photo(node_id: int, photo_uuid: UUID, taken_at: datetime, usable: bool) -> None:
+    """Photos arrive in any order, so each time only moves forward."""
+    # A time in the future would hide a dead camera until that day.
+    taken_at = min(taken_at, timezone.now())
+    node = Node.objects.filter(pk=node_id)
+    node.filter(Q(last_photo_at=None) | Q(last_photo_at__lte=taken_at)).update(
+        last_photo=photo_uuid, last_photo_at=taken_at
+    )
+    if usable:
+        node.filter(Q(last_usable_at=None) | Q(last_usable_at__lt=taken_at)).update(last_usable_at=taken_at)

@@ -1,0 +1,43 @@
+"""Which node may text a plot's farmers while the server is out of reach.
+
+An offline node cannot be told to stop, so the duty passes on only when its holder has said that it has
+given the list up, or when that list has expired.
+"""
+
+from datetime import datetime
+
+from django.db import transaction
+from django.db.models import Q
+from django.utils import timezone
+
+from devices.fleet import modems_in_reach
+from devices.models.duties import FallbackDuty
+from devices.models.nodes import Node
+from farm.models.land import Plot
+from paddynode.config import LIST_LIFE
+
+
+@transaction.atomic
+def renew(node: Node, plot: Plot | None, *, holding: int | None) -> datetime | None:
+    """Until when the node has the duty for `plot`, if it has. `holding` is the plot whose list it has now."""
+    if plot and not _fit(node, plot):
+        plot = None
+    kept = [pk for pk in (holding, plot and plot.pk) if pk]
+    FallbackDuty.objects.filter(node=node).exclude(plot__in=kept).delete()
+    if plot is None:
+        return None
+    now = timezone.now()
+    until = now + LIST_LIFE
+    FallbackDuty.objects.get_or_create(
+        cooperative=node.cooperative, plot=plot, defaults={"node": node, "until": until}
+    )
+    free = FallbackDuty.objects.filter(Q(node=node) | Q(until__lt=now), plot=plot)
+    return until if free.update(node=node, until=until) else None
+
+
+def _fit(node: Node, plot: Plot) -> bool:
+    """A modem in trouble may only have lost the network for a while, so it yields only to a sound one."""
+    if not node.has_modem:
+        return False
+    rivals = modems_in_reach(node.cooperative).filter(placements__plot=plot, placements__ended_at=None)
+    return not node.modem_problem or not rivals.exists()

@@ -1,0 +1,99 @@
+"""A node's life: registered, enrolled, given a new token or a new Pi, retired."""
+
+import re
+import secrets
+from collections.abc import Iterable
+from datetime import datetime, timedelta
+from itertools import count
+
+from django.db import transaction
+from django.utils import timezone
+from django_scopes import scopes_disabled
+
+from devices.models.nodes import Node, Placement
+from devices.placements import take_down
+from farm.models.land import Plot
+from farm.tokens import digest, new_token
+
+CODE_LIFE = timedelta(days=30)
+# Codes are typed from paper, so none of 0, O, 1, I and L. Twelve of these hold 59 bits.
+CODE_LETTERS = "23456789ABCDEFGHJKMNPQRSTUVWXYZ"
+
+
+@transaction.atomic
+def register_node(plot: Plot, name: str, *, since: datetime | None = None) -> tuple[Node, str]:
+    """The new node and its token, of which only a digest is kept."""
+    node = _place(plot, name, since or timezone.now())
+    return node, roll_token(node)
+
+
+@transaction.atomic
+def register_many(plots: Iterable[Plot], each: int) -> list[tuple[Node, Plot, str]]:
+    """New nodes named after their plots, each with its enrolment code."""
+    taken = set(Node.objects.values_list("name", flat=True))
+    made = []
+    for plot in plots:
+        for _ in range(each):
+            name = next(name for number in count(1) if (name := f"{plot.code[:54]}-{number}") not in taken)
+            taken.add(name)
+            node = _place(plot, name, timezone.now())
+            made.append((node, plot, issue_code(node)))
+    return made
+
+
+def issue_code(node: Node) -> str:
+    """A one-use code, which replaces any earlier one."""
+    letters = "".join(secrets.choice(CODE_LETTERS) for _ in range(12))
+    _change(node, code_digest=digest(letters), code_expires_at=timezone.now() + CODE_LIFE)
+    return "-".join(letters[start : start + 4] for start in (0, 4, 8))
+
+
+def enrol(code: str) -> tuple[Node, str] | None:
+    """Trade a code for a token. The code alone says which cooperative is meant."""
+    code_digest = digest(re.sub(r"[^A-Z0-9]", "", code.upper()))
+    token, now = new_token(), timezone.now()
+    with scopes_disabled():
+        waiting = Node.objects.filter(code_digest=code_digest, code_expires_at__gt=now)
+        if not waiting.update(
+            code_digest=None, code_expires_at=None, token_digest=digest(token), last_idle_at=now
+        ):
+            return None
+        return Node.objects.get(token_digest=digest(token)), token
+
+
+def roll_token(node: Node) -> str:
+    token = new_token()
+    _change(node, token_digest=digest(token), code_digest=None, code_expires_at=None)
+    return token
+
+
+def revoke_token(node: Node) -> None:
+    _change(node, token_digest=None, code_digest=None, code_expires_at=None)
+
+
+@transaction.atomic
+def replace_pi(node: Node) -> str:
+    """Lock the old Pi out, and give the code for the new one."""
+    revoke_token(node)
+    _change(node, problems=[], modem_problem="", self_test_at=None, self_test_passed=None)
+    return issue_code(node)
+
+
+@transaction.atomic
+def retire(node: Node) -> None:
+    now = timezone.now()
+    revoke_token(node)
+    take_down(node, now)
+    _change(node, retired_at=now)
+
+
+def _place(plot: Plot, name: str, since: datetime) -> Node:
+    node = Node.objects.create(cooperative=plot.cooperative, name=name, created_at=since)
+    Placement.objects.create(cooperative=plot.cooperative, node=node, plot=plot, started_at=since)
+    return node
+
+
+def _change(node: Node, **values: object) -> None:
+    for name, value in values.items():
+        setattr(node, name, value)
+    node.save(update_fields=list(values))
