@@ -44,9 +44,17 @@ def heading_key(heading: str) -> str:
     return re.sub("[^a-z0-9]", "", unicodedata.normalize("NFKD", heading.lower().replace("đ", "d")))
 
 
-def inert(text: str) -> str:
-    """Text for a CSV cell, which a spreadsheet will not run as a formula."""
-    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
+def safe_cell(value: Any) -> Any:
+    """Marks text that a spreadsheet would run as a formula. Numbers and dates pass unchanged."""
+    if isinstance(value, str) and re.match(r"[\t\r]|\s*[=+\-@]", value):
+        return f"'{value}"
+    return value
+
+
+def csv_bytes(rows: Iterable[Iterable[Any]]) -> bytes:
+    text = io.StringIO()
+    csv.writer(text).writerows(map(safe_cell, row) for row in rows)
+    return text.getvalue().encode("utf-8-sig")  # Excel shows accents only after a byte order mark.
 
 
 def _csv(data: bytes) -> list[list[str]]:

@@ -1,4 +1,7 @@
+from datetime import date
+
 from django.db import models
+from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from farm.models.base import TenantModel
@@ -23,7 +26,10 @@ class Plot(TenantModel):
     hectares = models.FloatField()
     longitude = models.FloatField()
     latitude = models.FloatField()
+    # No corner is further from that point than this many degrees, so a search by position can skip the plot.
+    reach = models.FloatField(default=360)
     archived_at = models.DateTimeField(null=True, blank=True)
+    updated_at = models.DateTimeField(auto_now=True)
 
     class Meta:
         ordering = ["code"]
@@ -51,3 +57,19 @@ class Season(TenantModel):
 
     def __str__(self) -> str:
         return f"{self.plot} {self.started_on}"
+
+    @property
+    def established_on(self) -> date | None:
+        """When the crop began to grow in this plot, rather than in a nursery."""
+        return self.transplanted_on or self.sown_on
+
+
+class PlotUpload(TenantModel):
+    """A file of plots, kept between its upload and the saving of its preview."""
+
+    file = models.FileField(upload_to="plot-uploads")
+    name = models.CharField(max_length=255)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return self.name

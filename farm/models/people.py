@@ -1,5 +1,6 @@
 from enum import StrEnum
 
+from django.conf import settings
 from django.contrib.auth.models import AbstractUser
 from django.db import models
 from django.utils.translation import gettext_lazy as _
@@ -9,6 +10,10 @@ from farm.models.base import TenantModel
 
 class User(AbstractUser):
     """Rights come from memberships. A superuser runs the installation and may found cooperatives."""
+
+    phone = models.CharField(_("mobile number"), max_length=16, blank=True)  # E.164
+    # Blank means the browser's language on pages, and the cooperative's in messages.
+    language = models.CharField(_("language"), max_length=2, choices=settings.LANGUAGES, blank=True)
 
     groups = None  # type: ignore[assignment]
     user_permissions = None  # type: ignore[assignment]
@@ -51,3 +56,17 @@ class Member(TenantModel):
 
     def may(self, right: Right) -> bool:
         return right in RIGHTS[self.role]
+
+
+class Invitation(TenantModel):
+    """A link that makes one person a member. It is deleted when used."""
+
+    name = models.CharField(_("name"), max_length=100)
+    email = models.EmailField(_("email"), blank=True)
+    role = models.CharField(_("role"), max_length=12, choices=Role.choices, default=Role.VIEWER)
+    token_digest = models.CharField(max_length=64, unique=True)
+    invited_by = models.ForeignKey(Member, models.CASCADE, related_name="+")
+    expires_at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return self.name

@@ -72,7 +72,7 @@ def _feature_tables(path: Path) -> list[str]:
     try:
         with closing(sqlite3.connect(path)) as database:
             schema = database.execute(
-                "SELECT lower(name) FROM sqlite_master WHERE sql NOTNULL AND rootpage = 0 AND type != 'trigger'"
+                "SELECT lower(name) FROM sqlite_master WHERE rootpage = 0 AND type != 'trigger'"
             )
             computed = {name for (name,) in schema}
             if not any(name.startswith("gpkg_") for name in computed):

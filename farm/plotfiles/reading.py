@@ -11,7 +11,7 @@ from farm import geometry
 from farm.plotfiles.features import Feature, Layer
 from farm.spreadsheets import heading_key
 
-MAX_NAME_LENGTH = 40
+MAX_NAME_LENGTH = 60
 MAX_OVERLAPS_NAMED = 50
 # In order of preference, as `heading_key` spells them.
 NAME_COLUMNS = (

@@ -15,6 +15,7 @@ from farm.weather.epirice import DailyWeather
 # Matched against `heading_key`, once units in brackets are gone.
 _TEMPERATURE = "(air)?(t|temp|temperature|nhietdo)(2m)?"
 _HUMIDITY = "(rh|rhum|ur|u|hum|humidity|relativehumidity|doam)(2m)?"
+_RAIN = "(rain|rainfall|precip|precipitation|prcp|prectot(corr)?|(luong)?mua|rr)"
 _MEAN = "(mean|avg|average|tb|trungbinh)?"
 _LOW, _HIGH = "(min|minimum|low|thapnhat)", "(max|maximum|high|caonhat)"
 HEADINGS = {
@@ -27,7 +28,7 @@ HEADINGS = {
     "lowest": f"({_LOW}{_TEMPERATURE}|{_TEMPERATURE}{_LOW})[cf]?",
     "highest": f"({_HIGH}{_TEMPERATURE}|{_TEMPERATURE}{_HIGH})[cf]?",
     "humidity": f"{_MEAN}{_HUMIDITY}{_MEAN}(pct|percent)?",
-    "rain": "(total)?(rain|rainfall|precip|precipitation|prcp|prectot(corr)?|(luong)?mua|rr)(sum|total)?(mm|in)?",
+    "rain": f"(total)?{_RAIN}(sum|total)?(mm|in)?",
 }
 FOREIGN_UNITS = re.compile(r"[°(\[_ ]f\b|fahrenheit|[(\[_ ]in(ch|ches)?[)\]]?$", re.IGNORECASE)
 MISSING = re.compile(r"|-+|na|n/a|#n/a|nan|null|none|-99+([.,][09]+)?", re.IGNORECASE)
