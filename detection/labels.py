@@ -20,6 +20,13 @@ VERDICT_LABELS: dict[str, StrOrPromise] = {
     Verdict.UNUSABLE: _("Unusable"),
 }
 
+UNUSABLE_REASONS: dict[str, StrOrPromise] = {
+    "dark": _("It is too dark to judge."),
+    "blurred": _("It is too blurred to judge."),
+    "blank": _("It is blank. The lens may be covered or dazzled."),
+    "not_crop": _("It does not seem to show rice."),
+}
+
 CRASHED = "crashed"
 MODEL_FAILED = "model_failed"
 

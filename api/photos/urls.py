@@ -1,4 +1,6 @@
-from django.urls import URLPattern
+from django.urls import path
+
+from api.photos.views import PhotoView
 
 app_name = "api-photos"
-urlpatterns: list[URLPattern] = []
+urlpatterns = [path("photos/<uuid:photo_uuid>", PhotoView.as_view(), name="photo")]

@@ -157,6 +157,8 @@ class Analysis(TenantModel):
     verdict = models.CharField(max_length=9, choices=VERDICTS)
     conditions = models.JSONField(default=list)
     scores = models.JSONField(default=dict)
+    nearness = models.FloatField(default=0)  # the highest score as a share of its threshold
+    unusable_because = models.CharField(max_length=12, blank=True)
     boxes = models.JSONField(default=list)
     # {condition: {"strength", "lesions"}} as first analysed. Re-analysis only removes, so it texts nobody.
     evidence = models.JSONField(default=dict)

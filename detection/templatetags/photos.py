@@ -1,0 +1,12 @@
+from django import template
+from django_stubs_ext import StrOrPromise
+
+from detection.labels import CONDITION_LABELS, VERDICT_LABELS
+
+register = template.Library()
+
+
+@register.filter
+def label(name: str) -> StrOrPromise:
+    """The name of a condition or a verdict."""
+    return CONDITION_LABELS.get(name) or VERDICT_LABELS.get(name, name)
