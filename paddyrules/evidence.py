@@ -6,7 +6,7 @@ The answer depends on what was photographed and when, never on the order in whic
 """
 
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from datetime import date, datetime, timedelta, tzinfo
 from enum import StrEnum
 from typing import Any, Self
@@ -15,6 +15,8 @@ WINDOW = timedelta(days=7)
 # A photo from a clock that runs slightly fast still counts at once.
 CLOCK_SLACK = timedelta(minutes=10)
 SAME_SCENE_BITS = 12
+# A node downloads these with every look at its plot.
+SCENES_REMEMBERED = 100
 # More than any sensitivity asks for: a person has looked.
 CONFIRMED_WEIGHT = 3.0
 
@@ -138,6 +140,11 @@ class Assessment:
         return round(sum(piece.weight for piece in self.pieces), 6)
 
     @property
+    def signs(self) -> int:
+        """How many different or growing scenes show the condition."""
+        return sum(piece.novelty is not Novelty.REPEAT for piece in self.pieces)
+
+    @property
     def confirmed(self) -> bool:
         return any(piece.novelty is Novelty.CONFIRMED for piece in self.pieces)
 
@@ -186,6 +193,16 @@ def ever_enough(
         assess(sightings, condition, now=moment, zone=zone, rule=rule, closures=closures).enough
         for moment in sorted(moments, reverse=True)
     )
+
+
+def remember(seen: Iterable[Sighting], sightings: Iterable[Sighting]) -> list[Sighting]:
+    """What a `Closure` will need of these sightings: each scene, at its worst."""
+    kept = list(seen)
+    for sighting in sightings:
+        alike = (old for old in kept if old.photo == sighting.photo or old.same_scene(sighting))
+        if all(old.lesions < sighting.lesions for old in alike):
+            kept.append(replace(sighting, confirmed=False))
+    return kept[-SCENES_REMEMBERED:]
 
 
 def _in_time(sighting: Sighting) -> tuple[datetime, str]:

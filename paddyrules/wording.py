@@ -31,7 +31,6 @@ _WORDS = {
         LEAF_FOLDER: "Check for folded, white leaves",
         "young": "Check for folded leaves. Do not spray young rice",
         "other": "Please check your rice",
-        "reply": "Reply STOP to stop",
         "text": "To stop text STOP to {number}",
         "call": "To stop call {number}",
         "office": "To stop, tell the office",
@@ -50,7 +49,6 @@ _WORDS = {
         # Without accents "đừng phun" (do not spray) reads like "dùng phun" (use a spray); "không" is safe.
         "young": "Tìm lá cuốn. Lúa non không phun thuốc",
         "other": "Hãy thăm ruộng",
-        "reply": "Hủy tin: trả lời STOP",
         "text": "Hủy: nhắn HUY tới {number}",
         "call": "Hủy tin: gọi {number}",
         "office": "Hủy tin: báo HTX",
@@ -73,7 +71,7 @@ _ABBREVIATIONS = {
 
 @dataclass(frozen=True)
 class Sender:
-    """Who a text is from, and how a farmer stops them: by "reply", "text", "call" or at the "office"."""
+    """Who a text is from, and how a farmer stops them: by "text", by "call" or at the "office"."""
 
     name: str
     stop_by: str = "office"

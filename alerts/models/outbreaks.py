@@ -1,22 +1,21 @@
 from django.db import models
 from django.urls import reverse
-from django.utils import timezone, translation
+from django.utils import timezone
 from django.utils.text import capfirst
+from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
+from detection.labels import CONDITION_LABELS
 from farm.models.base import TenantModel
-from farm.models.land import Plot
+from farm.models.land import Plot, Season
 from farm.models.people import User
-from paddyrules.conditions import LANGUAGES, condition_name
 from paddyrules.keys import Topic, outbreak_key
 
 OTHER = "other"
 
 
-def local_name(condition: str) -> str:
-    """One of the four conditions in the reader's language, in the words that texts use."""
-    language = (translation.get_language() or "")[:2]
-    return capfirst(condition_name(condition, language if language in LANGUAGES else "en"))
+def problem_name(condition: str, problem: str) -> str:
+    return str(CONDITION_LABELS.get(condition) or capfirst(problem))
 
 
 class Outbreak(TenantModel):
@@ -29,6 +28,7 @@ class Outbreak(TenantModel):
         RESOLVED = "resolved", _("Resolved")
 
     plot = models.ForeignKey(Plot, models.PROTECT, related_name="outbreaks")
+    season = models.ForeignKey(Season, models.SET_NULL, null=True, blank=True, related_name="+")
     condition = models.CharField(max_length=20)  # one of the four, or OTHER
     problem = models.CharField(max_length=40, blank=True)  # a person's name for OTHER
     episode = models.PositiveIntegerField(default=1)
@@ -36,17 +36,21 @@ class Outbreak(TenantModel):
     worsening = models.BooleanField(default=False)
     photo = models.ForeignKey("detection.Photo", models.SET_NULL, null=True, blank=True, related_name="+")
     evidence = models.ManyToManyField("detection.Photo", blank=True, related_name="+")
-    # The weight of evidence when it opened or was last acknowledged. Worsening is measured from it.
-    known_weight = models.FloatField(default=0)
-    # Written on closing: the sightings that are no longer news.
+    # How many scenes showed it on its first day, or when last acknowledged. Worsening is measured from it.
+    known_signs = models.PositiveIntegerField(default=0)
+    # The scenes that showed it, as sightings. Once it is closed they are no longer news.
     seen = models.JSONField(default=list, blank=True)
 
     opened_at = models.DateTimeField(default=timezone.now)
+    # When the server learnt of it, which is later if an offline node opened it.
+    logged_at = models.DateTimeField(default=timezone.now)
     last_evidence_at = models.DateTimeField(default=timezone.now)
     confirmed_at = models.DateTimeField(null=True, blank=True)
     # A confirmation by review goes when the review is changed. One given on the outbreak itself stays.
     vouched_for = models.BooleanField(default=False)
     announced_at = models.DateTimeField(null=True, blank=True)
+    # A node has reported texts of its own, and the server has yet to say what remains to be said.
+    node_reported = models.BooleanField(default=False)
     neighbours_warned_at = models.DateTimeField(null=True, blank=True)
     acknowledged_at = models.DateTimeField(null=True, blank=True)
     escalated_at = models.DateTimeField(null=True, blank=True)
@@ -71,7 +75,25 @@ class Outbreak(TenantModel):
 
     @property
     def title(self) -> str:
-        return capfirst(self.problem) if self.condition == OTHER else local_name(self.condition)
+        return problem_name(self.condition, self.problem)
+
+    @property
+    def state(self) -> str:
+        """The one word to show for it."""
+        if self.worsening:
+            return gettext("Getting worse")
+        if self.confirmed_at and self.closed_at is None:
+            return gettext("Confirmed")
+        return self.get_status_display()
+
+    @property
+    def tone(self) -> str:
+        if self.closed_at:
+            return "good" if self.status == self.Status.RESOLVED else "unknown"
+        return "bad" if self.worsening or self.confirmed_at or self.status == self.Status.OPEN else "warning"
+
+    def record(self, kind: "Event.Kind", user: User | None = None, note: str = "") -> "Event":
+        return self.events.create(cooperative_id=self.cooperative_id, kind=kind, user=user, note=note)
 
     def key(self, topic: Topic) -> str:
         return outbreak_key(self.plot_id, self.condition, self.episode, topic)
@@ -139,11 +161,11 @@ class Visit(TenantModel):
 
     class Meta:
         ordering = ["-on", "-id"]
-        indexes = [models.Index(fields=["cooperative", "on"])]
+        indexes = [models.Index(fields=["cooperative", "on"]), models.Index(fields=["plot", "on"])]
 
     def __str__(self) -> str:
         return f"{self.plot} {self.on}"
 
     @property
     def found(self) -> str:
-        return capfirst(self.problem) if self.condition in ("", OTHER) else local_name(self.condition)
+        return problem_name(self.condition, self.problem)

@@ -43,6 +43,16 @@ class AlertPolicy(TenantModel):
         default=0,
         help_text=_("Admins are warned as it runs out, but alerts still go. 0 means no budget."),
     )
+    segment_price = models.DecimalField(
+        _("price of a segment"),
+        max_digits=10,
+        decimal_places=4,
+        null=True,
+        blank=True,
+        validators=[MinValueValidator(0)],
+        help_text=_("Used only to show what a text to a whole field will cost."),
+    )
+    currency = models.CharField(_("currency"), max_length=3, blank=True)
     sender_name = models.CharField(
         _("name in texts"),
         max_length=30,
