@@ -21,3 +21,9 @@ class Topic(StrEnum):
 
 def outbreak_key(plot: int, condition: str, episode: int, topic: Topic) -> str:
     return f"outbreak:{plot}:{condition}:{episode}:{topic}"
+
+
+def topic_of(key: str) -> Topic | None:
+    """The topic of an outbreak's key, or None for a key of another kind."""
+    kind, *parts = key.split(":")
+    return Topic(parts[3]) if kind == "outbreak" else None
