@@ -1,10 +1,12 @@
-"""`paddywatch plots`."""
+"""`paddywatch plots` and `paddywatch password-link`."""
 
 import json
 from pathlib import Path
 
 import click
 
+from farm.models.people import User
+from farm.passwords import reset_link
 from farm.plotfiles.features import UnreadableFile
 from farm.plotfiles.formats import read_file
 from farm.plotfiles.reading import Reading, read_plots
@@ -43,3 +45,13 @@ def check(file: Path, name_column: str | None, as_json: bool) -> None:
             click.echo("{severity}: {message}".format(**problem), err=True)
     if reading.errors:
         raise SystemExit(1)
+
+
+@click.command()
+@click.argument("username")
+def password_link(username: str) -> None:
+    """Print a link at which USERNAME can choose a new password."""
+    user = User.objects.filter(username__iexact=username).first()
+    if user is None:
+        raise click.ClickException(f"Nobody has the username {username}.")
+    click.echo(reset_link(user))

@@ -1,0 +1,13 @@
+from farm.plotimport import discard_old_uploads
+from farm.wakeups import job
+from farm.weather import openmeteo
+
+
+@job(openmeteo.JOB, every=300)
+def fetch_weather() -> None:
+    openmeteo.refresh_due_feeds()
+
+
+@job("chores.discard_plot_uploads", every=3600)
+def discard_plot_uploads() -> None:
+    discard_old_uploads()

@@ -1,9 +1,10 @@
 from django.db import models
 from django.utils import timezone
+from django.utils.translation import gettext
 
 from farm.models.base import TenantModel
 from farm.models.land import Plot
-from farm.models.people import User
+from farm.models.people import Role, User
 
 
 class ChangedPlot(TenantModel):
@@ -29,3 +30,9 @@ class LogEntry(TenantModel):
 
     def __str__(self) -> str:
         return self.sentence % self.values
+
+    def translated(self) -> str:
+        values = dict(self.values)
+        if values.get("role") in Role.values:
+            values["role"] = Role(values["role"]).label
+        return gettext(self.sentence) % values

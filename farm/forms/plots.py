@@ -1,0 +1,80 @@
+from typing import Any
+
+from django import forms
+from django.db.models import QuerySet
+from django.utils.translation import gettext_lazy as _
+from django_scopes.forms import SafeModelChoiceField
+
+from farm import geometry
+from farm.models.land import Field, Plot
+from farm.plotfiles.features import as_text
+
+
+def _is_taken(name: str, names: QuerySet[Any, str]) -> bool:
+    # In Python, because SQLite knows the capitals of unaccented letters only.
+    return name.casefold() in {other.casefold() for other in names}
+
+
+class FieldForm(forms.ModelForm[Field]):
+    class Meta:
+        model = Field
+        fields = ["name"]
+
+    def clean_name(self) -> str:
+        name = as_text(self.cleaned_data["name"])
+        if _is_taken(name, Field.objects.exclude(pk=self.instance.pk).values_list("name", flat=True)):
+            raise forms.ValidationError(_("Another field has this name."))
+        return name
+
+
+class PlotForm(forms.ModelForm[Plot]):
+    outline = forms.JSONField(
+        widget=forms.HiddenInput, error_messages={"required": _("Draw the plot's outline on the map.")}
+    )
+
+    class Meta:
+        model = Plot
+        fields = ["code", "field"]
+        field_classes = {"field": SafeModelChoiceField}
+        help_texts = {"code": _("What farmers call the plot. It appears in their texts.")}
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields["field"].queryset = Field.objects.all()  # type: ignore[attr-defined]
+        self.initial["outline"] = self.instance.boundary
+
+    def clean_code(self) -> str:
+        code = as_text(self.cleaned_data["code"])
+        if _is_taken(code, Plot.objects.exclude(pk=self.instance.pk).values_list("code", flat=True)):
+            raise forms.ValidationError(_("Another plot, perhaps an archived one, has this code."))
+        return code
+
+    def clean_outline(self) -> geometry.Outline:
+        try:
+            return geometry.outline(geometry.from_geojson(self.cleaned_data["outline"]))
+        except geometry.BadOutline as error:
+            raise forms.ValidationError(str(error)) from None
+
+
+class PlotFilter(forms.Form):
+    q = forms.CharField(label=_("Code"), required=False)
+    field = forms.ModelChoiceField(None, label=_("Field"), required=False, empty_label=_("All fields"))
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields["field"].queryset = Field.objects.all()  # type: ignore[attr-defined]
+
+    def apply(self, plots: QuerySet[Plot]) -> QuerySet[Plot]:
+        """A filter that cannot be read matches nothing, since its plots may be changed all at once."""
+        if not self.is_valid():
+            return plots.none()
+        if field := self.cleaned_data["field"]:
+            plots = plots.filter(field=field)
+        return plots.filter(code__icontains=as_text(self.cleaned_data["q"]))
+
+
+class PlotListFilter(PlotFilter):
+    archived = forms.BooleanField(label=_("Archived plots"), required=False)
+
+    def apply(self, plots: QuerySet[Plot]) -> QuerySet[Plot]:
+        return super().apply(plots).exclude(archived_at__isnull=bool(self.cleaned_data.get("archived")))

@@ -1,0 +1,33 @@
+"""Links that set a new password."""
+
+from django.conf import settings
+from django.contrib.auth.tokens import PasswordResetTokenGenerator
+from django.urls import reverse
+from django.utils.http import urlsafe_base64_encode
+
+from farm.access import memberships
+from farm.models.people import Member, Role, User
+
+
+class ResetTokens(PasswordResetTokenGenerator):
+    """A link also lapses when the account joins a cooperative, so that an admin cannot keep one for then."""
+
+    def _make_hash_value(self, user: User, timestamp: int) -> str:  # type: ignore[override]
+        roles = sorted((member.pk, member.role) for member in memberships(user))
+        return f"{super()._make_hash_value(user, timestamp)}{roles}"
+
+
+reset_tokens = ResetTokens()
+
+
+def reset_link(user: User) -> str:
+    arguments = [urlsafe_base64_encode(str(user.pk).encode()), reset_tokens.make_token(user)]
+    return settings.PUBLIC_URL + reverse("farm:new-password", args=arguments)
+
+
+def may_reset(admin: Member, user: User) -> bool:
+    """Whoever holds the link holds the account, so it must open nothing that the admin could not."""
+    if user.is_superuser and not admin.user.is_superuser:
+        return False
+    administered = {member.cooperative_id for member in memberships(admin.user) if member.role == Role.ADMIN}
+    return all(member.cooperative_id in administered for member in memberships(user))

@@ -1,0 +1,86 @@
+// Drawing and editing one outline with Leaflet.draw, driven by the page's own buttons.
+import { showSavedPlots } from "./saved-plots.js";
+
+const STYLE = { color: "#0b57d0", weight: 3, opacity: 1 };
+const PLOT_ZOOM = 17;
+const VIEW_KEY = `draw-view:${location.pathname}`;
+
+// The handles answer only to dragging, so they should not be stops for the Tab key.
+L.Marker.mergeOptions({ keyboard: false });
+
+const byId = (id) => document.getElementById(id);
+const words = byId("drawing").dataset;
+const outlineInput = byId("id_outline");
+
+function show(state) {
+  for (const button of document.querySelectorAll("[data-when]")) button.hidden = button.dataset.when !== state;
+  byId("hint").textContent = words[state];
+}
+
+function enableDrawing(map) {
+  // One polygon for each part, because Leaflet.draw cannot edit a multi-polygon.
+  const parts = L.featureGroup().addTo(map);
+  const pen = new L.Draw.Polygon(map, { allowIntersection: false, shapeOptions: STYLE });
+
+  function add(rings) {
+    L.polygon(rings, STYLE).addTo(parts).editing.enable();
+    show("editing");
+  }
+
+  function begin() {
+    parts.clearLayers();
+    pen.enable();
+    show("drawing");
+  }
+
+  map.on(L.Draw.Event.CREATED, ({ layer }) => add(layer.getLatLngs()));
+  map.on(L.Draw.Event.DRAWSTOP, () => parts.getLayers().length || show("idle"));
+  map.on(L.Draw.Event.DRAWVERTEX, () => show("drawing"));
+  pen._showErrorTooltip = () => (byId("hint").textContent = words.crossing);
+  byId("draw").addEventListener("click", begin);
+  byId("redraw").addEventListener("click", begin);
+  byId("undo").addEventListener("click", () => pen.deleteLastVertex());
+  byId("finish").addEventListener("click", () => pen.completeShape());
+  byId("plot").addEventListener("submit", () => {
+    if (pen.enabled()) pen.completeShape();
+    const coordinates = parts.getLayers().map((part) => part.toGeoJSON(7).geometry.coordinates);
+    outlineInput.value = JSON.stringify(coordinates.length ? { type: "MultiPolygon", coordinates } : null);
+    sessionStorage.setItem(VIEW_KEY, JSON.stringify([map.getCenter(), map.getZoom()]));
+  });
+
+  show("idle");
+  const outline = JSON.parse(outlineInput.value || "null");
+  const polygons = outline?.type === "Polygon" ? [outline.coordinates] : (outline?.coordinates ?? []);
+  for (const rings of polygons) add(L.GeoJSON.coordsToLatLngs(rings, 1));
+  return parts;
+}
+
+function enableFinding(map) {
+  byId("go-to").addEventListener("submit", (event) => {
+    event.preventDefault();
+    const numbers = event.target.elements.position.value.match(/-?\d+([.,]\d+(?!\d*\.))?/g) ?? [];
+    const [lat, lon] = numbers.map((number) => Number(number.replace(",", ".")));
+    if (numbers.length === 2 && Math.abs(lat) <= 85 && Math.abs(lon) <= 180) {
+      map.setView([lat, lon], PLOT_ZOOM, { animate: false });
+    } else {
+      byId("hint").textContent = words.badPosition;
+    }
+  });
+  byId("locate").addEventListener("click", () => map.locate({ setView: true, maxZoom: PLOT_ZOOM, enableHighAccuracy: true }));
+  map.on("locationerror", () => (byId("hint").textContent = words.noLocation));
+}
+
+window.addEventListener("map:init", async ({ detail: { map } }) => {
+  const parts = enableDrawing(map);
+  enableFinding(map);
+
+  let isPlaced = false;
+  map.once("movestart viewreset", () => (isPlaced = true));
+  const fit = (layer) => map.fitBounds(layer.getBounds(), { maxZoom: PLOT_ZOOM + 1, padding: [30, 30], animate: false });
+  const lastView = JSON.parse(sessionStorage.getItem(VIEW_KEY));
+  if (parts.getLayers().length) fit(parts);
+  else if (lastView) map.setView(...lastView, { animate: false });
+
+  const saved = await showSavedPlots(map, words.plotsUrl, words.code);
+  if (!isPlaced && saved.getLayers().length) fit(saved);
+});

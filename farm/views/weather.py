@@ -1,0 +1,102 @@
+"""The weather page, and its two sources."""
+
+from datetime import timedelta
+from typing import Any
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.db import transaction
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.formats import date_format
+from django.utils.translation import get_language, gettext_noop
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
+
+from farm.access import MemberRequest, requires
+from farm.changes import log
+from farm.forms.weather import StationFileForm
+from farm.models.land import Season
+from farm.models.people import Right
+from farm.models.weather import Source, WeatherDay, WeatherFeed
+from farm.views.pages import posted
+from farm.weather import openmeteo
+from farm.weather.outlook import Crop, outlook
+from farm.weather.risk import CONDITIONS, Level, level, needs_credit
+from farm.weather.store import save_days
+from paddyrules.conditions import condition_name
+
+DAYS_LISTED = timedelta(days=7)
+
+
+@requires(Right.VIEW)
+def weather(request: MemberRequest) -> HttpResponse:
+    today = request.cooperative.today()
+    view = outlook(today)
+    page = Paginator(view.crops, 15).get_page(request.GET.get("page"))
+    undated = Season.objects.filter(
+        harvested_on=None, plot__archived_at=None, sown_on=None, transplanted_on=None
+    )
+    context = {
+        "outlook": view,
+        "summary": [_summary(condition, view.crops) for condition in CONDITIONS],
+        "is_rated": any(crop.favourability for crop in view.crops),
+        "page": page,
+        "rows": [(crop, [_cell(crop, condition) for condition in CONDITIONS]) for crop in page],
+        "undated": undated.count(),
+        "days": WeatherDay.objects.filter(day__range=(today - DAYS_LISTED, today + DAYS_LISTED)),
+        "last": WeatherDay.objects.last(),
+        "feed": WeatherFeed.objects.first(),
+        "needs_credit": needs_credit(request.cooperative),
+    }
+    return render(request, "farm/weather.html", context)
+
+
+def _summary(condition: str, crops: list[Crop]) -> dict[str, Any]:
+    """The highest level that any crop has, and on how many plots."""
+    rated = [(crop.favourability[condition], crop.plots) for crop in crops if crop.favourability]
+    highest = level(max(rated)[0]) if rated else Level.LOW
+    return {
+        "name": condition_name(condition, get_language()),
+        "level": highest,
+        "plots": sum(plots for value, plots in rated if level(value) == highest),
+    }
+
+
+def _cell(crop: Crop, condition: str) -> dict[str, Any] | None:
+    if not crop.favourability:
+        return None
+    potential = crop.potential[condition] * 100 if crop.potential else None
+    return {"level": level(crop.favourability[condition]), "potential": potential}
+
+
+@requires(Right.MANAGE)
+def upload(request: MemberRequest) -> HttpResponse:
+    form = StationFileForm(posted(request), request.FILES or None)
+    if not form.is_valid():
+        context = {
+            "form": form,
+            "title": _("Upload weather"),
+            "intro": _("The file's days replace any weather already kept for them."),
+            "action": _("Upload"),
+        }
+        return render(request, "farm/upload.html", context)
+    days = form.station.days
+    with transaction.atomic():
+        save_days(request.cooperative, days, Source.STATION)
+        sentence = gettext_noop("Uploaded weather from %(first)s to %(last)s.")
+        log(request.member, sentence, first=days[0].day, last=days[-1].day)
+    values = {"first": date_format(days[0].day), "last": date_format(days[-1].day), "count": len(days)}
+    messages.success(request, _("Saved the weather from %(first)s to %(last)s. Days: %(count)d.") % values)
+    if count := form.station.incomplete:
+        messages.warning(
+            request, _("Days left out because a value is missing: %(count)d.") % {"count": count}
+        )
+    return redirect("farm:weather", request.cooperative.slug)
+
+
+@requires(Right.ADMINISTER)
+@require_POST
+def open_meteo(request: MemberRequest) -> HttpResponse:
+    openmeteo.turn(request.member, "on" in request.POST)
+    return redirect("farm:weather", request.cooperative.slug)
