@@ -21,6 +21,10 @@ class Keyword:
     plot_code: str = ""
 
 
+# The forms that are printed for farmers to copy.
+JOIN_WORDS = {"en": "JOIN", "vi": "DK"}
+STOP_WORDS = {"en": "STOP", "vi": "HUY"}
+
 _WHOLE_TEXTS = {
     (Intent.STOP, "en"): "STOP, STOPALL, STOP ALL, UNSUBSCRIBE, CANCEL, END, QUIT, REVOKE, OPTOUT, OPT OUT",
     (Intent.STOP, "vi"): "HUY, HUY BO, HUY DK, HUY DANG KY, HUY DANG KI, TC, TU CHOI, DUNG, DUNG LAI, NGUNG",
@@ -34,7 +38,7 @@ _KEYWORDS = {
     for (intent, language), words in _WHOLE_TEXTS.items()
     for word in words.split(", ")
 }
-_JOIN = re.compile(r"(?:(?P<english>JOIN)|DK|DANG ?K[YI]|THAM GIA)(?:[ :_]+(?P<code>\S.{0,39}))?")
+_JOIN = re.compile(r"(?:(?P<english>JOIN)|DK|DANG ?K[YI]|THAM GIA)(?:[ :_]+(?P<code>\S.{0,79}))?")
 
 # Without its accents each reads DUNG, like "dừng" (stop), but they mean "correct" and "use", or are names.
 _NOT_STOP = {"ĐÚNG", "DÙNG", "DŨNG"}

@@ -1,0 +1,186 @@
+import re
+import uuid
+
+from django.db import models
+from django.utils import timezone
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
+from alerts.models.farmers import Farmer
+from devices.models.nodes import Node
+from farm.leases import Leased
+from farm.models.base import TenantModel
+from farm.models.people import User
+
+
+class Kind(models.TextChoices):
+    SMS = "sms", _("Text")
+    EMAIL = "email", _("Email")
+
+
+class Purpose(models.TextChoices):
+    ALERT = "alert", _("Warning")
+    CORRECTION = "correction", _("Correction")
+    STAFF = "staff", _("Notice to staff")
+    REPLY = "reply", _("Reply to a keyword")
+    CODE = "code", _("Code for joining")
+    TEST = "test", _("Test")
+
+
+TO_FARMERS = (Purpose.ALERT, Purpose.CORRECTION)
+# Someone is waiting for these, so they ignore quiet hours and the cap, and are never resent on a doubt.
+ASKED_FOR = (Purpose.REPLY, Purpose.CODE, Purpose.TEST)
+# Anyone with a phone can cause these, so they go last and have allowances of their own.
+FROM_THE_PUBLIC = (Purpose.REPLY, Purpose.CODE)
+
+
+class Route(models.TextChoices):
+    TWILIO = "twilio", "Twilio"
+    MODEM = "modem", _("Modem")
+    EMAIL = "email", _("Email")
+
+
+class State(models.TextChoices):
+    QUEUED = "queued", _("waiting")
+    SENDING = "sending", _("sending")
+    SENT = "sent", _("sent")
+    DELIVERED = "delivered", _("delivered")
+    UNKNOWN = "unknown", _("outcome unknown")
+    FAILED = "failed", _("failed")
+    EXPIRED = "expired", _("expired")
+    CANCELLED = "cancelled", _("cancelled")
+
+
+WENT = (State.SENT, State.DELIVERED)
+MAY_HAVE_GONE = (*WENT, State.SENDING, State.UNKNOWN)
+GAVE_UP = (State.FAILED, State.EXPIRED, State.UNKNOWN)
+
+
+class Reason(models.TextChoices):
+    """Why a message is waiting, or never went."""
+
+    NO_PROVIDER = "no_provider", _("no provider")
+    PAUSED = "paused", _("sending is paused")
+    QUIET_HOURS = "quiet_hours", _("quiet hours")
+    DAILY_CAP = "daily_cap", _("daily cap reached")
+    MODEM = "modem", _("waiting for a modem")
+    RETRY = "retry", _("the last try failed")
+    RESEND = "resend", _("will be sent once more")
+    REFUSED = "refused", _("every route failed")
+    NO_CONSENT = "no_consent", _("no consent")
+    NOT_STAFF = "not_staff", _("no longer a member")
+    RECALLED = "recalled", _("no longer needed")
+
+
+class Message(Leased):
+    """One text or email to one address. Its `due_at` is None once it has ended."""
+
+    key = models.CharField(max_length=200)
+    kind = models.CharField(max_length=5, choices=Kind.choices)
+    purpose = models.CharField(max_length=10, choices=Purpose.choices)
+    address = models.CharField(max_length=254, blank=True)  # empty after erasure
+    farmer = models.ForeignKey(Farmer, models.PROTECT, null=True, related_name="messages")
+    # Others at the same address, for whom this one message also stands.
+    sharers = models.ManyToManyField(Farmer, related_name="shared_messages")
+    user = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    outbreak = models.ForeignKey("alerts.Outbreak", models.SET_NULL, null=True, related_name="messages")
+    photo = models.ForeignKey("detection.Photo", models.SET_NULL, null=True, related_name="+")
+    only_through = models.ForeignKey(Node, models.PROTECT, null=True, related_name="+")
+    subject = models.CharField(max_length=300, blank=True)
+    body = models.TextField()
+    attachment = models.CharField(max_length=300, blank=True)  # a file's name in storage
+    segments = models.PositiveSmallIntegerField(default=0)
+
+    state = models.CharField(max_length=10, choices=State.choices, default=State.QUEUED)
+    reason = models.CharField(max_length=12, choices=Reason.choices, blank=True)
+    route = models.CharField(max_length=6, choices=Route.choices, blank=True)
+    recalled = models.BooleanField(default=False)
+    # Set when it looks as if this message will not reach its farmer, and cleared once that is acted on.
+    follow_up_at = models.DateTimeField(null=True)
+    created_at = models.DateTimeField(default=timezone.now)
+    expires_at = models.DateTimeField()
+    sent_at = models.DateTimeField(null=True)
+
+    class Meta:
+        ordering = ["-id"]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["cooperative", "key", "kind", "address"],
+                condition=~models.Q(address=""),
+                name="one_message_an_address",
+            )
+        ]
+        indexes = [
+            models.Index(fields=["due_at"], condition=models.Q(due_at__isnull=False), name="message_due"),
+            models.Index(
+                fields=["follow_up_at"],
+                condition=models.Q(follow_up_at__isnull=False),
+                name="message_follow_up",
+            ),
+            models.Index(fields=["cooperative", "key", "address"], name="message_key"),
+            models.Index(fields=["cooperative", "address"], name="message_address"),
+            models.Index(fields=["cooperative", "created_at"], name="message_time"),
+        ]
+
+    def __str__(self) -> str:
+        return self.key
+
+    @property
+    def shown_body(self) -> str:
+        """A code is hidden from staff: it is the proof that the phone's owner agreed."""
+        return re.sub(r"\b\d{6}\b", "••••••", self.body) if self.purpose == Purpose.CODE else self.body
+
+    @property
+    def status_text(self) -> str:
+        if not self.reason:
+            return self.get_state_display()
+        state = gettext("not sent") if self.state == State.QUEUED else self.get_state_display()
+        return f"{state}: {self.get_reason_display()}"
+
+    @property
+    def tone(self) -> str:
+        if self.state in WENT:
+            return "good"
+        if self.state in (State.FAILED, State.EXPIRED):
+            return "bad"
+        needs_someone = self.state == State.UNKNOWN or self.reason in (Reason.NO_PROVIDER, Reason.PAUSED)
+        return "warning" if needs_someone else "unknown"
+
+
+class Outcome(models.TextChoices):
+    """In order: news of an attempt may arrive twice or out of turn, and only ever moves it forward."""
+
+    STARTED = "started", _("started")
+    UNKNOWN = "unknown", _("outcome unknown")
+    SENT = "sent", _("sent")
+    TEMPORARY = "temporary", _("failed for now")
+    REFUSED = "refused", _("refused")
+    DELIVERED = "delivered", _("delivered")
+
+
+NOT_FAILED = (Outcome.STARTED, Outcome.UNKNOWN, Outcome.SENT, Outcome.DELIVERED)
+
+
+class Attempt(TenantModel):
+    """Committed before the provider is called, so that a crash leaves a trace."""
+
+    uuid = models.UUIDField(default=uuid.uuid4, unique=True)
+    message = models.ForeignKey(Message, models.CASCADE, related_name="history")
+    route = models.CharField(max_length=6, choices=Route.choices)
+    node = models.ForeignKey(Node, models.PROTECT, null=True, related_name="+")
+    offline = models.BooleanField(default=False)  # the node sent it on its own, and reported later
+    outcome = models.CharField(max_length=10, choices=Outcome.choices, default=Outcome.STARTED)
+    provider_id = models.CharField(max_length=64, blank=True)
+    code = models.CharField(max_length=20, blank=True)
+    detail = models.CharField(max_length=200, blank=True)
+    started_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["id"]
+        indexes = [
+            models.Index(fields=["cooperative", "started_at"], name="attempt_time"),
+            models.Index(fields=["node", "started_at"], name="attempt_node"),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.route} {self.outcome}"

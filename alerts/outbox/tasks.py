@@ -1,0 +1,38 @@
+import threading
+from typing import Any
+
+from celery import signals
+
+from alerts.farmers.erasure import forget_strangers
+from alerts.outbox.budget import check_budgets
+from alerts.outbox.delivery import deliver_due, reconsider_held
+from farm.wakeups import job
+
+_sending = threading.Lock()
+_next_in_line = threading.Lock()
+
+
+@job("messages.send", every=5)
+def send() -> None:
+    # Every message wakes this job. One drain and one waiting behind it serve them all, and leave the
+    # worker's other threads free.
+    if _next_in_line.acquire(blocking=False):
+        with _sending:
+            _next_in_line.release()
+            deliver_due()
+
+
+@job("chores.check_budgets", every=60)
+def budgets() -> None:
+    check_budgets()
+
+
+@job("chores.forget_strangers", every=3600)
+def strangers() -> None:
+    forget_strangers()
+
+
+@signals.worker_ready.connect
+def notice_new_settings(**kwargs: Any) -> None:
+    """Providers come from the environment, so a restart is when one appears."""
+    reconsider_held()

@@ -1,4 +1,16 @@
-from django.urls import URLPattern
+from django.urls import path
+
+from alerts.outbox import views, webhooks
 
 app_name = "outbox"
-urlpatterns: list[URLPattern] = []
+urlpatterns = [
+    path("c/<slug:coop>/messages/", views.log, name="log"),
+    path("c/<slug:coop>/messages/outbox/", views.waiting, name="waiting"),
+    path("c/<slug:coop>/messages/received/", views.received, name="received"),
+    path("c/<slug:coop>/messages/test/", views.test, name="test"),
+    path("c/<slug:coop>/messages/<int:message_id>/", views.detail, name="detail"),
+    path("c/<slug:coop>/notices/", views.notices, name="notices"),
+    path("c/<slug:coop>/notices/read/", views.mark_read, name="notices-read"),
+    path("twilio/status/<uuid:attempt_uuid>", webhooks.status, name="twilio-status"),
+    path("twilio/inbound", webhooks.inbound, name="twilio-inbound"),
+]

@@ -1,0 +1,133 @@
+"""Who may be sent warnings, and the history of how they said so."""
+
+import hashlib
+from collections.abc import Iterable
+from datetime import datetime
+
+from django.db import transaction
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+
+from alerts.models.farmers import OWN_WORD, Consent, ConsentEvent, Departure, Farmer, How
+from alerts.models.messages import Message, State
+from alerts.models.policy import AlertPolicy
+from farm.models.cooperative import Cooperative
+from farm.models.land import Plot
+from farm.models.people import User
+from farm.wakeups import wake
+
+
+def consenting() -> QuerySet[Farmer]:
+    return Farmer.objects.filter(consent=Consent.GIVEN)
+
+
+def farmers_of(plots: Iterable[Plot]) -> QuerySet[Farmer]:
+    return consenting().filter(plots__in=plots).distinct().order_by("id").prefetch_related("plots")
+
+
+def plots_with_nobody_to_text() -> QuerySet[Plot]:
+    reachable = consenting().exclude(phone="").filter(phone_failed_at=None)
+    return Plot.objects.filter(archived_at=None).exclude(farmers__in=reachable)
+
+
+@transaction.atomic
+def add_farmer(
+    cooperative: Cooperative,
+    *,
+    name: str,
+    phone: str = "",
+    email: str = "",
+    language: str = "",
+    unaccented: bool | None = None,
+    plots: Iterable[Plot] = (),
+    how: str = How.IN_PERSON,
+    note: str = "",
+    by: User | None = None,
+) -> Farmer:
+    """`phone` is in E.164. With an empty `how` the farmer is listed but gets nothing."""
+    farmer = Farmer.objects.create(
+        cooperative=cooperative,
+        name=name,
+        phone=phone,
+        email=email.lower(),
+        language=language or cooperative.language,
+        unaccented=AlertPolicy.of(cooperative).unaccented if unaccented is None else unaccented,
+    )
+    farmer.plots.set(plots)
+    if how:
+        give(farmer, how, note=note, by=by)
+    return farmer
+
+
+def give(
+    farmer: Farmer, how: str, *, note: str = "", by: User | None = None, at: datetime | None = None
+) -> None:
+    _record(farmer, Consent.GIVEN, how, note, by, at or timezone.now())
+
+
+@transaction.atomic
+def withdraw(
+    farmer: Farmer, how: str, *, note: str = "", by: User | None = None, at: datetime | None = None
+) -> None:
+    """One person leaves. Whoever shares their phone stays."""
+    at = at or timezone.now()
+    for address in filter(None, (farmer.phone, farmer.email)):
+        note_departure(farmer.cooperative, address, at)
+    if farmer.consent == Consent.WITHDRAWN:
+        return
+    _record(farmer, Consent.WITHDRAWN, how, note, by, at)
+    # Sending checks consent itself. This only spares the outbox from showing them as waiting until morning.
+    if Message.objects.filter(farmer=farmer, state=State.QUEUED).update(due_at=timezone.now()):
+        wake("messages.send")
+
+
+@transaction.atomic
+def stop_phone(cooperative: Cooperative, phone: str, how: How, at: datetime) -> list[Farmer]:
+    """Everyone on this phone leaves, unless a node reports the STOP late and they have since joined again."""
+    note_departure(cooperative, phone, at)
+    rejoined = ConsentEvent.objects.filter(given=True, how__in=OWN_WORD, at__gt=at).values("farmer")
+    farmers = list(Farmer.objects.filter(phone=phone).exclude(pk__in=rejoined))
+    for farmer in farmers:
+        withdraw(farmer, how, at=at)
+    return farmers
+
+
+@transaction.atomic
+def _record(farmer: Farmer, consent: Consent, how: str, note: str, by: User | None, at: datetime) -> None:
+    farmer.consent, farmer.consent_how = consent, how
+    if how in OWN_WORD:
+        farmer.phone_failed_at = None
+    farmer.save(update_fields=["consent", "consent_how", "phone_failed_at"])
+    ConsentEvent.objects.create(
+        cooperative=farmer.cooperative,
+        farmer=farmer,
+        given=consent == Consent.GIVEN,
+        how=how,
+        note=note,
+        recorded_by=by,
+        at=at,
+    )
+
+
+def departure_digest(cooperative: Cooperative, address: str) -> str:
+    # Not keyed with SECRET_KEY: changing that key would silently forget everyone who left.
+    return hashlib.sha256(f"{cooperative.pk}:{address}".encode()).hexdigest()
+
+
+def note_departure(cooperative: Cooperative, address: str, at: datetime) -> None:
+    departure, _ = Departure.objects.get_or_create(
+        cooperative=cooperative, digest=departure_digest(cooperative, address), defaults={"at": at}
+    )
+    Departure.objects.filter(pk=departure.pk, at__lt=at).update(at=at)
+
+
+def left_at(cooperative: Cooperative, address: str) -> datetime | None:
+    """When someone at this address last left, if anyone ever did."""
+    departures = Departure.objects.filter(digest=departure_digest(cooperative, address))
+    return departures.values_list("at", flat=True).first()
+
+
+def readers_of(message: Message) -> QuerySet[Farmer]:
+    """The farmers for whom a message stands, and who still want it at its address."""
+    meant = Q(pk=message.farmer_id) | Q(pk__in=message.sharers.values("pk"))
+    return consenting().filter(meant, Q(phone=message.address) | Q(email=message.address))

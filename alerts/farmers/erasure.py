@@ -1,0 +1,54 @@
+"""Removes personal data. Counts of messages and the dates of consent stay, tied to nobody."""
+
+from datetime import timedelta
+
+from django.db import transaction
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+from django_scopes import scopes_disabled
+
+from alerts.farmers import consent
+from alerts.models.farmers import Farmer, How, IncomingText, JoinRequest
+from alerts.models.messages import FROM_THE_PUBLIC, Attempt, Message
+from farm.models.people import User
+
+KEEP_STRANGERS = timedelta(days=30)
+
+
+@transaction.atomic
+def erase(farmer: Farmer, by: User | None) -> None:
+    """An address that another farmer still uses stays on that farmer's messages."""
+    consent.withdraw(farmer, How.ERASURE, by=by)
+    others = Farmer.objects.exclude(pk=farmer.pk)
+    for message in farmer.messages.filter(sharers__isnull=False).distinct():
+        message.farmer = heir = message.sharers.earliest("id")
+        message.save(update_fields=["farmer"])
+        message.sharers.remove(heir)
+    farmer.shared_messages.clear()
+
+    addresses = {farmer.phone, farmer.email, *farmer.messages.values_list("address", flat=True)} - {""}
+    own = [a for a in addresses if not others.filter(Q(phone=a) | Q(email=a)).exists()]
+    _blank(Message.objects.filter(Q(farmer=farmer) | Q(address__in=own, user=None)))
+    IncomingText.objects.filter(sender__in=own).update(sender="", body="")
+    JoinRequest.objects.filter(phone__in=addresses).delete()
+
+    farmer.consent_history.update(note="")
+    farmer.plots.clear()
+    farmer.name = farmer.phone = farmer.email = ""
+    farmer.erased_at = timezone.now()
+    farmer.save()
+
+
+def forget_strangers() -> None:
+    """Numbers that asked for a code or texted in, and never joined."""
+    long_ago = timezone.now() - KEEP_STRANGERS
+    with scopes_disabled():
+        JoinRequest.objects.filter(created_at__lt=timezone.now() - timedelta(days=1)).delete()
+        IncomingText.objects.filter(received_at__lt=long_ago).delete()
+        old = Message.objects.filter(purpose__in=FROM_THE_PUBLIC, farmer=None, created_at__lt=long_ago)
+        _blank(old.exclude(address=""))
+
+
+def _blank(messages: QuerySet[Message]) -> None:
+    Attempt.objects.filter(message__in=messages).update(detail="", provider_id="")
+    messages.update(address="", subject="", body="")

@@ -1,0 +1,168 @@
+import re
+from typing import Any
+
+from django import forms
+from django.db.models import Q, QuerySet
+from django.utils.translation import gettext_lazy as _
+
+from alerts.farmers import consent
+from alerts.farmers.listfile import FarmerList, name_key, read_farmers
+from alerts.farmers.numbers import PlotCodes
+from alerts.farmers.phones import as_dialled, is_in_region, parse_mobile
+from alerts.models.farmers import Consent, Farmer, How
+from farm.models.cooperative import Cooperative
+from farm.models.land import Plot
+from farm.spreadsheets import UnreadableTable
+
+TOLD_THE_OFFICE = [(how.value, how.label) for how in (How.IN_PERSON, How.BY_PHONE, How.ON_PAPER)]
+NOT_YET = "not_yet"
+PHONE_INPUT = forms.TextInput({"type": "tel"})
+
+
+def phone_search(words: str) -> str:
+    """Numbers are stored as +849…, and looked for as 09…"""
+    is_number = re.fullmatch(r"[\d\s.+-]*[1-9][\d\s.-]*", words)
+    return re.sub(r"\D", "", words).lstrip("0") if is_number else words
+
+
+class FarmerFilter(forms.Form):
+    q = forms.CharField(label=_("Name, number or plot"), required=False, max_length=100)
+    consent = forms.ChoiceField(
+        label=_("Consent"), required=False, choices=[("", _("any")), *Consent.choices]
+    )
+    plot = forms.IntegerField(required=False, widget=forms.HiddenInput)
+
+    def narrow(self, farmers: QuerySet[Farmer]) -> QuerySet[Farmer]:
+        if not self.is_valid():
+            return farmers.none()
+        if words := self.cleaned_data["q"]:
+            # SQLite knows the case of ASCII letters only, and names are also looked for without accents.
+            key = name_key(words)
+            named = [pk for pk, name in farmers.values_list("pk", "name") if key in name_key(name)]
+            matches = Q(pk__in=named) | Q(phone__contains=phone_search(words)) | Q(plots__code__iexact=words)
+            farmers = farmers.filter(matches).distinct()
+        if state := self.cleaned_data["consent"]:
+            farmers = farmers.filter(consent=state)
+        if plot := self.cleaned_data["plot"]:
+            farmers = farmers.filter(plots=plot)
+        return farmers
+
+
+class FarmerForm(forms.ModelForm[Farmer]):
+    phone = forms.CharField(label=_("Mobile number"), required=False, max_length=40, widget=PHONE_INPUT)
+    plot_codes = forms.CharField(
+        label=_("Plots"), required=False, max_length=2000, help_text=_("Their codes, with commas between.")
+    )
+    wants_it = forms.BooleanField(
+        label=_("The owner of this number or address has asked for warnings since"),
+        required=False,
+        widget=forms.HiddenInput,
+    )
+
+    class Meta:
+        model = Farmer
+        fields = ["name", "phone", "email", "plot_codes", "language", "unaccented"]
+
+    def __init__(self, cooperative: Cooperative, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.cooperative = cooperative
+        self.fields["name"].required = True
+        if self.instance.pk:
+            self.initial["phone"] = as_dialled(self.instance.phone, cooperative.phone_region)
+            self.initial["plot_codes"] = ", ".join(plot.code for plot in self.instance.plots.all())
+
+    def clean_phone(self) -> str:
+        written = self.cleaned_data["phone"]
+        return written and parse_mobile(written, self.cooperative.phone_region)
+
+    def clean_email(self) -> str:
+        return self.cleaned_data["email"].lower()
+
+    def clean_plot_codes(self) -> list[Plot]:
+        written = self.cleaned_data["plot_codes"]
+        codes = PlotCodes(Plot.objects.only("code", "cooperative"))
+        return codes.find_all(filter(None, map(str.strip, re.split("[,;]", written))))
+
+    def clean(self) -> None:
+        if self.has_error("phone") or self.has_error("email"):
+            return
+        addresses = {self.cleaned_data["phone"], self.cleaned_data["email"]} - {""}
+        if not addresses:
+            raise forms.ValidationError(_("Give a mobile number or an email address."))
+        new = addresses - {self.instance.phone, self.instance.email}
+        if not self.cleaned_data["wants_it"] and any(consent.left_at(self.cooperative, a) for a in new):
+            self.fields["wants_it"].widget = forms.CheckboxInput()
+            raise forms.ValidationError(
+                _("Someone at this number or address asked to stop. Go on only if they want warnings now.")
+            )
+
+
+class NewFarmerForm(FarmerForm):
+    how = forms.ChoiceField(
+        label=_("How did they agree to get warnings?"),
+        choices=[*TOLD_THE_OFFICE, (NOT_YET, _("Not yet: list them, but send nothing"))],
+        widget=forms.RadioSelect,
+    )
+    note = forms.CharField(label=_("Note on consent"), required=False, max_length=200)
+
+
+class ConsentForm(forms.Form):
+    how = forms.ChoiceField(
+        label=_("How did they tell you?"), choices=TOLD_THE_OFFICE, widget=forms.RadioSelect
+    )
+    note = forms.CharField(label=_("Note"), required=False, max_length=200)
+
+
+class ImportForm(forms.Form):
+    file = forms.FileField(label=_("CSV or XLSX file"), widget=forms.FileInput({"accept": ".csv,.txt,.xlsx"}))
+
+    def __init__(self, cooperative: Cooperative, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.cooperative = cooperative
+
+    def clean_file(self) -> FarmerList:
+        file = self.cleaned_data["file"]
+        try:
+            return read_farmers(file, file.name, self.cooperative.phone_region)
+        except UnreadableTable as error:
+            raise forms.ValidationError(str(error)) from error
+
+
+class ConfirmImportForm(forms.Form):
+    listing = forms.CharField(widget=forms.HiddenInput)
+    all_agreed = forms.BooleanField(label=_("Everyone in this file agreed to get warnings"), required=False)
+    note = forms.CharField(
+        label=_("How was consent given?"),
+        required=False,
+        max_length=200,
+        help_text=_("For example, “signed at the spring meeting”. It goes into each farmer's history."),
+    )
+
+
+class JoinForm(forms.Form):
+    name = forms.CharField(
+        label=_("Your name"), max_length=100, widget=forms.TextInput({"autocomplete": "name"})
+    )
+    phone = forms.CharField(label=_("Your mobile number"), max_length=40, widget=PHONE_INPUT)
+
+    def __init__(self, cooperative: Cooperative, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, label_suffix="", **kwargs)
+        self.region = cooperative.phone_region
+
+    def clean_phone(self) -> str:
+        phone = parse_mobile(self.cleaned_data["phone"], self.region)
+        if not is_in_region(phone, self.region):
+            raise forms.ValidationError(_("A code cannot be sent abroad. Ask the office to add this number."))
+        return phone
+
+
+class CodeForm(forms.Form):
+    code = forms.CharField(
+        label=_("The 6 digits in the text"),
+        label_suffix="",
+        max_length=12,
+        widget=forms.TextInput({"inputmode": "numeric", "autocomplete": "one-time-code"}),
+    )
+
+    def clean_code(self) -> str:
+        return "".join(self.cleaned_data["code"].split())

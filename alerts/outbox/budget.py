@@ -1,0 +1,56 @@
+"""The month's segments against the budget. It warns, and never holds a warning back."""
+
+from datetime import datetime, time
+
+from django.db.models import Q, Sum
+from django.urls import reverse
+from django.utils.translation import gettext as _
+from django_scopes import scopes_disabled
+
+from alerts.models.messages import NOT_FAILED, Attempt
+from alerts.models.policy import AlertPolicy
+from alerts.outbox.notices import notify_staff
+from farm.access import working_for
+from farm.models.cooperative import Cooperative
+from farm.models.people import Role
+
+WARN_AT_PERCENT = (100, 80)
+
+
+def segments_this_month(cooperative: Cooperative) -> int:
+    """All that may be billed: resends, doubts, and texts that Twilio accepted but could not deliver."""
+    start = datetime.combine(cooperative.today().replace(day=1), time.min, cooperative.zone)
+    with working_for(cooperative):
+        billed = Attempt.objects.filter(Q(outcome__in=NOT_FAILED) | ~Q(provider_id=""), started_at__gte=start)
+        return billed.aggregate(total=Sum("message__segments", default=0))["total"]
+
+
+def check_budgets() -> None:
+    with scopes_disabled():
+        policies = list(
+            AlertPolicy.objects.filter(monthly_segment_budget__gt=0).select_related("cooperative")
+        )
+    for policy in policies:
+        _check(policy.cooperative, policy.monthly_segment_budget)
+
+
+def _check(cooperative: Cooperative, budget: int) -> None:
+    used = segments_this_month(cooperative)
+    percent = next((percent for percent in WARN_AT_PERCENT if used * 100 >= budget * percent), None)
+    if percent is None:
+        return
+    notify_staff(
+        cooperative,
+        key=f"budget:{cooperative.today():%Y-%m}:{budget}:{percent}",
+        roles=[Role.ADMIN],
+        subject=lambda: (
+            _("This month's budget for texts is used up")
+            if percent == 100
+            else _("This month's budget for texts is nearly used up")
+        ),
+        body=lambda: (
+            _("%(used)d of %(budget)d segments have been sent. Warnings still go out.")
+            % {"used": used, "budget": budget}
+        ),
+        url=reverse("outbox:log", args=[cooperative.slug]),
+    )

@@ -1,0 +1,41 @@
+from typing import Any
+
+from django import forms
+from django.db.models import Q, QuerySet
+from django.utils.translation import gettext_lazy as _
+
+from alerts.farmers.forms import phone_search
+from alerts.farmers.phones import parse_mobile
+from alerts.models.messages import Kind, Message, Route, State
+from farm.models.cooperative import Cooperative
+
+
+class LogFilter(forms.Form):
+    q = forms.CharField(label=_("Name, number or email"), required=False, max_length=100)
+    state = forms.ChoiceField(label=_("Outcome"), required=False, choices=[("", _("any")), *State.choices])
+    route = forms.ChoiceField(label=_("Route"), required=False, choices=[("", _("any")), *Route.choices])
+    outbreak = forms.IntegerField(required=False, widget=forms.HiddenInput)
+
+    def narrow(self, messages: QuerySet[Message]) -> QuerySet[Message]:
+        if not self.is_valid():
+            return messages.none()
+        chosen = {name: value for name, value in self.cleaned_data.items() if value}
+        if words := chosen.pop("q", ""):
+            messages = messages.filter(
+                Q(farmer__name__icontains=words) | Q(address__icontains=phone_search(words))
+            )
+        return messages.filter(**chosen)
+
+
+class TestForm(forms.Form):
+    to = forms.CharField(label=_("Mobile number or email address"), max_length=254)
+
+    def __init__(self, cooperative: Cooperative, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.cooperative = cooperative
+
+    def clean_to(self) -> tuple[Kind, str]:
+        written = self.cleaned_data["to"]
+        if "@" in written:
+            return Kind.EMAIL, forms.EmailField().clean(written)
+        return Kind.SMS, parse_mobile(written, self.cooperative.phone_region)

@@ -1,0 +1,104 @@
+"""What is checked at the moment of sending, on every route: consent, pause, quiet hours and the cap."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime, timedelta
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from alerts.farmers.consent import readers_of
+from alerts.models.messages import (
+    ASKED_FOR,
+    NOT_FAILED,
+    TO_FARMERS,
+    Attempt,
+    Kind,
+    Message,
+    Purpose,
+    Reason,
+    Route,
+    State,
+)
+from alerts.models.policy import AlertPolicy
+from alerts.outbox import attempts, routing
+from farm.access import working_for
+from farm.models.cooperative import Cooperative
+from farm.models.people import Member
+from farm.models.site import Site
+
+# A waiting message is looked at this often, so that it notices new settings.
+RECHECK = timedelta(minutes=5)
+
+
+@contextmanager
+def one_at_a_time(cooperative: Cooperative) -> Iterator[None]:
+    """A transaction that no other sender in the cooperative overlaps, so that two cannot both pass a cap."""
+    with working_for(cooperative), transaction.atomic():
+        # SQLite ignores this, but its transactions already exclude each other.
+        Cooperative.objects.select_for_update(no_key=True).values("pk").get(pk=cooperative.pk)
+        yield
+
+
+def clear(message: Message) -> Route | None:
+    """The route by which a locked message may go now. If there is none, it has been held or ended."""
+    now, site = timezone.now(), Site.current()
+    if objection := _objection(message):
+        attempts.end(message, State.CANCELLED, objection)
+    elif now >= message.expires_at:
+        attempts.end(message, State.EXPIRED, message.reason)
+    elif site.sending_paused:
+        hold(message, Reason.PAUSED)
+    else:
+        route = routing.next_route(message, list(message.history.all()), site)
+        if route is None and message.attempts:
+            attempts.end(message, State.FAILED, Reason.REFUSED)
+        elif route is None:
+            hold(message, Reason.NO_PROVIDER)
+        elif wait := _wait(message, now):
+            hold(message, *wait)
+        else:
+            return route
+    return None
+
+
+def hold(message: Message, reason: Reason, until: datetime | None = None) -> None:
+    now = timezone.now()
+    if reason != message.reason and reason in (Reason.NO_PROVIDER, Reason.MODEM):
+        message.follow_up_at = now
+    message.state, message.reason = State.QUEUED, reason
+    message.due_at = min(until or message.expires_at, now + RECHECK, message.expires_at)
+    message.save()
+
+
+def warnings_since(start: datetime) -> QuerySet[Attempt]:
+    """The texts that count towards the daily cap."""
+    return Attempt.objects.filter(
+        started_at__gte=start, outcome__in=NOT_FAILED, message__kind=Kind.SMS, message__purpose=Purpose.ALERT
+    )
+
+
+def _objection(message: Message) -> Reason | None:
+    if message.recalled:
+        return Reason.RECALLED
+    if not message.address or (message.purpose in TO_FARMERS and not readers_of(message).exists()):
+        return Reason.NO_CONSENT
+    if message.purpose == Purpose.STAFF and not Member.objects.filter(user=message.user_id).exists():
+        return Reason.NOT_STAFF
+    return None
+
+
+def _wait(message: Message, now: datetime) -> tuple[Reason, datetime] | None:
+    if message.kind == Kind.EMAIL or message.purpose in ASKED_FOR:
+        return None
+    policy = AlertPolicy.of(message.cooperative).rules()
+    sent_today = 0
+    if message.purpose == Purpose.ALERT:
+        others = Message.objects.filter(address=message.address).exclude(pk=message.pk)
+        texts = warnings_since(policy.day_start(now)).filter(message__in=others)
+        sent_today = texts.values("message").distinct().count()
+    if policy.may_text(now, sent_today):
+        return None
+    reason = Reason.DAILY_CAP if sent_today >= policy.daily_cap else Reason.QUIET_HOURS
+    return reason, policy.next_allowed(now, sent_today)

@@ -1,0 +1,135 @@
+"""Lends texts to nodes that have a modem, one at a time, and takes their reports."""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from uuid import UUID
+
+from django.db.models import Count, Q, QuerySet
+from django.utils import timezone
+
+from alerts.channels.base import Failure, SendError
+from alerts.farmers.consent import readers_of
+from alerts.models.messages import (
+    FROM_THE_PUBLIC,
+    NOT_FAILED,
+    TO_FARMERS,
+    Attempt,
+    Kind,
+    Message,
+    Outcome,
+    Reason,
+    Route,
+    State,
+)
+from alerts.outbox import attempts, gates
+from alerts.outbox.delivery import in_turn
+from alerts.outbox.queueing import queue_test
+from devices.fleet import modems_in_reach
+from devices.models.nodes import Node
+from farm.access import working_for
+from farm.models.people import User
+
+# Carriers bar an ordinary SIM that sends in bulk. Replies and codes have a share of their own.
+MOST_TEXTS_A_DAY = 150
+MOST_REPLIES_A_DAY = 50
+# A modem that is this far ahead of another leaves a fresh text to it, for a while.
+LEAD = 3
+GIVE_WAY_FOR = timedelta(minutes=2)
+# The node must start this long before the server gives up on it.
+TIME_TO_SEND = timedelta(minutes=4)
+
+
+@dataclass(frozen=True)
+class Lease:
+    id: UUID
+    phone: str
+    body: str
+    expires_at: datetime
+
+
+def lease_text(node: Node) -> Lease | None:
+    """Until the node reports, asking again gives the same lease, in case the first answer was lost."""
+    with working_for(node.cooperative):
+        # Hundreds of nodes ask all day, and nearly always there is nothing: that must not take a lock.
+        if not _waiting(node).exists() and not _held_by(node).exists():
+            return None
+    with gates.one_at_a_time(node.cooperative):
+        if held := _held_by(node).select_related("message").first():
+            return _lease(held) if _is_still_wanted(held) else None
+        for seen in _offers(node):
+            message = _waiting(node).select_for_update().filter(pk=seen.pk).first()
+            if message and gates.clear(message) == Route.MODEM:
+                return _lease(attempts.start(message, Route.MODEM, node))
+    return None
+
+
+def report_outcome(
+    node: Node, lease_id: UUID, outcome: str, *, permanent: bool = False, detail: str = ""
+) -> bool:
+    """`outcome` is "sent", "failed" or "unknown". A late report counts. False for another's lease."""
+    with working_for(node.cooperative):
+        attempt = Attempt.objects.filter(node=node, uuid=lease_id).first()
+        if attempt and attempt.outcome in (Outcome.STARTED, Outcome.UNKNOWN):
+            if outcome == "sent":
+                attempts.settle(attempt, Outcome.SENT)
+            else:
+                failed = Failure.REFUSED if permanent else Failure.TEMPORARY
+                attempts.fail(attempt, SendError(failed if outcome == "failed" else Failure.UNKNOWN, detail))
+        return attempt is not None
+
+
+def queue_modem_test(node: Node, phone: str, user: User | None = None) -> Message:
+    with working_for(node.cooperative):
+        return queue_test(node.cooperative, Kind.SMS, phone, user, only_through=node)
+
+
+def _lease(attempt: Attempt) -> Lease:
+    start_by = attempt.started_at + attempts.LEASES[Route.MODEM] - TIME_TO_SEND
+    return Lease(attempt.uuid, attempt.message.address, attempt.message.body, start_by)
+
+
+def _held_by(node: Node) -> QuerySet[Attempt]:
+    since = timezone.now() - attempts.LEASES[Route.MODEM]
+    return Attempt.objects.filter(node=node, outcome=Outcome.STARTED, started_at__gt=since)
+
+
+def _is_still_wanted(attempt: Attempt) -> bool:
+    message = attempt.message
+    consents = message.purpose not in TO_FARMERS or readers_of(message).exists()
+    in_time = timezone.now() < _lease(attempt).expires_at
+    return in_time and consents and bool(message.address) and not message.recalled
+
+
+def _waiting(node: Node) -> QuerySet[Message]:
+    ready = Q(reason__in=(Reason.MODEM, Reason.NO_PROVIDER)) | Q(due_at__lte=timezone.now())
+    texts = Message.objects.filter(ready, due_at__isnull=False, kind=Kind.SMS, state=State.QUEUED)
+    return texts.filter(Q(only_through=None) | Q(only_through=node))
+
+
+def _offers(node: Node) -> list[Message]:
+    """The next few texts that this modem should take rather than another."""
+    now = timezone.now()
+    today = Attempt.objects.filter(
+        route=Route.MODEM, outcome__in=NOT_FAILED, started_at__gt=now - timedelta(days=1)
+    )
+    public = Q(message__purpose__in=FROM_THE_PUBLIC)
+    sent = dict(today.exclude(public).order_by().values_list("node").annotate(Count("id")))
+    reach = modems_in_reach(node.cooperative).exclude(pk=node.pk).values_list("pk", flat=True)
+    others = {other for other in reach if sent.get(other, 0) < MOST_TEXTS_A_DAY}
+    is_ahead = any(sent.get(node.pk, 0) >= sent.get(other, 0) + LEAD for other in others)
+
+    waiting = _waiting(node)
+    if sent.get(node.pk, 0) >= MOST_TEXTS_A_DAY:
+        waiting = waiting.filter(purpose__in=FROM_THE_PUBLIC)
+    if today.filter(public, node=node).count() >= MOST_REPLIES_A_DAY:
+        waiting = waiting.exclude(purpose__in=FROM_THE_PUBLIC)
+
+    def suits(message: Message) -> bool:
+        if message.only_through_id:
+            return True
+        tried = {attempt.node_id for attempt in message.history.all()}
+        if node.pk in tried:
+            return not others - tried
+        return not is_ahead or now > message.created_at + GIVE_WAY_FOR
+
+    return list(filter(suits, in_turn(waiting).prefetch_related("history")[:50]))

@@ -1,0 +1,139 @@
+"""Puts messages in the outbox, inside the caller's transaction. An address gets one message a key."""
+
+import uuid
+from datetime import timedelta
+from typing import Any
+
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+
+from alerts.farmers.consent import consenting
+from alerts.farmers.phones import as_dialled
+from alerts.models.farmers import Farmer
+from alerts.models.messages import MAY_HAVE_GONE, Kind, Message, Outcome, Purpose, Reason, State
+from alerts.models.outbreaks import Outbreak
+from alerts.models.policy import AlertPolicy
+from detection.models.photos import Photo
+from devices.models.nodes import Node
+from farm.models.cooperative import Cooperative
+from farm.models.people import User
+from farm.wakeups import wake
+from paddyrules.replies import Reply, reply_text
+from paddyrules.segments import count_segments, normalise
+
+LIFETIME = timedelta(hours=24)
+
+
+def queue(
+    cooperative: Cooperative,
+    *,
+    key: str,
+    kind: Kind,
+    address: str,
+    body: str,
+    purpose: str,
+    subject: str = "",
+    lifetime: timedelta = LIFETIME,
+    farmer: Farmer | None = None,
+    **links: Any,
+) -> tuple[Message, bool]:
+    """The message, and whether it is new."""
+    message, created = Message.objects.get_or_create(
+        cooperative=cooperative,
+        key=key,
+        kind=kind,
+        address=address,
+        defaults={
+            "purpose": purpose,
+            "subject": subject[:300],
+            "body": normalise(body),
+            "segments": count_segments(body) if kind == Kind.SMS else 0,
+            "expires_at": timezone.now() + lifetime,
+            "farmer": farmer,
+            **links,
+        },
+    )
+    if created:
+        wake("messages.send")
+    elif farmer and farmer.pk != message.farmer_id:
+        message.sharers.add(farmer)
+        _reopen_for_sharer(message)
+    return message, created
+
+
+def _reopen_for_sharer(message: Message) -> None:
+    """The first farmer on this phone left before it went, and must not take the warning with them."""
+    dropped = Message.objects.filter(pk=message.pk, state=State.CANCELLED, reason=Reason.NO_CONSENT)
+    if message.state == State.CANCELLED and dropped.update(
+        state=State.QUEUED, reason="", due_at=timezone.now()
+    ):
+        wake("messages.send")
+
+
+def queue_for_farmer(
+    farmer: Farmer,
+    *,
+    key: str,
+    text: str,
+    subject: str = "",
+    body: str = "",
+    outbreak: Outbreak | None = None,
+    photo: Photo | None = None,
+    purpose: Purpose = Purpose.ALERT,
+) -> list[Message]:
+    """Returns what is new. Without a `subject`, email goes only to a farmer whom the text cannot reach."""
+    shared: dict[str, Any] = {"key": key, "purpose": purpose, "farmer": farmer, "outbreak": outbreak}
+    queued = []
+    if farmer.phone:
+        queued.append(queue(farmer.cooperative, kind=Kind.SMS, address=farmer.phone, body=text, **shared))
+    if farmer.email and (subject or not farmer.phone):
+        email: dict[str, Any] = {"subject": subject or farmer.cooperative.name, "body": body or text}
+        queued.append(
+            queue(farmer.cooperative, kind=Kind.EMAIL, address=farmer.email, photo=photo, **email, **shared)
+        )
+    return [message for message, created in queued if created]
+
+
+def worded(reply: Reply, cooperative: Cooperative, language: str, **values: str) -> str:
+    policy = AlertPolicy.of(cooperative)
+    help_phone = as_dialled(policy.help_phone, cooperative.phone_region)
+    return reply_text(
+        reply, language, cooperative=policy.sender_name or cooperative.name, help_phone=help_phone, **values
+    )
+
+
+def queue_test(
+    cooperative: Cooperative, kind: Kind, address: str, user: User | None, only_through: Node | None = None
+) -> Message:
+    message, _ = queue(
+        cooperative,
+        key=f"test:{uuid.uuid4()}",
+        kind=kind,
+        address=address,
+        subject=cooperative.name if kind == Kind.EMAIL else "",
+        body=worded(Reply.TEST, cooperative, cooperative.language),
+        purpose=Purpose.TEST,
+        lifetime=timedelta(hours=1),
+        user=user,
+        only_through=only_through,
+    )
+    return message
+
+
+def cancel_unsent(cooperative: Cooperative, key: str) -> int:
+    """Cancels what is waiting. What is on its way may still arrive, but is never tried again."""
+    messages = Message.objects.filter(cooperative=cooperative, key=key)
+    messages.update(recalled=True, follow_up_at=None)
+    waiting = messages.filter(state=State.QUEUED)
+    # One that waits to be resent may have gone the first time, so its farmer is still owed a correction.
+    waiting.filter(history__outcome=Outcome.UNKNOWN).update(state=State.UNKNOWN, reason="", due_at=None)
+    return waiting.update(state=State.CANCELLED, reason=Reason.RECALLED, route="", due_at=None)
+
+
+def told(cooperative: Cooperative, key: str) -> QuerySet[Farmer]:
+    """The consenting farmers who got the message, or may have."""
+    messages = Message.objects.filter(cooperative=cooperative, key=key).filter(
+        Q(state__in=MAY_HAVE_GONE) | Q(history__outcome=Outcome.UNKNOWN)
+    )
+    meant = Q(pk__in=messages.values("farmer")) | Q(pk__in=messages.values("sharers"))
+    return consenting().filter(meant).order_by("id").prefetch_related("plots")
