@@ -1,0 +1,1 @@
+"""The model's commands. Each module holds one, under the name `command`."""

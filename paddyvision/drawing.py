@@ -1,0 +1,37 @@
+"""Draw a result's boxes on its photo."""
+
+from collections.abc import Iterable
+
+from PIL import Image, ImageDraw, ImageFont
+
+from paddyrules.conditions import BACTERIAL_BLIGHT, BROWN_SPOT, LEAF_BLAST, LEAF_FOLDER, condition_name
+from paddyvision.results import Box
+
+# None is green, and all take white text.
+COLOURS = {LEAF_BLAST: "#d11141", BROWN_SPOT: "#0b5ed7", BACTERIAL_BLIGHT: "#8e24aa", LEAF_FOLDER: "#b45309"}
+
+
+def draw_boxes(image: Image.Image, boxes: Iterable[Box], size: tuple[int, int] | None = None) -> Image.Image:
+    """A copy of `image` with the boxes on it. `size` is the original's, if `image` is a reduced copy."""
+    drawn = image.convert("RGB")
+    across, down = (shown / real for shown, real in zip(drawn.size, size or drawn.size, strict=True))
+    line = max(2, round(max(drawn.size) / 320))
+    pen, font = ImageDraw.Draw(drawn), ImageFont.load_default(6 * line)
+    named = set()
+    for found in sorted(boxes, key=lambda found: -found.confidence):
+        x0, y0, x1, y1 = (
+            found.box[0] * across,
+            found.box[1] * down,
+            found.box[2] * across,
+            found.box[3] * down,
+        )
+        pen.rectangle((x0 - 1, y0 - 1, x1 + 1, y1 + 1), outline="white", width=line + 2)
+        pen.rectangle((x0, y0, x1, y1), outline=COLOURS[found.condition], width=line)
+        if found.condition not in named:  # a name on each of forty spots would hide the leaf
+            named.add(found.condition)
+            name = condition_name(found.condition)
+            width, height = pen.textlength(name, font) + 2 * line, 8 * line
+            x, y = max(0, min(x0, drawn.width - width)), max(0, y0 - height)
+            pen.rectangle((x, y, x + width, y + height), fill=COLOURS[found.condition])
+            pen.text((x + line, y), name, fill="white", font=font)
+    return drawn

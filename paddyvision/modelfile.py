@@ -1,0 +1,111 @@
+"""Open an ONNX file, and say which kind of model it holds. docs/model-format.md has the contract."""
+
+import ast
+import hashlib
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import onnxruntime
+from numpy.typing import NDArray
+
+from paddyrules.conditions import CONDITIONS
+from paddyvision.labels import FINDINGS
+
+SHIPPED_MODEL = Path(__file__).with_name("paddynet.onnx")
+MAX_MODEL_BYTES = 100 * 1024 * 1024
+METADATA_KEY = "paddywatch"
+FORMAT = 1
+OURS, YOLO = "paddywatch", "yolov8"
+
+
+class ModelError(Exception):
+    """A file that cannot serve as the detector. The message is for people."""
+
+
+@dataclass(frozen=True)
+class Settings:
+    """How a PaddyWatch model asks to be run, as stored in its metadata."""
+
+    overview: int  # the whole photo is read at about this many pixels squared
+    detail: int  # a photo at least this long is read again at this length, for small lesions
+    thresholds: dict[str, float]
+    box_thresholds: dict[str, float]
+    overlap: float  # boxes of one condition that overlap by more than this are one lesion
+
+    @classmethod
+    def parse(cls, text: str) -> "Settings":
+        try:
+            stored = json.loads(text)
+            if stored["format"] != FORMAT:
+                raise ModelError(f"The model is in format {stored['format']}; this version reads {FORMAT}.")
+            settings = cls(
+                int(stored["overview"]),
+                int(stored["detail"]),
+                {name: float(stored["thresholds"][name]) for name in FINDINGS},
+                {name: float(stored["box_thresholds"][name]) for name in CONDITIONS},
+                float(stored["overlap"]),
+            )
+        except (KeyError, TypeError, ValueError, OverflowError) as error:
+            raise ModelError("The model's PaddyWatch settings are damaged.") from error
+        shares = (*settings.thresholds.values(), *settings.box_thresholds.values(), settings.overlap)
+        if not (32 <= settings.overview <= settings.detail <= 2048 and all(0 < s < 1 for s in shares)):
+            raise ModelError("The model's PaddyWatch settings are out of range.")
+        return settings
+
+
+def read_model(model: Path | bytes) -> bytes:
+    if isinstance(model, Path):
+        try:
+            with model.open("rb") as file:
+                model = file.read(min(model.stat().st_size, MAX_MODEL_BYTES + 1))
+        except OSError as error:
+            raise ModelError(f"The model file cannot be read: {error.strerror}.") from error
+    if len(model) > MAX_MODEL_BYTES:
+        raise ModelError(f"The model is larger than {MAX_MODEL_BYTES // 2**20} MB.")
+    return model
+
+
+class ModelFile:
+    def __init__(self, model: Path | bytes, threads: int = 1) -> None:
+        data = read_model(model)
+        self.checksum = hashlib.sha256(data).hexdigest()
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = threads
+        options.log_severity_level = 4  # failures are raised, so logging them too would say it twice
+        # Idle threads would spin on cores that the site and the other workers need.
+        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+        try:
+            self.session = onnxruntime.InferenceSession(data, options, providers=["CPUExecutionProvider"])
+            self.metadata: dict[str, str] = self.session.get_modelmeta().custom_metadata_map
+        except Exception as error:  # onnxruntime's errors share no base class
+            raise ModelError("The file is not an ONNX model that can be loaded, or it is damaged.") from error
+        if len(self.session.get_inputs()) != 1:
+            raise ModelError("The model must take one input, the photo.")
+        self.input = self.session.get_inputs()[0]
+        self.kind = OURS if METADATA_KEY in self.metadata else YOLO
+
+    @property
+    def class_names(self) -> tuple[str, ...]:
+        if self.kind == OURS:
+            return CONDITIONS
+        names = self.literal("names")
+        if not isinstance(names, dict) or not names or set(names) != set(range(len(names))):
+            raise ModelError(
+                "The model names no classes: it is neither ours nor an Ultralytics YOLOv8 export."
+            )
+        return tuple(str(names[number]) for number in range(len(names)))
+
+    def literal(self, key: str) -> Any:
+        """A value that Ultralytics stored as Python text, or None."""
+        try:
+            return ast.literal_eval(self.metadata.get(key, "")[:100_000])
+        except (SyntaxError, ValueError, TypeError, RecursionError, MemoryError):
+            return None
+
+    def run(self, outputs: list[str] | None, pixels: NDArray) -> list[NDArray]:
+        try:
+            return self.session.run(outputs, {self.input.name: pixels})
+        except Exception as error:
+            raise ModelError(f"The model failed on a photo: {str(error)[:200]}") from error

@@ -1,0 +1,67 @@
+"""Batches that depend only on the seed and the step, so that a resumed run sees what an unbroken one would."""
+
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+import torch
+
+from paddyvision.datasets import DatasetError, Example
+from paddyvision.training import damage
+from paddyvision.training.canvas import Canvas
+from paddyvision.training.losses import Batch
+from paddyvision.training.pools import Pools
+from paddyvision.training.recipes import Recipe
+from paddyvision.training.staging import Stage
+
+cv2.setNumThreads(0)  # its pool only fights with PyTorch's over pictures this small
+
+# The pool that each kind of picture draws on.
+_NEEDS = {
+    "boxed": "boxed",
+    "mosaic": "boxed",
+    "lesion_free": "lesioned",
+    "healed": "spotted",
+    "field": "field",
+    "healthy": "healthy",
+    "paper": "paper",
+    "pasted": "paper",
+    "not_crop": "not_crop",
+}
+
+
+class Batches(torch.utils.data.Dataset):
+    def __init__(self, examples: Sequence[Example], recipe: Recipe) -> None:
+        self.recipe = recipe
+        self.pools = Pools(examples, recipe.side, recipe.evenness)
+        self.kinds = [kind for kind in recipe.mix if kind not in _NEEDS or getattr(self.pools, _NEEDS[kind])]
+        if not set(self.kinds) & set(_NEEDS):
+            raise DatasetError("This recipe can use none of these photos: it needs boxes.")
+        shares = np.cumsum([recipe.mix[kind] for kind in self.kinds])
+        self._shares = shares / shares[-1]
+
+    def __getitem__(self, step: int) -> Batch:
+        chance = np.random.default_rng([self.recipe.seed, step])
+        # Evenly spaced draws give every batch the same mix, which steadies batch normalisation.
+        draws = (np.arange(self.recipe.batch) + chance.random()) / self.recipe.batch
+        canvases = [self._paint(self.kinds[index], chance) for index in np.searchsorted(self._shares, draws)]
+        boxes = [np.insert(canvas.boxes, 0, number, axis=1) for number, canvas in enumerate(canvases)]
+        return Batch(
+            torch.from_numpy(np.stack([canvas.pixels for canvas in canvases])),
+            torch.from_numpy(np.concatenate(boxes)).float(),
+            torch.from_numpy(np.stack([canvas.coverage() for canvas in canvases])),
+            torch.from_numpy(np.stack([canvas.labels for canvas in canvases])),
+            torch.from_numpy(np.stack([canvas.boxed for canvas in canvases])),
+        )
+
+    def _paint(self, kind: str, chance: np.random.Generator) -> Canvas:
+        stage = Stage(self.pools, self.recipe.side, chance)
+        getattr(stage, kind)()
+        canvas = stage.canvas
+        if chance.random() < 0.85:
+            canvas.pixels = damage.shift_colour(canvas.pixels, chance, *self.recipe.colour)
+        if self.recipe.damage:
+            if chance.random() < 0.6:
+                canvas.pixels = damage.relight(canvas.pixels, chance)
+            canvas.pixels = damage.weather(canvas.pixels, chance)
+        return canvas

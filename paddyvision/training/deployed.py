@@ -1,0 +1,88 @@
+"""The network as it ships: bytes in, calibrated answers out. docs/model-format.md describes the outputs."""
+
+from dataclasses import dataclass, field
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from paddyrules.conditions import CONDITIONS
+from paddyvision.labels import FINDINGS
+from paddyvision.training.heads import Prediction
+
+OUTPUTS = ("boxes", "scores", "faults", "fine_boxes", "fine_scores")
+OVERVIEW, DETAIL = 288, 640
+OVERLAP = 0.45
+_FINE_LESION = 32  # pixels; anything longer is large enough to be seen in the overview
+
+# Grey levels out of 255. About one real training photo in a hundred falls under one of these limits.
+_DARKEST_HIGHLIGHT, _DARKEST_MEAN = 64, 14
+_LEAST_CONTRAST = 5
+_LEAST_SHARPNESS, _SHARPNESS_PER_CONTRAST = 8, 0.11
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """The logits at which each answer turns. The model subtracts them, so that all its thresholds are 0.5."""
+
+    findings: list[float] = field(default_factory=lambda: [0.0] * len(FINDINGS))
+    fine: list[float] = field(default_factory=lambda: [0.0] * len(CONDITIONS))
+    crop: float = 0.0
+    box_thresholds: list[float] = field(default_factory=lambda: [0.25] * len(CONDITIONS))
+
+
+def photo_logits(evidence: Tensor) -> Tensor:
+    """The log of the mean odds: one strong cell can carry a photo, and a larger photo gains nothing."""
+    cells = evidence.flatten(2)
+    peak = cells.amax(2, keepdim=True)
+    return ((cells - peak).exp().mean(2, keepdim=True).log() + peak).squeeze(2)
+
+
+class Deployed(nn.Module):
+    def __init__(self, network: nn.Module, calibration: Calibration) -> None:
+        super().__init__()
+        self.network, self.calibration = network, calibration
+        self.register_buffer("laplacian", torch.tensor([[[[0.0, 1, 0], [1, -4, 1], [0, 1, 0]]]]))
+
+    def forward(self, photo: Tensor) -> tuple[Tensor, ...]:
+        pixels = photo.permute(0, 3, 1, 2).float()
+        prediction: Prediction = self.network(pixels / 255)
+        corners = prediction.corners().transpose(1, 2)
+        sizes = corners[:, 2:] - corners[:, :2]
+        places = torch.cat([(corners[:, :2] + corners[:, 2:]) / 2, sizes], 1)
+        lesions = prediction.lesions.transpose(1, 2)
+        if prediction.evidence is None:  # the papers' networks: the best box speaks for the photo
+            logits = lesions.amax(2)
+            logits = torch.cat([logits, logits[:, :1] * 0 - 20, logits[:, :1] * 0 + 20], 1)
+        else:
+            logits = photo_logits(prediction.evidence)
+        findings, crop = logits[:, : len(FINDINGS)], logits[:, len(FINDINGS) :]
+        scores = (findings - findings.new_tensor(self.calibration.findings)).sigmoid()
+
+        confidences = lesions.sigmoid()
+        if prediction.evidence is not None:
+            # A spot that could be blast or brown spot is settled by what the rest of the photo shows.
+            confidences = confidences * findings[:, : len(CONDITIONS), None].sigmoid().sqrt()
+
+        fine = lesions - 20 * (sizes.amax(1, keepdim=True) > _FINE_LESION)
+        fine_scores = (fine.amax(2) - fine.new_tensor(self.calibration.fine)).sigmoid()
+        return (
+            torch.cat([places, confidences], 1),
+            scores,
+            torch.cat([self._poor(pixels), (self.calibration.crop - crop).sigmoid()], 1),
+            torch.cat([places, fine.sigmoid() * fine_scores[..., None]], 1),
+            torch.cat([fine_scores, fine_scores[:, :1] * 0], 1),
+        )
+
+    def _poor(self, pixels: Tensor) -> Tensor:
+        """Dark, blank and blurred. The brightest and sharpest patches count, since a good close-up may
+        have a black or blurred background."""
+        grey = functional.avg_pool2d(pixels, 2).mean(1, keepdim=True)
+        mean = grey.flatten(1).mean(1, keepdim=True)
+        contrast = (grey.flatten(1) - mean).square().mean(1, keepdim=True).sqrt()
+        highlight = functional.avg_pool2d(grey, 8).flatten(1).amax(1, keepdim=True)
+        edges = functional.conv2d(grey, self.laplacian).square()
+        sharpness = functional.avg_pool2d(edges, 8).flatten(1).amax(1, keepdim=True).sqrt()
+        dark = (highlight < _DARKEST_HIGHLIGHT) | (mean < _DARKEST_MEAN)
+        blurred = sharpness < _LEAST_SHARPNESS + _SHARPNESS_PER_CONTRAST * contrast
+        return torch.cat([dark.float(), (contrast < _LEAST_CONTRAST).float(), blurred.float()], 1)

@@ -1,0 +1,82 @@
+"""The shipped network: MobileNetV4 under a light pyramid, with lesion boxes and an evidence map."""
+
+import timm
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from paddyrules.conditions import CONDITIONS
+from paddyvision.labels import FINDINGS
+from paddyvision.training.heads import Prediction, conv, gather, score_layer
+
+BACKBONE = "mobilenetv4_conv_small.e2400_r224_in1k"
+STRIDES = (8, 16, 32)
+WIDTH = 64
+BINS = 12
+
+
+def _separable(stride: int = 1, kernel: int = 5) -> nn.Sequential:
+    return nn.Sequential(
+        conv(WIDTH, WIDTH, kernel, stride, groups=WIDTH, activation=nn.Identity),
+        conv(WIDTH, WIDTH, activation=nn.ReLU),
+    )
+
+
+def _doubled(level: Tensor) -> Tensor:
+    return functional.interpolate(level, scale_factor=2.0)
+
+
+class PaddyNet(nn.Module):
+    """Takes RGB from 0 to 1.
+
+    A cell's evidence for a condition is its best lesion logit plus a term from its surroundings. Labels of
+    whole photos therefore train the lesion scores, and a verdict can point at the cells that raised it.
+    """
+
+    def __init__(self, pretrained: bool = False) -> None:
+        super().__init__()
+        backbone = timm.create_model(BACKBONE, pretrained=pretrained)
+        self.register_buffer("mean", torch.tensor(backbone.pretrained_cfg["mean"]).view(1, 3, 1, 1))
+        self.register_buffer("spread", torch.tensor(backbone.pretrained_cfg["std"]).view(1, 3, 1, 1))
+        # The layers down to stride 4 stay as ImageNet left them: they would take a third of each step.
+        self.stem = nn.Sequential(backbone.conv_stem, backbone.bn1, backbone.blocks[0]).requires_grad_(False)
+        self.stages = nn.ModuleList([backbone.blocks[1], backbone.blocks[2], backbone.blocks[3:]])
+        self.lateral = nn.ModuleList(conv(width, WIDTH, activation=nn.Identity) for width in (64, 96, 960))
+        self.down = nn.ModuleList(_separable() for _ in range(2))
+        self.shrink = nn.ModuleList(_separable(2, 3) for _ in range(2))
+        self.up = nn.ModuleList(_separable() for _ in range(2))
+        self.sides = nn.ModuleList(
+            nn.Sequential(_separable(kernel=kernel), score_layer(WIDTH, 4 * BINS, 0)) for kernel in (3, 5, 5)
+        )
+        self.lesions = nn.ModuleList(
+            nn.Sequential(_separable(kernel=3), score_layer(WIDTH, len(CONDITIONS), -5)) for _ in STRIDES
+        )
+        self.near = nn.Sequential(_separable(kernel=3), score_layer(WIDTH, len(FINDINGS) + 1, 0))
+        self.far = nn.Sequential(nn.Dropout2d(0.15), score_layer(960, len(FINDINGS) + 1, 0))
+
+    def train(self, mode: bool = True) -> "PaddyNet":
+        super().train(mode)
+        self.stem.eval()
+        return self
+
+    def forward(self, photos: Tensor) -> Prediction:
+        features = self.stem((photos - self.mean) / self.spread)
+        levels = []
+        for stage, lateral in zip(self.stages, self.lateral, strict=True):
+            features = stage(features)
+            levels.append(lateral(features))
+        fine, middle, coarse = levels
+        middle = middle + self.down[0](middle + _doubled(coarse))
+        fine = fine + self.down[1](fine + _doubled(middle))
+        middle = middle + self.up[0](middle + self.shrink[0](fine))
+        coarse = coarse + self.up[1](coarse + self.shrink[1](middle))
+        levels = [fine, middle, coarse]
+        sides = [head(level) for head, level in zip(self.sides, levels, strict=True)]
+        lesions = [head(level) for head, level in zip(self.lesions, levels, strict=True)]
+
+        best = torch.maximum(functional.max_pool2d(lesions[0], 2), lesions[1])
+        best = torch.maximum(best, _doubled(lesions[2])) + 3
+        context = self.near(middle) + _doubled(self.far(features))
+        boxed = len(CONDITIONS)
+        evidence = torch.cat([context[:, :boxed] + best, context[:, boxed:]], 1)
+        return gather(sides, lesions, STRIDES, evidence)
