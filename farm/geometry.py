@@ -71,7 +71,8 @@ def outline(geometry: BaseGeometry | None) -> Outline:
     whole = shapely.transform(valid[0] if len(valid) == 1 else shapely.union_all(valid), _to_centimetres)
     if not whole.is_valid:
         whole = _repaired(whole)
-    whole = shapely.orient_polygons(whole)
+    # One order of corners and parts, so that the same outline from another file compares equal.
+    whole = shapely.orient_polygons(whole.normalize())
     hectares = _hectares(whole)
     if hectares * 10_000 < MIN_SQUARE_METRES or not isinstance(whole, Polygon | MultiPolygon):
         raise BadOutline(_("The outline encloses less than a square metre."))

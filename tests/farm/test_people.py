@@ -1,0 +1,184 @@
+import re
+from datetime import timedelta
+
+import pytest
+import time_machine
+from click.testing import CliRunner
+from django.utils import timezone
+
+from farm.commands import password_link
+from farm.first_admin import setup_path
+from farm.models.cooperative import Cooperative
+from farm.models.people import Invitation, Member, User
+from tests.support.world import PASSWORD, Visitor, logged_in, make_member
+
+PEOPLE = "/c/dong-tam/people/"
+NEW_ACCOUNT = {"username": "hoa", "password1": PASSWORD, "password2": PASSWORD}
+
+
+def link_in(text):
+    return re.search(r"http://127.0.0.1:8000(/(invitation|password)/[\w/-]+)", text)[1]
+
+
+def log_in(username, password=PASSWORD, address="127.0.0.1"):
+    return Visitor().post("/login/", {"username": username, "password": password}, REMOTE_ADDR=address)
+
+
+def invite(admin, role="scout", email=""):
+    return logged_in(admin).post(f"{PEOPLE}invite/", {"name": "Hoa", "role": role, "email": email}).text
+
+
+def set_password(link):
+    """Whether the link worked."""
+    visitor = Visitor()
+    opened = visitor.get(link)
+    if opened.status_code != 302:
+        return False
+    return (
+        visitor.post(opened.url, {"new_password1": "herons-at-dusk", "new_password2": "herons-at-dusk"}).url
+        == "/login/"
+    )
+
+
+def test_only_the_consoles_link_creates_the_first_admin_and_only_once(db, client):
+    assert "paddywatch serve" in client.get("/login/", follow=True).text
+    for path in ("/setup/", "/setup/?code=guess"):
+        assert client.post(path, NEW_ACCOUNT).status_code == 403
+    assert not User.objects.exists()
+
+    client.post(setup_path(), NEW_ACCOUNT)
+    Visitor().post(setup_path(), NEW_ACCOUNT | {"username": "second"})
+    assert list(User.objects.values_list("username", "is_superuser")) == [("hoa", True)]
+
+
+def test_only_the_sites_admin_founds_cooperatives_and_each_gets_its_own_address(admin):
+    details = {"name": "Đồng Tâm", "time_zone": "Asia/Manila", "phone_region": "PH", "language": "en"}
+    assert logged_in(admin).post("/cooperatives/new/", details).status_code == 403
+
+    User.objects.update(is_superuser=True)
+    page = logged_in(admin).post("/cooperatives/new/", details, follow=True)
+    assert page.request["PATH_INFO"] == "/c/dong-tam-2/plots/"
+    assert 'href="/c/dong-tam/"' in page.text
+
+
+def test_five_wrong_passwords_lock_that_name_at_that_address_for_a_while(manager):
+    name = manager.user.username
+    for spelling in (name, name.upper(), name.title(), name, name):
+        log_in(spelling, "wrong")
+
+    assert log_in(name).status_code == 429
+    assert log_in(name, address="127.0.0.2").status_code == 302
+    with time_machine.travel(timezone.now() + timedelta(minutes=16)):
+        assert log_in(name.title()).status_code == 302
+
+
+def test_an_invitation_link_makes_one_account_with_no_email(admin, client):
+    link = link_in(invite(admin))
+    assert link.split("/")[2] not in Invitation.objects.get().token_digest
+
+    assert client.post(link, NEW_ACCOUNT).url == "/c/dong-tam/"
+    assert client.get("/c/dong-tam/plots/").status_code == 200
+    assert Member.objects.get(user__username="hoa").role == "scout"
+    assert Visitor().post(link, NEW_ACCOUNT | {"username": "again"}).status_code == 404
+
+
+def test_a_member_of_one_cooperative_can_join_another_in_another_role(admin, outsider):
+    visitor = logged_in(outsider)
+    visitor.post(link_in(invite(admin, "viewer")))
+    assert visitor.get("/c/dong-tam/plots/").status_code == 200
+    assert visitor.get(PEOPLE).status_code == 403
+    assert visitor.get("/c/tan-lap/people/").status_code == 200
+
+
+def test_an_admin_who_tries_a_link_neither_spends_it_nor_loses_their_role(admin):
+    link = link_in(invite(admin))
+    logged_in(admin).post(link)
+    assert Member.objects.get().role == "admin"
+    assert Visitor().get(link).status_code == 200
+
+
+def test_an_invitation_ends_by_age_by_withdrawal_or_with_its_senders_role(admin, coop, client):
+    second = make_member(coop, "admin", "second")
+    old, withdrawn, orphaned = (link_in(invite(sender)) for sender in (admin, admin, second))
+    logged_in(admin).post(f"{PEOPLE}invitations/{Invitation.objects.order_by('pk')[1].pk}/withdraw/")
+    logged_in(admin).post(f"{PEOPLE}{second.pk}/", {"role": "viewer"})
+
+    assert [client.get(link).status_code for link in (old, withdrawn, orphaned)] == [200, 404, 404]
+    with time_machine.travel(timezone.now() + timedelta(days=8)):
+        assert client.get(old).status_code == 404
+
+
+def test_an_invitation_is_emailed_only_where_email_is_set_up(admin, settings, mailoutbox):
+    assert "could not be sent" in invite(admin, email="hoa@example.org")
+    settings.EMAIL_CONFIGURED = True
+    page = invite(admin, email="hoa@example.org")
+    assert [(email.to, link_in(email.body)) for email in mailoutbox] == [(["hoa@example.org"], link_in(page))]
+
+
+def test_the_last_admin_can_neither_leave_nor_step_down(admin, outsider):
+    visitor = logged_in(admin)
+    assert "needs an admin" in visitor.post(f"{PEOPLE}{admin.pk}/", {"role": "viewer"}).text
+    assert "needs an admin" in visitor.post(f"{PEOPLE}{admin.pk}/remove/", follow=True).text
+    assert Member.objects.get().role == "admin"
+
+
+def test_a_removed_member_loses_access_at_once(admin, manager):
+    visitor = logged_in(manager)
+    logged_in(admin).post(f"{PEOPLE}{manager.pk}/remove/")
+    assert visitor.get("/c/dong-tam/plots/").status_code == 404
+
+
+def test_a_forgotten_password_is_reset_once_by_email_which_lifts_a_lockout(
+    manager, client, settings, mailoutbox
+):
+    settings.EMAIL_CONFIGURED = True
+    for _ in range(5):
+        log_in(manager.user.username, "wrong")
+    for address in (manager.user.email.upper(), manager.user.email, "nobody@example.org"):
+        assert (
+            "If an account has this address"
+            in client.post("/password/", {"email": address}, follow=True).text
+        )
+
+    (email,) = mailoutbox
+    assert set_password(link_in(email.body))
+    assert not set_password(link_in(email.body))
+    assert log_in(manager.user.username, "herons-at-dusk").status_code == 302
+
+
+def test_an_admins_password_link_never_opens_another_cooperative(admin, manager, other_coop):
+    def ask():
+        return logged_in(admin).post(f"{PEOPLE}{manager.pk}/password/", follow=True).text
+
+    assert set_password(link_in(ask()))
+    kept = link_in(ask())
+    Member.objects.create(cooperative=other_coop, user=manager.user, role="admin")
+
+    assert "rights outside your cooperatives" in ask()
+    assert not set_password(kept)
+
+
+def test_an_admin_cannot_reset_the_sites_admin_but_the_console_can(admin, manager):
+    User.objects.filter(pk=manager.user_id).update(is_superuser=True)
+    assert "rights outside" in logged_in(admin).post(f"{PEOPLE}{manager.pk}/password/", follow=True).text
+    assert set_password(link_in(CliRunner().invoke(password_link, [manager.user.username]).output))
+
+
+def test_a_chosen_language_follows_the_user_to_another_browser(manager):
+    visitor = logged_in(manager)
+    assert "not a phone number" in visitor.post("/account/", {"phone": "0912"}).text
+    visitor.post("/account/", {"language": "vi", "phone": "0912 345 678"})
+    assert User.objects.get().phone == "+84912345678"
+    assert '<html lang="vi">' in log_in(manager.user.username).client.get("/account/").text
+
+
+@pytest.mark.parametrize(("days", "kept"), [(90, 90), (0, 365)])
+def test_the_settings_state_the_retention_rule_and_log_who_changed_it(admin, coop, days, kept):
+    visitor = logged_in(admin)
+    details = {"name": coop.name, "time_zone": coop.time_zone, "phone_region": "VN", "language": "vi"}
+    page = visitor.post("/c/dong-tam/settings/", details | {"keep_pixels_days": days}, follow=True)
+
+    assert f"deleted {kept} days after" in page.text
+    assert Cooperative.objects.get().keep_pixels_days == kept
+    log = visitor.get("/c/dong-tam/changes/", {"who": admin.user.username}).text
+    assert ("keep photo files from 365 to" in log) == (days == kept)

@@ -1,0 +1,166 @@
+import csv
+import io
+import json
+
+import pytest
+import time_machine
+from django.core.files.storage import default_storage
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.utils import timezone
+
+from farm.locating import plot_at, plots_near
+from farm.models.changes import ChangedPlot
+from farm.models.land import Field, Plot, PlotUpload
+from farm.plotimport import UPLOAD_LIFE
+from tests.support.plotfiles import TWO_PARTS_AND_A_HOLE, geojson, square
+from tests.support.world import logged_in, run_jobs
+
+PLOTS = "/c/dong-tam/plots/"
+
+
+@pytest.fixture
+def visitor(manager):
+    return logged_in(manager)
+
+
+def upload(visitor, content, name="plots.geojson"):
+    return visitor.post(f"{PLOTS}import/", {"file": SimpleUploadedFile(name, content)}).url
+
+
+def bring_in(visitor, content, name="plots.geojson", **options):
+    """Saves with what the preview offers, but for `options`."""
+    url = upload(visitor, content, name)
+    offered = visitor.get(url).context["form"].data
+    return visitor.post(url, {**offered, **options, "save": ""}, follow=True).text
+
+
+def draw(visitor, code, shape, path="new/"):
+    data = {"code": code, "field": Field.objects.get().pk, "outline": json.dumps(shape)}
+    return visitor.post(PLOTS + path, data, follow=True).text
+
+
+def test_a_reimport_updates_plots_and_leaves_them_in_their_field(visitor):
+    bring_in(visitor, geojson({"Đầm 1": square(), "B": square(1)}), field_name="North")
+    before = Plot.objects.get(code="Đầm 1")
+
+    page = bring_in(
+        visitor, geojson({"đầm 1": square(size=0.0012), "B": square(1), "C": square(2)}), field_name="South"
+    )
+
+    assert "New plots: 1. Changed plots: 1." in page
+    after = Plot.objects.get(pk=before.pk)
+    assert after.hectares == pytest.approx(before.hectares * 1.44, rel=1e-4)
+    assert after.updated_at > before.updated_at
+    assert dict(Plot.objects.values_list("code", "field__name")) == {
+        "Đầm 1": "North",
+        "B": "North",
+        "C": "South",
+    }
+
+
+def test_one_bad_outline_saves_nothing(visitor):
+    assert "Nothing can be saved" in bring_in(visitor, geojson({"A": square(), "B": None}))
+    assert not Plot.objects.exists()
+    assert not Field.objects.exists()
+
+
+def test_another_files_plot_1_does_not_silently_replace_the_saved_one(visitor):
+    bring_in(visitor, geojson({"1": square()}))
+    elsewhere = geojson({"1": square(5)})
+
+    assert "lie somewhere else" in bring_in(visitor, elsewhere)
+    bring_in(visitor, elsewhere, prefix="S-")
+    assert dict(Plot.objects.values_list("code", "longitude")) == {"1": 105.7005, "S-1": 105.7105}
+
+    bring_in(visitor, geojson({"1": square(9)}), allow_moves="on")
+    assert Plot.objects.get(code="1").longitude == 105.7185
+
+
+def test_the_preview_warns_of_overlap_with_a_saved_plot(visitor):
+    bring_in(visitor, geojson({"A": square()}))
+    assert "B overlaps the saved plot A." in visitor.get(upload(visitor, geojson({"B": square(0.2)}))).text
+
+
+def test_an_unreadable_upload_names_its_cause_and_is_not_kept(visitor):
+    page = visitor.post(f"{PLOTS}import/", {"file": SimpleUploadedFile("a.kml", b"<kml>")})
+    assert "not valid KML" in page.text
+    assert not PlotUpload.objects.exists()
+
+
+def test_an_abandoned_upload_is_deleted_after_a_day(visitor, django_capture_on_commit_callbacks):
+    upload(visitor, geojson({"A": square()}))
+    name = PlotUpload.objects.get().file.name
+    for later, is_kept in [(UPLOAD_LIFE / 2, True), (UPLOAD_LIFE * 1.1, False)]:
+        with time_machine.travel(timezone.now() + later), django_capture_on_commit_callbacks(execute=True):
+            run_jobs("chores.discard_plot_uploads")
+        assert default_storage.exists(name) == is_kept
+
+
+@pytest.mark.parametrize("extension", ["geojson", "kml"])
+def test_an_export_imports_again_without_change(visitor, extension):
+    bring_in(
+        visitor, geojson({"Ruộng <1> & 2": TWO_PARTS_AND_A_HOLE, "B": square(4)}), field_name="Đồng Trên"
+    )
+    exported = visitor.get(f"{PLOTS}export/", {"format": extension}).content
+    assert "New plots: 0. Changed plots: 0." in bring_in(visitor, exported, f"again.{extension}")
+
+
+def test_a_plots_name_is_no_formula_in_the_csv(visitor):
+    bring_in(visitor, geojson({"=1+1": square()}), field_name="Đồng")
+    exported = visitor.get(f"{PLOTS}export/", {"format": "csv"}).content.decode("utf-8-sig")
+    (row,) = csv.DictReader(io.StringIO(exported))
+    assert (row["name"], row["field"], row["longitude"]) == ("'=1+1", "Đồng", "105.7005")
+
+
+def test_drawing_refuses_a_taken_code_or_no_outline_and_warns_of_overlap(visitor, plot):
+    assert "has this code" in draw(visitor, "a1", square(3))
+    assert "Draw the plot&#x27;s outline" in draw(visitor, "B", None)
+    assert "at least three corners" in draw(visitor, "B", {"type": "Polygon", "coordinates": [[[1, 2]]]})
+    assert Plot.objects.count() == 1
+    assert "B overlaps A1." in draw(visitor, "B", square())
+
+
+def test_a_plot_cannot_be_put_in_another_cooperatives_field(visitor, plot, other_coop):
+    theirs = Field.objects.create(cooperative=other_coop, name="Theirs")
+    visitor.post(f"{PLOTS}new/", {"code": "B", "field": theirs.pk, "outline": json.dumps(square(3))})
+    assert Plot.objects.count() == 1
+
+
+def test_an_archived_plot_leaves_lists_and_exports_until_it_is_restored(visitor, plot):
+    visitor.post(f"{PLOTS}{plot.pk}/archive/")
+    assert ChangedPlot.objects.filter(plot=plot).exists()
+    assert list(visitor.get(PLOTS).context["page"]) == []
+    assert list(visitor.get(PLOTS, {"archived": "on"}).context["page"]) == [plot]
+    assert json.loads(visitor.get(f"{PLOTS}export/").content)["features"] == []
+    assert plot_at(plot.cooperative, lon=plot.longitude, lat=plot.latitude) is None
+
+    visitor.post(f"{PLOTS}{plot.pk}/archive/", {"restore": ""})
+    assert list(visitor.get(PLOTS).context["page"]) == [plot]
+
+
+def test_only_an_empty_field_can_be_deleted(visitor, plot, coop):
+    for field in (plot.field, Field.objects.create(cooperative=coop, name="Empty")):
+        visitor.post(f"/c/dong-tam/fields/{field.pk}/delete/")
+    assert list(Field.objects.all()) == [plot.field]
+
+
+@pytest.mark.parametrize(
+    ("lon", "lat", "code"),
+    [
+        (105.7001, 20.9001, "Ring"),
+        (105.7029, 20.9009, "Ring"),  # its second part
+        (105.70045, 20.90045, "Island"),  # in its hole
+        (105.7032, 20.9005, "Ring"),  # 21 m outside
+        (105.7033, 20.9005, None),  # 31 m outside
+        (float("nan"), 20.9, None),
+    ],
+)
+def test_a_position_finds_its_plot(visitor, coop, lon, lat, code):
+    island = {"type": "Polygon", "coordinates": TWO_PARTS_AND_A_HOLE["coordinates"][0][1:]}
+    bring_in(visitor, geojson({"Ring": TWO_PARTS_AND_A_HOLE, "Island": island}))
+    assert getattr(plot_at(coop, lon=lon, lat=lat), "code", None) == code
+
+
+def test_neighbours_are_measured_edge_to_edge_nearest_first(visitor):
+    bring_in(visitor, geojson({"A": square(), "B": square(2), "C": square(1), "D": square(3)}))
+    assert [plot.code for plot in plots_near(Plot.objects.get(code="A"), 320)] == ["C", "B"]
