@@ -6,11 +6,13 @@ from contextlib import suppress
 
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
-from PIL import Image, ImageDraw
+from PIL import Image
 
 from detection import disk
 from detection.models import Photo
 from paddyvision.decoding import Cause, PhotoError, decode
+from paddyvision.drawing import draw_boxes
+from paddyvision.results import Box
 
 THUMBNAIL_SIDE = 400
 # A page asks for many thumbnails at once, and one decode can take 200 MB.
@@ -63,9 +65,5 @@ def boxed_jpeg(photo: Photo, longest: int = 960) -> bytes | None:
         image = fitted(photo, longest)
     except PhotoError:
         return None
-    pen = ImageDraw.Draw(image)
-    for found in photo.boxes:
-        corners = [value * image.width / photo.width for value in found["box"]]
-        pen.rectangle(corners, outline="black", width=4)
-        pen.rectangle(corners, outline="#ffd23f", width=3)
-    return as_jpeg(image)
+    boxes = [Box(found["condition"], found["confidence"] or 1, found["box"]) for found in photo.boxes]
+    return as_jpeg(draw_boxes(image, boxes, (photo.width, photo.height)) if boxes else image)

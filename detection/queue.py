@@ -11,6 +11,7 @@ from django.conf import settings
 from django.db import transaction
 from django.db.models import F
 from django.utils import timezone
+from django_scopes import scopes_disabled
 
 from detection.models.photos import Photo, PhotoQuerySet, unscoped_photos
 from farm.leases import claim
@@ -53,8 +54,9 @@ def take() -> list[Photo]:
     while due := list(_queued().filter(due_at__lte=timezone.now()).order_by("turn", "id")[:BATCH]):
         first = due[0]
         if first.attempts:
-            row = unscoped_photos().filter(pk=first.pk)
-            taken = list(filter(None, [claim(row, lease(first.attempts + 1))]))
+            with scopes_disabled():
+                photo = claim(Photo.objects.filter(pk=first.pk), lease(first.attempts + 1))
+            taken = [photo] if photo else []
         else:
             fresh = takewhile(lambda photo: not photo.attempts, due)
             taken = _take_together([photo for photo in fresh if photo.cooperative_id == first.cooperative_id])

@@ -26,7 +26,7 @@ class BoxSerializer(serializers.Serializer[Any]):
     condition = serializers.ChoiceField(CONDITIONS)
     confidence = serializers.FloatField(allow_null=True, help_text="Null for a reviewer's box.")
     box = serializers.ListField(
-        child=serializers.IntegerField(), help_text="x0, y0, x1, y1 in pixels of the upright photo."
+        child=serializers.FloatField(), help_text="x0, y0, x1, y1 in pixels of the upright photo."
     )
 
 

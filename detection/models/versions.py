@@ -14,7 +14,6 @@ class ModelVersion(TenantModel):
     file = models.FileField(max_length=200)
     sha256 = models.CharField(max_length=64)
     size = models.PositiveIntegerField()
-    seconds_a_photo = models.FloatField()
     # An Ultralytics export's class names, and what each means. Our own models have neither.
     classes = models.JSONField(default=list)
     class_map = models.JSONField(null=True)

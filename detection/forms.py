@@ -1,0 +1,125 @@
+from datetime import date
+from typing import Any
+
+from django import forms
+from django.core.exceptions import ValidationError
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from detection.ingest import EARLIEST, is_possible
+from detection.labels import CONDITION_LABELS, VERDICT_LABELS
+from detection.models import Photo
+from detection.models.photos import PhotoQuerySet
+from farm.models.land import Plot
+from paddyrules.conditions import CONDITIONS, Verdict
+
+MAX_BOXES = 300
+
+
+class DayField(forms.DateField):
+    widget = forms.DateInput(format="%Y-%m-%d", attrs={"type": "date"})
+
+    def validate(self, value: date | None) -> None:
+        super().validate(value)
+        if value and not EARLIEST.date() <= value <= timezone.localdate():
+            raise ValidationError(_("Choose a day between 2005 and today."))
+
+
+class PlotForm(forms.Form):
+    """Fills the choices of `plot` once the cooperative is known."""
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields["plot"].queryset = self.plots().defer("boundary")  # type: ignore[attr-defined]
+
+    def plots(self) -> QuerySet[Plot]:
+        return Plot.objects.all()
+
+
+class UploadForm(PlotForm):
+    plot = forms.ModelChoiceField(
+        None, label=_("Plot"), required=False, empty_label=_("Find it from each photo's GPS position")
+    )
+    day = DayField(label=_("Day taken"), required=False, help_text=_("Only for photos that carry no date."))
+
+    def plots(self) -> QuerySet[Plot]:
+        return Plot.objects.filter(archived_at=None)
+
+
+class FilterForm(PlotForm):
+    plot = forms.ModelChoiceField(None, label=_("Plot"), required=False, empty_label=_("All"))
+    condition = forms.ChoiceField(
+        label=_("Condition"), required=False, choices=[("", _("All")), *CONDITION_LABELS.items()]
+    )
+    verdict = forms.ChoiceField(
+        label=_("Result"),
+        required=False,
+        choices=[
+            ("", _("All")),
+            *VERDICT_LABELS.items(),
+            ("reviewed", _("Reviewed")),
+            ("pending", Photo.Status.PENDING.label),
+            ("failed", Photo.Status.FAILED.label),
+            ("impossible_time", _("Impossible date")),
+        ],
+    )
+    day = DayField(label=_("Day"), required=False)
+    node = forms.IntegerField(required=False, min_value=1, max_value=2**62, widget=forms.HiddenInput)
+
+    def narrow(self, photos: PhotoQuerySet) -> PhotoQuerySet:
+        if not self.is_valid():
+            return photos.none()
+        chosen = {name: value for name, value in self.cleaned_data.items() if value}
+        if condition := chosen.pop("condition", None):
+            photos = photos.showing(condition)
+        if verdict := chosen.pop("verdict", None):
+            special = {
+                "reviewed": ~Q(reviewed_at=None),
+                "pending": Q(status=verdict),
+                "failed": Q(status=verdict),
+                "impossible_time": ~Q(impossible_time=""),
+            }
+            photos = photos.filter(special.get(verdict, Q(verdict=verdict)))
+        return photos.filter(**chosen)
+
+
+class CorrectionForm(PlotForm):
+    plot = forms.ModelChoiceField(None, label=_("Plot"))
+    taken_at = forms.DateTimeField(
+        label=_("Taken"),
+        widget=forms.DateTimeInput(format="%Y-%m-%dT%H:%M", attrs={"type": "datetime-local"}),
+    )
+
+    def clean_taken_at(self) -> Any:
+        if not is_possible(self.cleaned_data["taken_at"]):
+            raise ValidationError(_("Choose a time between 2005 and now."))
+        return self.cleaned_data["taken_at"]
+
+
+class ReviewForm(forms.Form):
+    verdict = forms.ChoiceField(choices=list(VERDICT_LABELS.items()))
+    conditions = forms.MultipleChoiceField(choices=list(CONDITION_LABELS.items()), required=False)
+    boxes = forms.JSONField(required=False)
+    boxes_checked = forms.BooleanField(required=False)
+
+    def __init__(self, *args: Any, photo: Photo, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.photo = photo
+
+    def clean_boxes(self) -> list[dict[str, Any]]:
+        boxes = self.cleaned_data["boxes"] or []
+        if not isinstance(boxes, list) or len(boxes) > MAX_BOXES or not all(map(self._fits, boxes)):
+            raise ValidationError(_("A box is malformed or lies outside the photo."))
+        return boxes
+
+    def _fits(self, found: object) -> bool:
+        match found:
+            case {"condition": str(condition), "box": [int(x0), int(y0), int(x1), int(y1)]}:
+                inside = 0 <= x0 <= x1 <= self.photo.width and 0 <= y0 <= y1 <= self.photo.height
+                return inside and condition in CONDITIONS
+        return False
+
+    def clean(self) -> None:
+        if self.cleaned_data.get("verdict") == Verdict.SUSPECTED and not self.cleaned_data.get("conditions"):
+            raise ValidationError(_("Tick the condition that you see, or choose another answer."))

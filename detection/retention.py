@@ -1,0 +1,36 @@
+"""Dropping old photo files. Rows, results and totals stay, and so does every reviewed photo."""
+
+from datetime import timedelta
+
+from django.core.files.storage import default_storage
+from django.db import transaction
+from django.utils import timezone
+
+from detection.models import Photo
+from detection.pictures import thumbnail_name
+from farm.models.cooperative import Cooperative
+
+_BATCH = 50
+
+
+def drop_old_pixels(cooperative: Cooperative) -> int:
+    if not cooperative.keep_pixels_days:
+        return 0
+    now = timezone.now()
+    cutoff = now - timedelta(days=min(cooperative.keep_pixels_days, 36_500))
+    # By arrival too, or last year's photos would vanish on the day that they are uploaded.
+    old = Photo.objects.with_pixels().filter(
+        taken_at__lt=cutoff, received_at__lt=cutoff, reviewed_at=None, due_at=None
+    )
+    candidates = list(old.values_list("pk", flat=True))
+    dropped = 0
+    for start in range(0, len(candidates), _BATCH):
+        # The lock keeps out a review. After a crash the rows still name their files, and are done again.
+        with transaction.atomic():
+            batch = list(old.filter(pk__in=candidates[start : start + _BATCH]).select_for_update())
+            for photo in batch:
+                default_storage.delete(thumbnail_name(photo))
+                default_storage.delete(photo.image.name)
+            rows = Photo.objects.filter(pk__in=[photo.pk for photo in batch])
+            dropped += rows.update(image="", pixels_dropped_at=now)
+    return dropped

@@ -1,0 +1,68 @@
+// The review page's keys. Each is declared by `aria-keyshortcuts` on the control that it presses.
+import { BoxEditor } from "./boxes.js";
+
+const form = document.getElementById("review");
+const ticks = form ? [...form.elements.conditions] : [];
+const ticked = () => ticks.filter((tick) => tick.checked).map((tick) => tick.value);
+const answer = (verdict) => form.querySelector(`[name=verdict][value=${verdict}]`);
+let editor;
+
+function showConditions() {
+  editor.show(ticked());
+  answer("suspected").disabled = ticked().length === 0;
+}
+
+function conditionForNew() {
+  if (ticked().length === 0) ticks[0].click();
+  return editor.chosen?.condition ?? ticked()[0];
+}
+
+function pressNumber(tick, adding) {
+  const before = ticked();
+  if (editor.chosen) {
+    const was = editor.chosen.condition;
+    editor.chosen.condition = tick.value;
+    if (!editor.boxes.some(({ condition }) => condition === was)) ticks.find(({ value }) => value === was).checked = false;
+    tick.checked = form.elements.boxes_checked.checked = true;
+  } else if (adding) {
+    tick.checked = !tick.checked;
+  } else {
+    for (const other of ticks) other.checked = other === tick;
+    // The same lesions under another name.
+    for (const entry of editor.boxes) if (before.length === 1 && entry.condition === before[0]) entry.condition = tick.value;
+  }
+  showConditions();
+}
+
+if (form) {
+  const remove = document.getElementById("remove-box");
+  editor = new BoxEditor(document.getElementById("stage"), JSON.parse(document.getElementById("editor").textContent), {
+    conditionForNew,
+    onChange(edited) {
+      remove.disabled = !editor.chosen;
+      if (edited) form.elements.boxes_checked.checked = true;
+    },
+  });
+  document.getElementById("add-box").addEventListener("click", () => editor.add());
+  remove.addEventListener("click", () => editor.removeChosen());
+  form.addEventListener("change", showConditions);
+  form.addEventListener("submit", () => (form.elements.boxes.value = JSON.stringify(editor)));
+  showConditions();
+}
+
+document.addEventListener("keydown", (event) => {
+  // A held key must not answer for photos that nobody has seen.
+  if (event.repeat || event.ctrlKey || event.metaKey || event.altKey || event.target.closest("header")) return;
+  const number = /^(?:Digit|Numpad)([1-4])$/.exec(event.code)?.[1];
+  const key = { Backspace: "Delete" }[event.key] ?? (event.key.length === 1 ? event.key.toUpperCase() : event.key);
+  if (key === "Enter" && event.target.closest("a, summary, button:not(.box)")) return;
+  let control = document.querySelector(`[aria-keyshortcuts~="${CSS.escape(key)}"]`);
+  // With nothing ticked, confirming means agreeing with the verdict shown.
+  if (form && control === answer("suspected") && control.disabled) control = answer(form.dataset.verdict);
+
+  if (form && number) pressNumber(ticks[number - 1], event.shiftKey);
+  else if (form && key === "Escape") editor.chosen?.element.blur(), editor.choose(null);
+  else if (control) control.click();
+  else return;
+  event.preventDefault();
+});

@@ -1,0 +1,119 @@
+// Sends photos one to a request, two at a time, so that a bad file or a dropped link spoils no other.
+const form = document.getElementById("upload");
+const panel = document.getElementById("progress");
+const AT_ONCE = 2;
+const ATTEMPTS = 4;
+const jobs = [];
+
+const inState = (...states) => jobs.filter(({ state }) => states.includes(state));
+const pause = (seconds) => new Promise((resolve) => setTimeout(resolve, seconds * 1000));
+const element = (tag, className, textContent) => Object.assign(document.createElement(tag), { className, textContent });
+
+function showProgress() {
+  const bar = panel.querySelector("progress");
+  bar.max = jobs.reduce((sum, { file }) => sum + file.size, 1);
+  bar.value = jobs.reduce((sum, { sent }) => sum + sent, 1);
+  const counts = {
+    total: jobs.length,
+    stored: inState("analysing", "analysed").length,
+    analysed: inState("analysed").length,
+    refused: inState("refused").length,
+  };
+  const summary = form.dataset.summary.replace(/\{(\w+)\}/g, (_, name) => counts[name]);
+  const status = panel.querySelector("[role=status]");
+  if (status.textContent !== summary) status.textContent = summary;
+  document.getElementById("refused").hidden = counts.refused === 0;
+}
+
+function enter(job, state, text = form.dataset[state]) {
+  job.state = state;
+  job.sent = ["queued", "sending"].includes(state) ? 0 : job.file.size;
+  if (state === "refused") {
+    job.item.textContent = `${job.file.name}: ${text}`;
+    panel.querySelector("#refused ul").append(job.item);
+  } else {
+    const card = element("div", state === "analysed" ? "" : "empty small", text);
+    if (state === "analysed") card.innerHTML = text; // rendered and escaped by the server
+    const notes = job.notes.map((note) => element("div", "small fw-semibold", note));
+    job.item.replaceChildren(card, element("div", "small text-break", job.file.name), ...notes);
+    if (state === "queued") panel.querySelector(".photo-grid").append(job.item);
+  }
+  showProgress();
+}
+
+// XMLHttpRequest, because fetch reports no progress of an upload.
+function put(job) {
+  return new Promise((resolve) => {
+    const request = new XMLHttpRequest();
+    request.open("PUT", `${form.action}?${job.query}`);
+    request.setRequestHeader("X-CSRFToken", form.dataset.token);
+    request.responseType = "json";
+    request.upload.onprogress = ({ loaded }) => {
+      job.sent = loaded;
+      showProgress();
+    };
+    request.onloadend = () => resolve(request);
+    request.send(job.file);
+  });
+}
+
+async function send(job) {
+  if (job.file.size > Number(form.dataset.maxBytes)) return enter(job, "refused", form.dataset.tooLarge);
+  for (let attempt = 1; ; attempt++) {
+    enter(job, "sending");
+    const request = await put(job);
+    if (request.response?.uuid) return enter(Object.assign(job, request.response), "analysing");
+    const passing = [0, 408, 429, 500, 502, 503, 504].includes(request.status);
+    if (!passing || attempt === ATTEMPTS) {
+      return enter(job, "refused", request.response?.detail ?? form.dataset[passing ? "noLink" : "refused"]);
+    }
+    await pause(Number(request.getResponseHeader("Retry-After")) || 2 ** attempt);
+  }
+}
+
+function sendNext() {
+  const [job] = inState("queued");
+  if (!job || inState("sending").length >= AT_ONCE) return;
+  send(job).then(sendNext);
+  if (job.state === "sending") sendNext();
+}
+
+// The plot and day are those on the form now, so it can be changed for the next lot meanwhile.
+function enqueue(lot) {
+  panel.hidden = false;
+  for (const job of lot) {
+    job.query = new URLSearchParams([...new FormData(form), ["name", job.file.name]]);
+    enter(job, "queued");
+  }
+  sendNext();
+}
+
+async function collectResults() {
+  for (;;) {
+    await pause(1);
+    const waiting = inState("analysing").slice(0, 50);
+    if (waiting.length === 0) continue;
+    const query = new URLSearchParams(waiting.map(({ uuid }) => ["photo", uuid]));
+    const cards = await fetch(`${form.dataset.results}?${query}`).then((reply) => reply.json()).catch(() => ({}));
+    for (const job of waiting) if (cards[job.uuid]) enter(job, "analysed", cards[job.uuid]);
+  }
+}
+
+if (form) {
+  const files = document.getElementById("files");
+  form.addEventListener("submit", (event) => {
+    event.preventDefault();
+    const lot = [...files.files].map((file) => ({ file, sent: 0, notes: [], item: document.createElement("li") }));
+    files.value = "";
+    jobs.push(...lot);
+    enqueue(lot);
+  });
+  panel.querySelector("#refused button").addEventListener("click", () => enqueue(inState("refused")));
+  document.addEventListener("dragover", (event) => event.preventDefault());
+  document.addEventListener("drop", (event) => {
+    event.preventDefault();
+    files.files = event.dataTransfer.files;
+  });
+  window.addEventListener("beforeunload", (event) => inState("queued", "sending").length && event.preventDefault());
+  collectResults();
+}

@@ -1,0 +1,120 @@
+"""The review queue, and what comes of it."""
+
+from typing import Any
+from uuid import UUID
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpResponse, HttpResponseBase, StreamingHttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.utils.http import content_disposition_header
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
+
+from detection import corrections, dataset, reviewing
+from detection.forms import PlotForm, ReviewForm
+from detection.labels import CONDITION_LABELS
+from detection.models import Photo
+from farm.access import MemberRequest, requires
+from farm.models.people import Right
+
+
+class PlaceForm(PlotForm):
+    """Where the reviewer is in the queue. It travels in the address; what is wrong in it is ignored."""
+
+    plot = forms.ModelChoiceField(None, required=False)
+    skip = forms.IntegerField(required=False, min_value=0)
+    last = forms.UUIDField(required=False)
+
+    def place(self) -> dict[str, Any]:
+        self.is_valid()
+        return {name: value for name, value in self.cleaned_data.items() if value}
+
+
+def _queue_url(request: MemberRequest, **changes: Any) -> str:
+    query = {name: request.GET.get(name) for name in ("plot", "skip")} | changes
+    kept = {name: value for name, value in query.items() if value}
+    return reverse("detection:review", args=[request.cooperative.slug], query=kept)
+
+
+def _editor(photo: Photo) -> dict[str, Any]:
+    return {
+        "photo": photo,
+        "conditions": CONDITION_LABELS.items(),
+        "editor": {
+            "size": [photo.width, photo.height],
+            "boxes": [
+                {"condition": found["condition"], "box": list(map(round, found["box"]))}
+                for found in photo.boxes
+            ],
+            "labels": CONDITION_LABELS,
+        },
+    }
+
+
+@requires(Right.MANAGE)
+def review(request: MemberRequest) -> HttpResponse:
+    place = PlaceForm(request.GET).place()
+    entries = reviewing.review_queue(place.get("plot"))
+    skip = min(place.get("skip", 0), len(entries))
+    context: dict[str, Any] = {
+        "in_queue": True,
+        "plot": place.get("plot"),
+        "waiting": len(entries),
+        "more": len(entries) >= reviewing.LONGEST,
+        "skipped": skip,
+        "restart_url": _queue_url(request, skip=0),
+        "back_url": _queue_url(request, skip=skip - 1) if skip else "",
+        "skip_url": _queue_url(request, skip=skip + 1),
+    }
+    if "last" in place:
+        context["last"] = Photo.objects.exclude(reviewed_at=None).filter(uuid=place["last"]).first()
+    if skip < len(entries):
+        photo = Photo.objects.for_display().get(pk=entries[skip].photo_id)
+        context |= _editor(photo) | {"reason": entries[skip].reason}
+    return render(request, "detection/review.html", context)
+
+
+@requires(Right.MANAGE)
+def review_photo(request: MemberRequest, photo_uuid: UUID) -> HttpResponse:
+    reviewable = Photo.objects.for_display().with_pixels().exclude(verdict="")
+    photo = get_object_or_404(reviewable, uuid=photo_uuid)
+    in_queue = "queue" in request.GET
+    form = ReviewForm(request.POST or None, photo=photo)
+    if form.is_valid():
+        answer = form.cleaned_data
+        boxes = answer["boxes"] if answer["boxes_checked"] else None
+        corrections.save_review(photo, request.member, answer["verdict"], answer["conditions"], boxes)
+        if in_queue:
+            return redirect(_queue_url(request, last=photo.uuid))
+        messages.success(request, _("Your review is saved."))
+        return redirect(photo)
+    context = _editor(photo) | {"form": form, "in_queue": in_queue, "skip_url": _queue_url(request)}
+    return render(request, "detection/review.html", context)
+
+
+@requires(Right.MANAGE)
+@require_POST
+def withdraw(request: MemberRequest, photo_uuid: UUID) -> HttpResponse:
+    photo = get_object_or_404(Photo, uuid=photo_uuid)
+    corrections.withdraw_review(photo, request.member)
+    messages.success(request, _("The review is withdrawn, and the model's answer counts again."))
+    return redirect(_queue_url(request) if "queue" in request.GET else photo)
+
+
+@requires(Right.MANAGE)
+def agreement(request: MemberRequest) -> HttpResponse:
+    overall, rows = reviewing.agreement()
+    context = {"overall": overall, "rows": rows, "exportable": dataset.exportable().count()}
+    return render(request, "detection/agreement.html", context)
+
+
+@requires(Right.MANAGE)
+def export(request: MemberRequest) -> HttpResponseBase:
+    name = f"{request.cooperative.slug}-reviewed-{request.cooperative.today()}.zip"
+    response = StreamingHttpResponse(
+        dataset.archive(list(dataset.exportable())), content_type="application/zip"
+    )
+    response["Content-Disposition"] = content_disposition_header(True, name) or ""
+    return response
