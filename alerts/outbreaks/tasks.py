@@ -1,0 +1,17 @@
+from alerts.outbreaks import assessing, digests, rounds
+from farm.wakeups import job
+
+
+@job("messages.assess", every=10)
+def assess() -> None:
+    assessing.drain()
+
+
+@job("chores.outbreak_round", every=600)
+def outbreak_round() -> None:
+    rounds.make_round()
+
+
+@job("chores.digests", every=600)
+def send_digests() -> None:
+    digests.send_due()

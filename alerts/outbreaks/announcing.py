@@ -1,0 +1,122 @@
+"""Tells farmers. Messages are queued in the caller's transaction, so they commit with the outbreak."""
+
+from datetime import timedelta
+from functools import partial
+
+from django.db.models import QuerySet, prefetch_related_objects
+
+from alerts.farmers.consent import farmers_of
+from alerts.models.farmers import Farmer
+from alerts.models.messages import Message, Purpose, State
+from alerts.models.outbreaks import Event, Outbreak
+from alerts.outbox.queueing import cancel_unsent, queue_for_farmer, told
+from alerts.outbreaks.letters import letter
+from alerts.outbreaks.links import warning_link
+from alerts.outbreaks.situation import Crop, Situation
+from farm.locating import plots_near
+from farm.models.cooperative import Cooperative
+from paddyrules.keys import Topic
+from paddyrules.wording import News, alert_text, correction_text, nearby_text
+
+# As a disease crosses a field, each confirmed plot would otherwise warn the same neighbours again.
+ONE_NEARBY_WARNING_IN = timedelta(days=14)
+
+_TEXTS = {
+    "alert": (Topic.ALERT, alert_text),
+    "found": (Topic.ALERT, partial(alert_text, confirmed=True)),
+    "nearby": (Topic.NEARBY, nearby_text),
+    "correction": (Topic.CORRECTION, correction_text),
+}
+
+
+def warn_farmers(situation: Situation, outbreak: Outbreak) -> None:
+    """Warns those of the plot's farmers who have no warning of this outbreak yet."""
+    farmers = list(farmers_of([situation.plot]))
+    kind = "found" if outbreak.vouched_for else "alert"
+    queued = [_tell(kind, situation, outbreak, farmer, situation.crop) for farmer in farmers]
+    if any(queued):
+        outbreak.record(Event.Kind.ANNOUNCED)
+        outbreak.announced_at = outbreak.announced_at or situation.now
+    elif not farmers and not outbreak.events.filter(kind=Event.Kind.NOBODY).exists():
+        outbreak.record(Event.Kind.NOBODY)
+
+
+def unwarned_farmers(outbreak: Outbreak) -> QuerySet[Farmer]:
+    addresses = outbreak.messages.filter(key=outbreak.key(Topic.ALERT)).exclude(address="").values("address")
+    return farmers_of([outbreak.plot]).exclude(phone__in=addresses).exclude(email__in=addresses)
+
+
+def neighbours(situation: Situation, outbreak: Outbreak) -> dict[Farmer, Crop]:
+    """Those who should hear of it and have not heard of it lately, each with their nearest growing plot."""
+    if not situation.policy.nearby_metres:
+        return {}
+    plots = plots_near(situation.plot, situation.policy.nearby_metres)
+    prefetch_related_objects(plots, "seasons")
+    alike = Outbreak.objects.filter(condition=outbreak.condition, problem__iexact=outbreak.problem)
+    warned = Message.objects.filter(
+        outbreak__in=alike.exclude(status=Outbreak.Status.DISMISSED),
+        purpose=Purpose.ALERT,
+        created_at__gte=situation.now - ONE_NEARBY_WARNING_IN,
+    ).exclude(state__in=[State.FAILED, State.EXPIRED, State.CANCELLED])
+    known = set(warned.values_list("address", flat=True))
+    known.update(address for own in farmers_of([situation.plot]) for address in (own.phone, own.email))
+    stricken = set(alike.filter(closed_at=None).exclude(announced_at=None).values_list("plot", flat=True))
+    crops = [crop for crop in map(Crop, plots) if not crop.paused and crop.plot.pk not in stricken]
+    return {
+        farmer: next(crop for crop in crops if crop.plot in farmer.plots.all())
+        for farmer in farmers_of([crop.plot for crop in crops])
+        if (farmer.phone or farmer.email) not in known
+    }
+
+
+def warn_neighbours(situation: Situation, outbreak: Outbreak) -> None:
+    if outbreak.neighbours_warned_at:
+        return
+    # Two plots confirmed at the same moment must see each other's warnings.
+    Cooperative.objects.select_for_update(no_key=True).get(pk=outbreak.cooperative_id)
+    for farmer, crop in neighbours(situation, outbreak).items():
+        _tell("nearby", situation, outbreak, farmer, crop)
+    outbreak.neighbours_warned_at = situation.now
+    if outbreak.messages.filter(key=outbreak.key(Topic.NEARBY)).exists():
+        outbreak.record(Event.Kind.NEIGHBOURS)
+
+
+def recall(outbreak: Outbreak) -> None:
+    for topic in (Topic.ALERT, Topic.NEARBY, Topic.OPENED, Topic.REVIEW, Topic.ESCALATION):
+        cancel_unsent(outbreak.cooperative, outbreak.key(topic))
+
+
+def anyone_told(outbreak: Outbreak) -> bool:
+    return any(told(outbreak.cooperative, outbreak.key(topic)) for topic in (Topic.ALERT, Topic.NEARBY))
+
+
+def correct(situation: Situation, outbreak: Outbreak) -> None:
+    """Only those who got the warning, or may have, hear that it was wrong. Call `recall` first."""
+    readers = dict.fromkeys(told(outbreak.cooperative, outbreak.key(Topic.ALERT)), situation.crop)
+    if warned_nearby := told(outbreak.cooperative, outbreak.key(Topic.NEARBY)):
+        nearest_first = plots_near(situation.plot, situation.policy.nearby_metres)
+        for farmer in warned_nearby:
+            own = list(farmer.plots.all())
+            plot = next((plot for plot in [*nearest_first, *own] if plot in own), situation.plot)
+            readers.setdefault(farmer, Crop(plot))
+    queued = [_tell("correction", situation, outbreak, farmer, crop) for farmer, crop in readers.items()]
+    if any(queued):
+        outbreak.record(Event.Kind.CORRECTED)
+
+
+def _tell(kind: str, situation: Situation, outbreak: Outbreak, farmer: Farmer, crop: Crop) -> list[Message]:
+    topic, word = _TEXTS[kind]
+    today = situation.rules.day_of(situation.now)
+    news = News(crop.place(situation.sender), outbreak.condition, today, outbreak.problem)
+    email = letter(kind, news, farmer.language, warning_link(outbreak, crop.plot))
+    is_correction = topic is Topic.CORRECTION
+    return queue_for_farmer(
+        farmer,
+        key=outbreak.key(topic),
+        text=word(news, farmer.language, farmer.unaccented),
+        subject=email.subject,
+        body=email.body,
+        outbreak=outbreak,
+        photo=None if is_correction else outbreak.photo,
+        purpose=Purpose.CORRECTION if is_correction else Purpose.ALERT,
+    )

@@ -1,0 +1,31 @@
+"""The link in a farmer's email. It opens one warning, as seen from one plot, with no account."""
+
+from datetime import timedelta
+
+from django.conf import settings
+from django.core import signing
+from django.http import Http404
+from django.shortcuts import get_object_or_404
+from django.urls import reverse
+from django_scopes import scopes_disabled
+
+from alerts.models.outbreaks import Outbreak
+from farm.models.land import Plot
+
+LIFETIME = timedelta(days=60)
+_SALT = "outbreaks.warning"
+
+
+def warning_link(outbreak: Outbreak, plot: Plot) -> str:
+    token = signing.dumps([outbreak.pk, plot.pk], salt=_SALT)
+    return settings.PUBLIC_URL + reverse("outbreaks:warning", args=[token])
+
+
+def follow(token: str) -> tuple[Outbreak, Plot]:
+    try:
+        outbreak_id, plot_id = signing.loads(token, salt=_SALT, max_age=LIFETIME)
+    except signing.BadSignature as error:
+        raise Http404 from error
+    with scopes_disabled():
+        outbreak = get_object_or_404(Outbreak.objects.select_related("cooperative"), pk=outbreak_id)
+        return outbreak, get_object_or_404(Plot.objects.all(), pk=plot_id, cooperative=outbreak.cooperative)

@@ -1,0 +1,54 @@
+from django.contrib import messages
+from django.db import transaction
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.translation import gettext, gettext_noop
+from django.views.decorators.http import require_POST
+
+from alerts.models.policy import AlertPolicy, Digest
+from alerts.outbox.budget import segments_this_month
+from alerts.outbreaks import digests
+from alerts.outbreaks.forms import PolicyForm
+from alerts.outbreaks.situation import sender_of
+from farm.access import MemberRequest, requires
+from farm.changes import log
+from farm.models.land import Plot
+from farm.models.people import Right
+from paddyrules.conditions import LEAF_BLAST
+from paddyrules.segments import count_segments
+from paddyrules.wording import News, Place, alert_text
+
+
+@requires(Right.MANAGE)
+def alert_settings(request: MemberRequest) -> HttpResponse:
+    cooperative = request.cooperative
+    policy = AlertPolicy.of(cooperative)
+    sender = sender_of(policy)
+    form = PolicyForm(request.POST if request.method == "POST" else None, instance=policy)
+    if form.is_valid():
+        with transaction.atomic():
+            AlertPolicy.objects.update_or_create(cooperative=cooperative, defaults=form.cleaned_data)
+            if form.changed_data:
+                changes = ", ".join(f"{name} = {form.cleaned_data[name]}" for name in form.changed_data)
+                log(request.member, gettext_noop("Changed the alert settings: %(changes)s"), changes=changes)
+        messages.success(request, gettext("The alert settings are saved."))
+        return redirect("outbreaks:settings", cooperative.slug)
+
+    code = Plot.objects.values_list("code", flat=True).first() or "A1"
+    news = News(Place(sender, code), LEAF_BLAST, cooperative.today())
+    samples = [alert_text(news, "vi"), alert_text(news, "vi", unaccented=True), alert_text(news, "en")]
+    context = {
+        "form": form,
+        "samples": [(text, count_segments(text)) for text in samples],
+        "has_number": bool(sender.number),
+        "segments_used": segments_this_month(cooperative),
+        "takes_digest": Digest.objects.filter(member=request.member).exists(),
+    }
+    return render(request, "outbreaks/settings.html", context)
+
+
+@requires(Right.MANAGE)
+@require_POST
+def choose_digest(request: MemberRequest) -> HttpResponse:
+    digests.choose(request.member, request.POST.get("digest") == "yes")
+    return redirect("outbreaks:settings", request.cooperative.slug)

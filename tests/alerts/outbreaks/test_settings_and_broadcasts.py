@@ -1,0 +1,72 @@
+from datetime import time
+from decimal import Decimal
+
+import pytest
+
+from alerts.models.messages import Message
+from alerts.models.policy import AlertPolicy
+from farm.access import working_for
+from farm.models.changes import LogEntry
+from tests.support.outbreaks import farmer_of, page_of, set_policy, texts
+from tests.support.world import logged_in, make_plot
+
+SETTINGS = {
+    "sensitivity": "cautious",
+    "review_first": "True",
+    "nearby_metres": 100,
+    "quiet_from": "20:30",
+    "quiet_until": "05:00",
+    "daily_cap": 2,
+    "sender_name": "HTX DT",
+    "help_phone": "024 3812 3456",
+    "monthly_segment_budget": 500,
+}
+
+
+def test_settings_are_saved_logged_and_shown_in_a_sample_text(coop, manager):
+    client = logged_in(manager)
+    assert "Texts give no number" in client.get(page_of("settings", coop)).text
+    page = client.post(page_of("settings", coop), SETTINGS, follow=True).text
+    rules = AlertPolicy.of(coop).rules()
+    assert (rules.sensitivity, rules.review_first, rules.quiet_from) == ("cautious", True, time(20, 30))
+    assert "HTX DT: Thửa A1 nghi bị" in page
+    assert "To stop call 02438123456" in page
+    assert "daily_cap = 2" in str(LogEntry.objects.get())
+
+    client.post(page_of("settings", coop), SETTINGS | {"review_first": "False"})
+    assert not AlertPolicy.of(coop).review_first
+
+
+@pytest.mark.parametrize("wrong", [{"help_phone": "12"}, {"daily_cap": 0}, {"nearby_metres": 99999}])
+def test_a_wrong_setting_is_marked_and_nothing_is_saved(coop, manager, wrong):
+    response = logged_in(manager).post(page_of("settings", coop), SETTINGS | wrong)
+    assert list(response.context["form"].errors) == list(wrong)
+    assert not AlertPolicy.objects.exists()
+
+
+def test_a_fields_farmers_are_texted_once_and_only_after_the_cost_is_shown(coop, plot, manager):
+    set_policy(coop, segment_price=Decimal(800), currency="VND")
+    farmer_of(plot, language="vi")
+    farmer_of(make_plot(coop, "A2"))  # shares the phone
+    farmer_of(plot, "+84911111111", language="vi", unaccented=True)
+    farmer_of(plot, "+84922222222", how="")
+    client, url = logged_in(manager), page_of("broadcast", coop)
+    form = {"field": plot.field_id, "message": "Sáng mai bơm nước cho cả cánh đồng, bà con mở bờ"}
+
+    preview = client.post(url, form)
+    assert "2,400 VND" in preview.text
+    edited = client.post(url, form | {"message": "Mai bơm nước", "send": preview.context["quote"]})
+    assert "Nothing is sent yet" in edited.text
+    assert not Message.objects.exists()
+
+    for _ in range(2):
+        client.post(url, form | {"send": preview.context["quote"]})
+    assert sorted(Message.objects.values_list("segments", flat=True)) == [1, 2]
+    assert texts("+84911111111")[0].startswith("HTX Dong Tam: Sang mai bom nuoc")
+
+
+def test_another_cooperatives_field_cannot_be_chosen(coop, other_coop, manager):
+    with working_for(other_coop):
+        theirs = make_plot(other_coop).field_id
+    response = logged_in(manager).post(page_of("broadcast", coop), {"field": theirs, "message": "Hello"})
+    assert list(response.context["form"].errors) == ["field"]

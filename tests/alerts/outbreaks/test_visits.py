@@ -1,0 +1,90 @@
+from datetime import timedelta
+
+import pytest
+
+from alerts.models.notices import Notice
+from alerts.models.outbreaks import Outbreak, Visit
+from farm import seasons
+from farm.models.land import Plot
+from tests.support.outbreaks import break_out, farmer_of, page_of, texts, timeline
+from tests.support.world import logged_in, make_member, make_plot
+
+HOPPERS = {"finding": "present", "condition": "other", "problem": "rầy nâu"}
+
+
+def log(member, about, days_ago=0, **fields):
+    coop = member.cooperative
+    url = page_of("outbreak-visit" if isinstance(about, Outbreak) else "visit", coop, about.pk)
+    form = {"kind": "visit", "on": coop.today() - timedelta(days=days_ago)} | fields
+    return logged_in(member).post(url, form, follow=True)
+
+
+def test_a_visit_and_a_treatment_show_on_the_outbreak_and_acknowledge_it(coop, plot):
+    outbreak, scout = break_out(plot), make_member(coop, "scout")
+    log(scout, outbreak, finding="unsure", note="<b>A few spots</b>")
+    page = log(scout, outbreak, kind="treatment", note="Stopped nitrogen").text
+    outbreak.refresh_from_db()
+    assert "&lt;b&gt;A few spots" in page
+    assert "Stopped nitrogen" in page
+    assert outbreak.status == "acknowledged"
+
+
+def test_a_manager_opens_an_outbreak_of_any_problem_from_a_visit(coop, plot, manager):
+    farmer_of(plot, language="vi")
+    farmer_of(make_plot(coop, "B1", longitude=105.701), "+84911111111", language="vi")
+    log(manager, plot, confirm="on", **HOPPERS)
+    page = log(manager, plot, confirm="on", **HOPPERS | {"problem": " Rầy  nâu"}).text
+    assert "Rầy nâu on plot A1" in page
+    assert timeline(Outbreak.objects.get()) == ["reported", "confirmed", "announced", "neighbours"]
+    assert texts() == ["HTX Đồng Tâm: Thửa A1 đã có rầy nâu. Hãy thăm ruộng. Hủy tin: báo HTX"]
+    assert "GẦN thửa B1 có rầy nâu" in texts("+84911111111")[0]
+
+    log(manager, plot, confirm="on", **HOPPERS | {"problem": "chuột"})
+    assert len(texts()) == 2
+
+
+def test_a_scouts_find_texts_nobody_until_a_manager_takes_it_up(coop, plot, manager):
+    farmer_of(plot)
+    log(make_member(coop, "scout"), plot, confirm="on", finding="present", condition="brown_spot")
+    assert texts() == []
+    assert Notice.objects.get().url == page_of("visit", coop, plot.pk)
+
+    for _ in range(2):
+        logged_in(manager).post(page_of("visit-open", coop, Visit.objects.get().pk))
+    assert Outbreak.objects.get().vouched_for
+    assert ["brown spot found" in text for text in texts()] == [True]
+
+
+def test_a_find_of_what_is_already_open_confirms_that_outbreak(plot, manager):
+    outbreak = break_out(plot)
+    log(manager, plot, confirm="on", finding="present", condition="leaf_blast")
+    assert Outbreak.objects.get().confirmed_at
+    assert Visit.objects.get().outbreak == outbreak
+
+
+@pytest.mark.parametrize(
+    ("fields", "cause"),
+    [
+        ({}, "Say what you found"),
+        ({"finding": "present"}, "Say which problem"),
+        ({"finding": "present", "condition": "other"}, "Name the problem"),
+        ({"kind": "treatment"}, "Say what the treatment was"),
+        ({"finding": "absent", "days_ago": -1}, "not come yet"),
+        ({"days_ago": 9, "confirm": "on", **HOPPERS}, "more than a week old"),
+    ],
+)
+def test_a_visit_that_makes_no_sense_is_refused_with_its_cause(plot, manager, fields, cause):
+    assert cause in log(manager, plot, **fields).text
+    assert not Visit.objects.exists()
+
+
+def test_no_outbreak_opens_from_a_visit_after_harvest(coop, plot, manager):
+    seasons.harvest(manager, Plot.objects.all(), coop.today())
+    assert "harvested or archived" in log(manager, plot, confirm="on", **HOPPERS).text
+    assert not Outbreak.objects.exists()
+
+
+def test_a_manager_can_delete_a_mistaken_entry(coop, plot, manager):
+    log(manager, plot, finding="absent")
+    logged_in(manager).post(page_of("visit-delete", coop, Visit.objects.get().pk))
+    assert not Visit.objects.exists()
