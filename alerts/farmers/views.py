@@ -148,7 +148,8 @@ def erase(request: MemberRequest, farmer_id: int) -> HttpResponse:
 
 @requires(Right.MANAGE)
 def import_file(request: MemberRequest) -> HttpResponse:
-    form = forms.ImportForm(request.cooperative, *((request.POST, request.FILES) if request.POST else ()))
+    files = request.FILES if request.method == "POST" else None
+    form = forms.ImportForm(request.cooperative, files=files)
     if not form.is_valid():
         return render(
             request,
