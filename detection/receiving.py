@@ -1,6 +1,5 @@
 """What guards every door through which photos come: size, rate, and room for slow senders."""
 
-import errno
 import threading
 import time
 from collections.abc import Iterator
@@ -52,17 +51,18 @@ def refusals() -> Iterator[None]:
         detail = _("Another photo is already stored under this UUID.")
         raise Refusal(HTTPStatus.CONFLICT, "conflict", detail) from error
     except DiskFull as error:
-        raise _disk_full() from error
+        detail = _("The server's disk is nearly full. Keep the photo and send it later.")
+        raise Refusal(HTTPStatus.INSUFFICIENT_STORAGE, "disk_full", detail, retry_after=600) from error
 
 
-@contextmanager
-def admitted(request: HttpRequest, sender: str) -> Iterator[None]:
-    """Read the request's body inside this. `sender` names whose rate it counts against."""
-    length = request.META.get("CONTENT_LENGTH") or ""
-    if not length and "Transfer-Encoding" in request.headers:
+def read_body(request: HttpRequest, sender: str) -> bytes:
+    """The whole body, or a Refusal. `sender` names whose rate it counts against."""
+    stated = str(request.META.get("CONTENT_LENGTH", ""))
+    if not stated.isdecimal() and "Transfer-Encoding" in request.headers:
         detail = _("The request needs a Content-Length header.")
         raise Refusal(HTTPStatus.LENGTH_REQUIRED, "length_required", detail)
-    if str(length).isdecimal() and int(length) > MAX_BYTES + FORM_BYTES:
+    length = int(stated) if stated.isdecimal() else 0
+    if length > MAX_BYTES + FORM_BYTES:
         raise _bad_file(Cause.TOO_LARGE)
     _count_upload(sender)
     if not _readers.acquire(timeout=2):
@@ -70,20 +70,16 @@ def admitted(request: HttpRequest, sender: str) -> Iterator[None]:
         raise Refusal(HTTPStatus.SERVICE_UNAVAILABLE, "busy", detail, retry_after=15)
     try:
         with _patience(request):
-            yield
-    except UnreadablePostError as error:
-        raise cut_short() from error
-    except OSError as error:  # a large body is spooled to a temporary file
-        if error.errno == errno.ENOSPC:
-            raise _disk_full() from error
-        raise
+            body = request.read(length)
+    except UnreadablePostError:
+        body = b""
     finally:
         _readers.release()
-
-
-def cut_short() -> Refusal:
-    detail = _("The upload stopped half way. Send it again.")
-    return Refusal(HTTPStatus.REQUEST_TIMEOUT, "cut_short", detail, retry_after=1)
+    # Parsed as it is, half a body would pass for a bad file, and the sender would give up on a good photo.
+    if len(body) < length:
+        detail = _("The upload stopped half way. Send it again.")
+        raise Refusal(HTTPStatus.REQUEST_TIMEOUT, "cut_short", detail, retry_after=1)
+    return body
 
 
 @contextmanager
@@ -115,8 +111,3 @@ def _count_upload(sender: str) -> None:
 
 def _bad_file(cause: Cause) -> Refusal:
     return Refusal(_STATUSES.get(cause, HTTPStatus.BAD_REQUEST), cause, str(FAILURES[cause]))
-
-
-def _disk_full() -> Refusal:
-    detail = _("The server's disk is nearly full. Keep the photo and send it later.")
-    return Refusal(HTTPStatus.INSUFFICIENT_STORAGE, "disk_full", detail, retry_after=600)

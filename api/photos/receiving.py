@@ -1,9 +1,12 @@
 """What the API's upload views share."""
 
+from io import BytesIO
 from typing import Any
 
+from django.core.exceptions import SuspiciousOperation
+from django.core.files.uploadhandler import MemoryFileUploadHandler
+from django.http import multipartparser
 from drf_spectacular.utils import OpenApiResponse
-from rest_framework.exceptions import ParseError, UnsupportedMediaType
 from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -12,7 +15,7 @@ from rest_framework.serializers import Serializer
 from api.authentication import TenantView
 from api.photos.serializers import PhotoSerializer, RefusalSerializer
 from detection.models import Photo
-from detection.receiving import Refusal, admitted
+from detection.receiving import Refusal, read_body
 
 UPLOAD_RESPONSES = {
     201: OpenApiResponse(PhotoSerializer, "Stored and synced."),
@@ -26,7 +29,7 @@ UPLOAD_RESPONSES = {
             409: "The UUID names another photo.",
             411: "No Content-Length.",
             413: "Too many bytes or pixels.",
-            415: "Not a JPEG, PNG, WebP or HEIC image in a multipart form.",
+            415: "Not a JPEG, PNG, WebP or HEIC image.",
             429: "Too many uploads. Retry.",
             503: "Too many slow uploads at once. Retry.",
             507: "The disk is nearly full. Retry.",
@@ -38,18 +41,28 @@ UPLOAD_RESPONSES = {
 class UploadView(TenantView):
     """Answers a Refusal as {"code", "detail"}."""
 
-    parser_classes = [MultiPartParser]
+    parser_classes = [MultiPartParser]  # for the schema; `read_form` does the parsing
 
     def handle_exception(self, exc: Exception) -> Any:
         return exc.response() if isinstance(exc, Refusal) else super().handle_exception(exc)
 
 
+class _InMemory(MemoryFileUploadHandler):
+    """Django would copy a large file to a temporary one, only for us to read it back."""
+
+    def handle_raw_input(self, *args: Any, **kwargs: Any) -> None:
+        self.activated = True
+
+
 def read_form(request: Request, serializer: type[Serializer[Any]], *, sender: str) -> dict[str, Any]:
+    body = read_body(request._request, sender)
     try:
-        with admitted(request._request, sender):
-            form = serializer(data=request.data)
-    except (ParseError, UnsupportedMediaType) as error:
-        raise Refusal(error.status_code, "not_multipart", "Send a multipart/form-data body.") from error
+        fields, files = multipartparser.MultiPartParser(request.META, BytesIO(body), [_InMemory()]).parse()
+    except (multipartparser.MultiPartParserError, SuspiciousOperation) as error:
+        raise Refusal(400, "invalid", "Send a multipart/form-data body with one image.") from error
+    data = fields.copy()
+    data.update(files)
+    form = serializer(data=data)
     if not form.is_valid():
         detail = " ".join(f"{field}: {problems[0]}" for field, problems in form.errors.items())
         raise Refusal(400, "invalid", detail)

@@ -13,7 +13,7 @@ from django.views.decorators.http import require_http_methods
 from detection import uploads
 from detection.forms import UploadForm
 from detection.models import Photo
-from detection.receiving import Refusal, admitted, cut_short, refusals
+from detection.receiving import Refusal, read_body, refusals
 from farm.access import MemberRequest, requires
 from farm.models.land import Plot
 from farm.models.people import Right
@@ -39,10 +39,7 @@ def upload_one(request: MemberRequest) -> HttpResponse:
     """The body is the file. It is a PUT because the CSRF check would read a POST before any limit applies."""
     form = UploadForm(request.GET)
     try:
-        with admitted(request, f"user:{request.user.pk}"):
-            data = request.read(MAX_BYTES + 1)
-        if len(data) < min(int(request.headers.get("Content-Length") or 0), MAX_BYTES + 1):
-            raise cut_short()
+        data = read_body(request, f"user:{request.user.pk}")
         if not form.is_valid():
             problems = (f"{form[name].label}: {errors[0]}" for name, errors in form.errors.items())
             raise Refusal(HTTPStatus.BAD_REQUEST, "invalid", " ".join(problems))

@@ -127,8 +127,8 @@ def test_the_export_is_a_data_set_that_the_trainer_reads(coop, plot, manager, tm
 
 
 @pytest.mark.slow
-def test_a_manager_clears_the_queue_from_the_keyboard(start_site, page, plot, manager):
-    photos = [add_photo(plot, "leaf_blast", score) for score in (0.99, 0.9, 0.8, 0.7)]
+def test_a_manager_clears_the_queue_from_the_keyboard(start_site, page, coop, manager):
+    photos = [add_photo(make_plot(coop, str(score)), "leaf_blast", score) for score in (0.99, 0.9, 0.8, 0.7)]
     site = start_site()
     browser.log_in(page, site, manager)
     page.goto(f"{site.url}/c/dong-tam/review/")

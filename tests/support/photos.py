@@ -26,14 +26,13 @@ def picture(format="JPEG", size=(320, 240), **options):
     """A file with other bytes at each call."""
     image = Image.frombytes("L", (16, 12), random.Random(next(_serial)).randbytes(192)).resize(size)
     file = io.BytesIO()
-    Image.merge("RGB", [image, Image.new("L", size, 150), Image.new("L", size, 40)]).save(
-        file, format, **options
-    )
+    greens = Image.merge("RGB", [image, Image.new("L", size, 150), Image.new("L", size, 40)])
+    greens.save(file, format, **options)
     return file.getvalue()
 
 
 def result(finding, score=0.9, size=(320, 240)):
-    """`finding` is a condition, a list of them, or a verdict. Without a condition, `score` is a near miss's."""
+    """`finding` is a condition, a list of them, or a verdict. A `score` under 0.5 makes a near miss."""
     findings = [finding] if isinstance(finding, str) else finding
     conditions = tuple(name for name in findings if name in CONDITIONS)
     return Result(
