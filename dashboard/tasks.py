@@ -1,0 +1,7 @@
+from dashboard.reports import weekly
+from farm.wakeups import job
+
+
+@job(weekly.JOB, every=600)
+def weekly_reports() -> None:
+    weekly.send_due()

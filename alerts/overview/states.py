@@ -1,0 +1,177 @@
+"""The state of each plot on a day. Only a recent, usable photo makes a plot read as healthy."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from datetime import date, datetime, time, timedelta
+from typing import Any, NamedTuple
+
+from django.db import models
+from django.db.models import Exists, Max, OuterRef, Q, QuerySet, Subquery, Sum
+from django.utils.translation import gettext_lazy as _
+from django_stubs_ext import StrOrPromise
+
+from alerts.models.outbreaks import Outbreak
+from detection.labels import CONDITION_LABELS
+from detection.models import DailyTotal
+from farm.models.cooperative import Cooperative
+from farm.models.land import Plot, Season
+from paddyrules.conditions import CONDITIONS
+from paddyrules.evidence import WINDOW
+
+RECENT_DAYS = WINDOW.days
+# One dark picture at dawn does not undo yesterday's good ones.
+UNUSABLE_AFTER_DAYS = 2
+COUNTS = ("photos", "usable", "suspected", "other", *CONDITIONS)
+
+
+class State(models.TextChoices):
+    OUTBREAK = "outbreak", _("Outbreak")
+    SUSPECTED = "suspected", _("Suspected")
+    OTHER = "other", _("Other damage")
+    CLEAR = "clear", _("Nothing seen")
+    UNUSABLE = "unusable", _("No usable photos")
+    STALE = "stale", _("Not seen lately")
+    UNWATCHED = "unwatched", _("No data")
+    RESTING = "resting", _("Harvested")
+
+
+class Tally(NamedTuple):
+    """Numbers of photos, in the order of COUNTS."""
+
+    photos: int = 0
+    usable: int = 0
+    suspected: int = 0
+    other: int = 0
+    leaf_blast: int = 0
+    brown_spot: int = 0
+    bacterial_blight: int = 0
+    leaf_folder: int = 0
+
+    @classmethod
+    def of(cls, parts: Iterable["Tally"]) -> "Tally":
+        return cls(*map(sum, zip(*parts, strict=True)))
+
+    def showing(self, condition: str) -> int:
+        """Of one condition, or of any where it is empty."""
+        return getattr(self, condition or "suspected")
+
+    def share(self, condition: str) -> float | None:
+        return self.showing(condition) / self.usable if self.usable else None
+
+    @property
+    def seen(self) -> list[tuple[StrOrPromise, int]]:
+        """The name of all that was seen, with the number of photos that show it."""
+        named = [(CONDITION_LABELS[name], self.showing(name)) for name in CONDITIONS]
+        return [(label, count) for label, count in (*named, (State.OTHER.label, self.other)) if count]
+
+
+NO_PHOTOS = Tally()
+
+
+def sums() -> list[Sum]:
+    return [Sum(column) for column in COUNTS]
+
+
+@dataclass(slots=True)
+class Standing:
+    """What was known of one plot at the end of a day."""
+
+    id: int
+    code: str
+    field_id: int
+    field: str
+    hectares: float
+    longitude: float
+    latitude: float
+    resting: bool
+    days_since_usable: int | None
+    spoilt: bool  # its latest photos were all unusable
+    recent: Tally
+    outbreaks: Collection[str]
+
+    def state(self, condition: str = "") -> State:
+        if condition in self.outbreaks if condition else self.outbreaks:
+            return State.OUTBREAK
+        if self.resting:
+            return State.RESTING
+        if self.recent.showing(condition):
+            return State.SUSPECTED
+        if self.recent.other and not condition:
+            return State.OTHER
+        if self.spoilt:
+            return State.UNUSABLE
+        if self.recent.usable:
+            return State.CLEAR
+        return State.UNWATCHED if self.days_since_usable is None else State.STALE
+
+
+def bounds(cooperative: Cooperative, start: date, end: date) -> tuple[datetime, datetime]:
+    """The first moment of these local days, and the first moment after them."""
+    after = end + timedelta(days=1)
+    return datetime.combine(start, time.min, cooperative.zone), datetime.combine(
+        after, time.min, cooperative.zone
+    )
+
+
+def open_during(opens: datetime, closes: datetime) -> Q:
+    return Q(opened_at__lt=closes) & (Q(closed_at=None) | Q(closed_at__gte=opens))
+
+
+def real_outbreaks() -> QuerySet[Outbreak]:
+    """A false alarm is not replayed as spread, nor counted as area affected."""
+    return Outbreak.objects.exclude(status=Outbreak.Status.DISMISSED)
+
+
+def belonging_to(model: type[models.Model], **owners: Any) -> QuerySet[Any]:
+    """The rows of plots or outbreaks that a scoped query found.
+
+    This leaves the cooperative out, since SQLite would else walk its index once for every owner.
+    """
+    return QuerySet(model).filter(**owners)
+
+
+def survey(
+    cooperative: Cooperative, day: date, only: Collection[int] | QuerySet[Any] | None = None
+) -> list[Standing]:
+    """Every unarchived plot, or the plots with these ids, in three queries."""
+    if only is None:
+        plots, totals = Plot.objects.filter(archived_at=None), DailyTotal.objects.all()
+    else:
+        plots, totals = Plot.objects.filter(pk__in=only), belonging_to(DailyTotal, plot__in=only)
+
+    window = totals.filter(day__range=(day - timedelta(days=RECENT_DAYS - 1), day))
+    rows = window.values_list("plot").annotate(Max("day"), *sums())
+    recent = {plot_id: (latest, Tally(*counts)) for plot_id, latest, *counts in rows}
+
+    midnight = bounds(cooperative, day, day)[1]
+    outbreaks = defaultdict(list)
+    still_open = real_outbreaks().filter(open_during(midnight, midnight))
+    for plot_id, condition in still_open.values_list("plot", "condition"):
+        outbreaks[plot_id].append(condition)
+
+    standings = []
+    for row in _with_history(plots, day):
+        latest, tally = recent.get(row[0], (None, NO_PHOTOS))
+        last_usable = row[-1]
+        age = (day - last_usable).days if last_usable else None
+        spoilt = latest not in (None, last_usable) and (age is None or age >= UNUSABLE_AFTER_DAYS)
+        standings.append(Standing(*row[:-1], age, spoilt, tally, outbreaks.get(row[0], ())))  # type: ignore[call-arg]
+    return standings
+
+
+def _with_history(plots: QuerySet[Plot], day: date) -> QuerySet[Any, tuple[Any, ...]]:
+    seasons = belonging_to(Season, plot=OuterRef("pk"))
+    growing = seasons.filter(started_on__lte=day).exclude(harvested_on__lte=day)
+    usable = belonging_to(DailyTotal, plot=OuterRef("pk")).filter(day__lte=day, usable__gt=0)
+    return plots.annotate(
+        resting=~Exists(growing) & Exists(seasons.filter(harvested_on__lte=day)),
+        last_usable=Subquery(usable.order_by("-day").values("day")[:1]),
+    ).values_list(
+        "pk", "code", "field", "field__name", "hectares", "longitude", "latitude", "resting", "last_usable"
+    )
+
+
+def tallies_by_day(totals: QuerySet[DailyTotal], start: date, end: date) -> dict[date, Tally]:
+    rows = totals.filter(day__range=(start, end)).values_list("day").annotate(*sums()).order_by("day")
+    return {day: Tally(*counts) for day, *counts in rows}

@@ -1,0 +1,95 @@
+"""The query parameters of the read API. `start` and `end` are local days, both included."""
+
+from datetime import date, datetime, time, timedelta
+from typing import Any
+
+from django import forms
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+from django_filters import rest_framework as filters
+
+from alerts.models import messages
+from alerts.models.outbreaks import OTHER, Outbreak, Visit
+from alerts.overview.periods import DayField
+from paddyrules.conditions import CONDITIONS, Verdict
+
+DAY = timedelta(days=1)
+
+
+def _choices(*values: str) -> list[tuple[str, str]]:
+    return [(str(value), str(value)) for value in values]
+
+
+def _midnight(day: date) -> datetime:
+    return timezone.make_aware(datetime.combine(day, time.min))
+
+
+class IdFilter(filters.NumberFilter):
+    field_class = forms.IntegerField  # type: ignore[assignment]
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs | {"min_value": 1, "max_value": 2**63 - 1})
+
+
+class DayFilter(filters.DateFilter):
+    field_class = DayField
+
+
+class PlotFilters(filters.FilterSet):
+    code = filters.CharFilter()
+    field = IdFilter()
+    archived = filters.BooleanFilter("archived_at", "isnull", exclude=True)
+
+
+class PlaceFilters(filters.FilterSet):
+    plot = IdFilter()
+    field = IdFilter("plot__field")
+
+
+class TotalFilters(PlaceFilters):
+    start = DayFilter("day", "gte")
+    end = DayFilter("day", "lte")
+
+
+class PhotoFilters(TotalFilters):
+    node = IdFilter()
+    verdict = filters.ChoiceFilter(choices=_choices(*Verdict))
+    condition = filters.ChoiceFilter(choices=_choices(*CONDITIONS), method="showing")
+
+    def showing(self, photos: Any, name: str, condition: str) -> QuerySet[Any]:
+        return photos.showing(condition)
+
+
+class VisitFilters(PlaceFilters):
+    start = DayFilter("on", "gte")
+    end = DayFilter("on", "lte")
+    outbreak = IdFilter()
+    kind = filters.ChoiceFilter(choices=_choices(*Visit.Kind))
+
+
+class OutbreakFilters(PlaceFilters):
+    start = DayFilter(method="open_from", help_text="Open at any time from this day.")
+    end = DayFilter(method="open_until", help_text="Open at any time up to this day.")
+    condition = filters.ChoiceFilter(choices=_choices(*CONDITIONS, OTHER))
+    status = filters.ChoiceFilter(choices=_choices(*Outbreak.Status))
+    open = filters.BooleanFilter("closed_at", "isnull")
+
+    def open_from(self, outbreaks: QuerySet[Any], name: str, day: date) -> QuerySet[Any]:
+        return outbreaks.filter(Q(closed_at=None) | Q(closed_at__gte=_midnight(day)))
+
+    def open_until(self, outbreaks: QuerySet[Any], name: str, day: date) -> QuerySet[Any]:
+        return outbreaks.filter(opened_at__lt=_midnight(day + DAY))
+
+
+class MessageFilters(filters.FilterSet):
+    start = DayFilter(method="made_from")
+    end = DayFilter(method="made_until")
+    outbreak = IdFilter()
+    kind = filters.ChoiceFilter(choices=_choices(*messages.Kind))
+    state = filters.ChoiceFilter(choices=_choices(*messages.State))
+
+    def made_from(self, rows: QuerySet[Any], name: str, day: date) -> QuerySet[Any]:
+        return rows.filter(created_at__gte=_midnight(day))
+
+    def made_until(self, rows: QuerySet[Any], name: str, day: date) -> QuerySet[Any]:
+        return rows.filter(created_at__lt=_midnight(day + DAY))

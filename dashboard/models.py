@@ -1,0 +1,16 @@
+from django.db import models
+
+import farm.models  # noqa: F401  (first, since some of its models import farm.leases)
+from farm.leases import Leased
+from farm.models.people import Member
+
+
+class Subscription(Leased):
+    """A member who takes the weekly report. `due_at` is when the next one is to go."""
+
+    member = models.OneToOneField(Member, models.CASCADE, related_name="+")
+    # The latest report, which the outbox reads when it sends.
+    file = models.FileField(max_length=300, blank=True)
+
+    def __str__(self) -> str:
+        return str(self.member)

@@ -1,0 +1,174 @@
+"""The report as an A4 document."""
+
+import io
+import unicodedata
+from collections.abc import Iterator, Sequence
+from typing import Any
+from xml.sax.saxutils import escape
+
+from django.utils import timezone
+from django.utils.formats import date_format
+from django.utils.translation import get_language
+from django.utils.translation import gettext as _
+from reportlab.lib.colors import HexColor
+from reportlab.lib.enums import TA_RIGHT
+from reportlab.lib.pagesizes import A4
+from reportlab.lib.styles import ParagraphStyle
+from reportlab.pdfgen.canvas import Canvas
+from reportlab.platypus import (
+    CondPageBreak,
+    Flowable,
+    KeepTogether,
+    Paragraph,
+    SimpleDocTemplate,
+    Spacer,
+    Table,
+)
+
+from alerts.overview.figures import Figures
+from dashboard.reports import drawings, wording
+from dashboard.reports.drawings import BOLD, FONT, GREY, INK, RULE
+from dashboard.reports.tables import TABLES
+from farm.models.site import Site
+
+MARGIN = 36
+WIDTH = int(A4[0]) - 2 * MARGIN - 12  # the frame pads each side by 6
+MOST_ROWS = 150
+BRAND = HexColor("#1b5e3b")
+
+BODY = ParagraphStyle("body", fontName=FONT, fontSize=9, leading=13, textColor=INK, bulletFontName=FONT)
+NOTE = ParagraphStyle("note", BODY, fontSize=7.5, leading=10.5, textColor=GREY)
+CELL = ParagraphStyle("cell", BODY, fontSize=7.5, leading=10)
+NUMBER = ParagraphStyle("number", CELL, alignment=TA_RIGHT)
+TITLE = ParagraphStyle("title", BODY, fontName=BOLD, fontSize=18, leading=24, textColor=BRAND)
+FIGURE = ParagraphStyle("figure", TITLE, fontSize=16, leading=21)
+HEADING = ParagraphStyle("heading", TITLE, fontSize=11.5, leading=15, spaceBefore=12, spaceAfter=5)
+TABLE = [("FONTNAME", (0, 0), (-1, -1), FONT), ("VALIGN", (0, 0), (-1, -1), "TOP")]
+
+
+def _say(text: object, style: ParagraphStyle = BODY) -> Paragraph:
+    # A paragraph reads markup, and places no combining accents.
+    return Paragraph(escape(unicodedata.normalize("NFC", str(text))), style)
+
+
+def pdf(figures: Figures) -> bytes:
+    title = f"{figures.cooperative.name}, {wording.period(figures)}"
+    made = _("Made by PaddyWatch on %(time)s.") % {
+        "time": date_format(timezone.localtime(), "DATETIME_FORMAT")
+    }
+
+    def footer(canvas: Canvas, document: Any) -> None:
+        canvas.setFont(FONT, 7)
+        canvas.setFillColor(GREY)
+        canvas.drawString(MARGIN + 6, 22, made)
+        canvas.drawRightString(A4[0] - MARGIN - 6, 22, str(document.page))
+
+    file = io.BytesIO()
+    margins = dict.fromkeys(("leftMargin", "rightMargin", "topMargin", "bottomMargin"), MARGIN)
+    document = SimpleDocTemplate(
+        file,
+        pagesize=A4,
+        title=title,
+        author="PaddyWatch",
+        lang=get_language(),
+        initialFontName=FONT,
+        **margins,
+    )
+    document.build(list(_story(figures)), onFirstPage=footer, onLaterPages=footer)
+    return file.getvalue()
+
+
+def _story(figures: Figures) -> Iterator[Flowable]:
+    yield _say(figures.cooperative.name, TITLE)
+    yield _say(_("Crop health report, %(period)s") % {"period": wording.period(figures)})
+    if Site.current().is_demo:
+        yield _say(_("This report comes from a demo. Its farm is invented."), NOTE)
+    yield Spacer(0, 10)
+    yield _headlines(figures)
+    if figures.plots:
+        yield _say(_("The worst that each plot showed"), HEADING)
+        yield drawings.plot_map(figures, WIDTH, 290)
+        yield Spacer(0, 4)
+        yield _say(
+            _(
+                "Where nothing was found, the colour is the plot's state on the last day. "
+                "Grey and white plots are unknown, not healthy."
+            ),
+            NOTE,
+        )
+    yield from _table(figures, "conditions", [3, 2, 2, 2, 2, 2])
+    yield Spacer(0, 4)
+    yield _say(
+        _(
+            "A plot with an outbreak counts with its whole area. False alarms are left out. "
+            "An outbreak is only suspected until a person confirms it."
+        ),
+        NOTE,
+    )
+    yield KeepTogether(list(_charts(figures)))
+    yield from _table(figures, "outbreaks", [4, 5, 4.6, 5.2, 6.6, 5.4, 5.4, 5.4, 3.6, 3.6, 3.4])
+    yield from _table(figures, "texts", [3, 3, 1, 1])
+    yield from _table(figures, "nodes", [3, 1])
+
+
+def _headlines(figures: Figures) -> Table:
+    cells = [
+        [_say(line.label, CELL), _say(line.value, FIGURE), _say(line.note, NOTE)]
+        for line in wording.headlines(figures)
+    ]
+    style = [
+        *TABLE,
+        ("GRID", (0, 0), (-1, -1), 0.5, RULE),
+        ("TOPPADDING", (0, 0), (-1, -1), 6),
+        ("BOTTOMPADDING", (0, 0), (-1, -1), 6),
+    ]
+    return Table([cells[:4], cells[4:]], colWidths=WIDTH / 4, style=style)
+
+
+def _charts(figures: Figures) -> Iterator[Flowable]:
+    yield _say(_("Share of usable photos that show each condition"), HEADING)
+    if not figures.photos.usable:
+        yield _say(_("There is no usable photo in this period, so nothing is known of the crop's health."))
+        return
+    days, points = drawings.buckets(figures)
+    charts = list(drawings.charts(points, WIDTH / 2 - 12, 118))
+    yield Table([charts[:2], charts[2:]], colWidths=WIDTH / 2, style=TABLE)
+    notes = [
+        _("The green bars are the usable photos behind each point."),
+        _("A gap means no usable photos, not a healthy crop."),
+    ]
+    if days > 1:
+        notes.append(_("Each point covers %(days)s days.") % {"days": days})
+    yield _say(" ".join(notes), NOTE)
+
+
+def _table(figures: Figures, name: str, weights: Sequence[float]) -> Iterator[Flowable]:
+    headings, *rows = TABLES[name].rows(figures)
+    yield CondPageBreak(90)
+    yield _say(TABLES[name].title, HEADING)
+    if not rows:
+        yield _say(_("None in this period."), NOTE)
+        return
+    columns = zip(*rows, strict=True)
+    styles = [
+        NUMBER if any(isinstance(value, int | float) for value in column) else CELL for column in columns
+    ]
+    cells = [
+        [_say(wording.shown(value), style) for value, style in zip(row, styles, strict=True)]
+        for row in (headings, *rows[:MOST_ROWS])
+    ]
+    lines = [
+        *TABLE,
+        ("BACKGROUND", (0, 0), (-1, 0), HexColor("#e9efe6")),
+        ("LINEBELOW", (0, 1), (-1, -1), 0.4, RULE),
+        ("LEFTPADDING", (0, 0), (-1, -1), 3),
+        ("RIGHTPADDING", (0, 0), (-1, -1), 3),
+    ]
+    yield Table(
+        cells, colWidths=[WIDTH * weight / sum(weights) for weight in weights], repeatRows=1, style=lines
+    )
+    if len(rows) > MOST_ROWS:
+        counts = {"shown": MOST_ROWS, "all": len(rows)}
+        yield _say(
+            _("These are the first %(shown)s of %(all)s rows. The spreadsheet has them all.") % counts, NOTE
+        )

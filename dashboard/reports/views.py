@@ -1,0 +1,115 @@
+import io
+from collections.abc import Callable
+from datetime import date, timedelta
+
+from django.conf import settings
+from django.contrib import messages
+from django.http import FileResponse, Http404, HttpResponse, HttpResponseBase
+from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
+
+from alerts.overview.figures import Figures
+from alerts.overview.periods import PeriodForm
+from dashboard.models import Subscription
+from dashboard.reports import tables, weekly, wording
+from dashboard.trends.spans import this_season
+from farm.access import MemberRequest, requires
+from farm.models.land import Season
+from farm.models.people import Right
+from farm.spreadsheets import csv_bytes
+
+DAY = timedelta(days=1)
+
+
+def _presets(today: date) -> list[tuple[str, date, date]]:
+    monday, first = today - today.weekday() * DAY, today.replace(day=1)
+    season = this_season(Season.objects.filter(plot__archived_at=None), today)
+    return [
+        (_("Last week"), monday - 7 * DAY, monday - DAY),
+        (_("This month"), first, today),
+        (_("Last month"), (first - DAY).replace(day=1), first - DAY),
+        *([(_("This season"), season.start, season.end)] if season.season else []),
+    ]
+
+
+@requires(Right.VIEW)
+def page(request: MemberRequest) -> HttpResponse:
+    return _page(request, PeriodForm(request.GET, request.cooperative.today()))
+
+
+def _page(request: MemberRequest, form: PeriodForm) -> HttpResponse:
+    context = {
+        "form": form,
+        "presets": _presets(form.today),
+        "subscribed": Subscription.objects.filter(member=request.member).exists(),
+        "can_email": settings.EMAIL_CONFIGURED,
+    }
+    if not form.is_valid():
+        return render(request, "dashboard/reports.html", context, status=400)
+    figures = Figures(request.cooperative, **form.cleaned_data)
+    headings, *rows = tables.conditions(figures)
+    context |= {
+        "form": PeriodForm(form.cleaned_data, form.today),
+        "figures": figures,
+        "query": f"start={figures.start}&end={figures.end}",
+        "headlines": wording.headlines(figures),
+        "headings": headings,
+        "rows": [[wording.shown(value) for value in row] for row in rows],
+        "tables": tables.TABLES.items(),
+    }
+    return render(request, "dashboard/reports.html", context)
+
+
+def _download(
+    request: MemberRequest, write: Callable[[Figures], bytes], ending: str, content_type: str
+) -> HttpResponseBase:
+    form = PeriodForm(request.GET, request.cooperative.today())
+    if not form.is_valid():
+        return _page(request, form)
+    figures = Figures(request.cooperative, **form.cleaned_data)
+    name = wording.file_name(figures, ending)
+    return FileResponse(
+        io.BytesIO(write(figures)), as_attachment=True, filename=name, content_type=content_type
+    )
+
+
+@requires(Right.VIEW)
+def as_pdf(request: MemberRequest) -> HttpResponseBase:
+    from dashboard.reports.pdf import pdf  # Workers load every view, and ReportLab is large.
+
+    return _download(request, pdf, ".pdf", "application/pdf")
+
+
+@requires(Right.VIEW)
+def as_xlsx(request: MemberRequest) -> HttpResponseBase:
+    from dashboard.reports.workbook import xlsx  # So is openpyxl.
+
+    return _download(
+        request, xlsx, ".xlsx", "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+    )
+
+
+@requires(Right.VIEW)
+def as_csv(request: MemberRequest) -> HttpResponseBase:
+    name = request.GET.get("table", "summary")
+    if name not in tables.TABLES:
+        raise Http404
+    rows = tables.TABLES[name].rows
+    return _download(
+        request, lambda figures: csv_bytes(rows(figures)), f"-{name}.csv", "text/csv; charset=utf-8"
+    )
+
+
+@requires(Right.VIEW)
+@require_POST
+def weekly_email(request: MemberRequest) -> HttpResponse:
+    if request.POST.get("wanted") != "yes":
+        weekly.unsubscribe(request.member)
+        messages.success(request, _("You will get no more weekly reports."))
+    elif request.user.email:
+        weekly.subscribe(request.member)
+        messages.success(request, _("You will get the weekly report, starting with last week's."))
+    else:
+        messages.error(request, _("Add an email address to your account first."))
+    return redirect("dashboard:reports", request.cooperative.slug)

@@ -1,0 +1,104 @@
+"""A report's figures as people read them: on the page, in the PDF and in the weekly email."""
+
+from datetime import date, datetime
+from typing import Any, NamedTuple
+
+from django.template.defaultfilters import floatformat
+from django.utils.formats import date_format
+from django.utils.translation import gettext as _
+
+from alerts.overview.figures import Figures, Wait
+
+UNKNOWN = "–"
+
+
+class Headline(NamedTuple):
+    label: str
+    value: str
+    note: str
+
+
+def shown(value: Any) -> str:
+    if value is None:
+        return UNKNOWN
+    if isinstance(value, date):
+        return date_format(
+            value, "SHORT_DATETIME_FORMAT" if isinstance(value, datetime) else "SHORT_DATE_FORMAT"
+        )
+    return floatformat(value, "-2g") if isinstance(value, int | float) else str(value)
+
+
+def period(figures: Figures) -> str:
+    return f"{date_format(figures.start)} – {date_format(figures.end)}"
+
+
+def file_name(figures: Figures, ending: str) -> str:
+    return f"{figures.cooperative.slug}-{figures.start}-{figures.end}{ending}"
+
+
+def _hours(hours: float | None) -> str:
+    if hours is None:
+        return UNKNOWN
+    if hours < 1:
+        return _("%(number)s min") % {"number": max(1, round(hours * 60))}
+    return _("%(number)s h") % {"number": floatformat(hours, "-1g")}
+
+
+def _median(wait: Wait) -> str:
+    if not wait.of:
+        return _("No outbreak to answer.")
+    return _("Median. Done for %(answered)s of %(of)s outbreaks.") % wait._asdict()
+
+
+def headlines(figures: Figures) -> list[Headline]:
+    harm, waits, texts = figures.harm, figures.waits, figures.farmer_texts
+    areas = {
+        "all": shown(figures.hectares),
+        "confirmed": shown(harm.confirmed_hectares),
+        "seen": shown(figures.hectares_seen),
+    }
+    days, uptime = waits["days_to_visit"].median, figures.mean_uptime
+    return [
+        Headline(
+            _("Hectares affected"),
+            shown(harm.hectares),
+            _("Of %(all)s ha. Confirmed: %(confirmed)s ha.") % areas,
+        ),
+        Headline(
+            _("Outbreaks opened"),
+            shown(figures.opened_count),
+            _("Dismissed as false alarms: %(count)s.") % {"count": figures.dismissed},
+        ),
+        Headline(
+            _("Usable photos"),
+            shown(figures.photos.usable),
+            _("From plots that cover %(seen)s of %(all)s ha.") % areas,
+        ),
+        Headline(
+            _("Node uptime"),
+            UNKNOWN if uptime is None else f"{floatformat(100 * uptime, -1)}%",
+            _("Nodes in service: %(count)s.") % {"count": len(figures.uptimes)},
+        ),
+        Headline(
+            _("Time to the first text"),
+            _hours(waits["hours_to_text"].median),
+            _median(waits["hours_to_text"]),
+        ),
+        Headline(
+            _("Time to a check"), _hours(waits["hours_to_check"].median), _median(waits["hours_to_check"])
+        ),
+        Headline(
+            _("Days to a visit"),
+            UNKNOWN if days is None else floatformat(days, -1),
+            _median(waits["days_to_visit"]),
+        ),
+        Headline(
+            _("Texts sent to farmers"),
+            shown(texts["sent"]),
+            _(
+                "Known delivered: %(delivered)s. Failed: %(failed)s. "
+                "Unknown: %(unknown)s. Waiting: %(waiting)s."
+            )
+            % texts,
+        ),
+    ]

@@ -1,0 +1,119 @@
+"""The numbers behind the charts of a plot, a field or the whole cooperative."""
+
+from collections import Counter
+from datetime import date, timedelta
+from typing import Any
+
+from django.db.models import Count, QuerySet
+from django.utils.formats import date_format
+
+from alerts.models.outbreaks import Visit
+from alerts.overview.periods import days_from
+from alerts.overview.states import (
+    NO_PHOTOS,
+    Tally,
+    belonging_to,
+    bounds,
+    open_during,
+    real_outbreaks,
+    tallies_by_day,
+)
+from dashboard.trends.spans import Span
+from detection.labels import CONDITION_LABELS
+from detection.models import DailyTotal
+from farm.growth import stage_on
+from farm.models.cooperative import Cooperative
+from farm.models.land import Field, Plot
+from farm.weather.risk import OUTLOOK_DAYS, DayRisk, needs_credit, plot_risk
+
+Place = Plot | Field | None
+
+
+def within(place: Place) -> dict[str, Any]:
+    """Filters any model that has a plot. None is the whole cooperative."""
+    if place is None:
+        return {}
+    return {"plot": place} if isinstance(place, Plot) else {"plot__in": place.plots.values("pk")}
+
+
+def trend(cooperative: Cooperative, place: Place, span: Span) -> dict[str, Any]:
+    """The context of dashboard/_charts.html. Each list in `chart` has one entry a day, and None for a gap."""
+    today = cooperative.today()
+    risks: dict[date, DayRisk] = {}
+    if isinstance(place, Plot):
+        ahead = timedelta(days=OUTLOOK_DAYS - 1 if span.end == today else 0)
+        risks = {risk.day: risk for risk in plot_risk(place, span.start, span.end + ahead)}
+    days = days_from(span.start, max([span.end, *risks]))
+
+    totals: QuerySet[DailyTotal] = (
+        belonging_to(DailyTotal, **within(place)) if place else DailyTotal.objects.all()
+    )
+    seen = tallies_by_day(totals, span.start, span.end)
+    now = [seen.get(day, NO_PHOTOS) for day in days]
+    before = _last_season(totals, span, days)
+    outbreaks = _open_outbreaks(cooperative, place, span)
+    visits = Visit.objects.filter(on__range=(span.start, span.end), **within(place))
+    logged = {
+        (day, kind): n for day, kind, n in visits.values_list("on", "kind").annotate(Count("pk")).order_by()
+    }
+    whole = Tally.of(now)
+    stages = [span.season and stage_on(span.season, day) for day in days]
+
+    chart = {
+        "days": [date_format(day, "MONTH_DAY_FORMAT") for day in days],
+        "usable": [tally.usable for tally in now],
+        "unusable": [tally.photos - tally.usable for tally in now],
+        "usableBefore": [tally.usable for tally in before],
+        "stages": [stage and stage.label for stage in stages],
+        "visits": [logged.get((day, Visit.Kind.VISIT), 0) for day in days],
+        "treatments": [logged.get((day, Visit.Kind.TREATMENT), 0) for day in days],
+        "forecast": [day in risks and risks[day].forecast for day in days],
+        "conditions": {
+            name: {
+                "share": [_percent(tally.share(name)) for tally in now],
+                "showing": [tally.showing(name) for tally in now],
+                "before": [_percent(tally.share(name)) for tally in before],
+                "outbreaks": [outbreaks[name, day] for day in days],
+                "weather": [
+                    _percent(risks[day].favourability.get(name)) if day in risks else None for day in days
+                ],
+            }
+            for name in CONDITION_LABELS
+        },
+    }
+    return {
+        "chart": chart,
+        "span": span,
+        "whole": whole,
+        "panels": [(name, label, whole.showing(name)) for name, label in CONDITION_LABELS.items()],
+        "by_day": list(reversed(seen.items())),
+        "has_chart": bool(seen or risks or outbreaks or logged),
+        "has_before": any(tally.usable for tally in before),
+        "has_weather": bool(risks),
+        "weather_credit": bool(risks) and needs_credit(cooperative),
+    }
+
+
+def _percent(share: float | None) -> float | None:
+    return None if share is None else round(100 * share, 1)
+
+
+def _last_season(totals: QuerySet[DailyTotal], span: Span, days: list[date]) -> list[Tally]:
+    if span.earlier is None:
+        return [NO_PHOTOS] * len(days)
+    start, end, shift = span.earlier
+    seen = tallies_by_day(totals, max(start, days[0] - shift), min(end, days[-1] - shift))
+    return [seen.get(day - shift, NO_PHOTOS) for day in days]
+
+
+def _open_outbreaks(cooperative: Cooperative, place: Place, span: Span) -> Counter[tuple[str, date]]:
+    outbreaks = real_outbreaks().filter(
+        open_during(*bounds(cooperative, span.start, span.end)), **within(place)
+    )
+    counts: Counter[tuple[str, date]] = Counter()
+    for condition, opened_at, closed_at in outbreaks.values_list("condition", "opened_at", "closed_at"):
+        last = min(cooperative.day_of(closed_at), span.end) if closed_at else span.end
+        counts.update(
+            (condition, day) for day in days_from(max(cooperative.day_of(opened_at), span.start), last)
+        )
+    return counts

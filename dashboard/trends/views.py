@@ -1,0 +1,120 @@
+from datetime import timedelta
+from typing import Any, cast
+
+from django import forms
+from django.http import Http404, HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.utils.translation import gettext_lazy as _
+from django_scopes.forms import SafeModelChoiceField
+
+from alerts.models.farmers import Consent
+from alerts.models.outbreaks import Outbreak, Visit
+from alerts.overview.states import survey
+from dashboard.contacts import farmers_by_plot
+from dashboard.legend import STATES, counted
+from dashboard.sketches import Frame, Shape
+from dashboard.trends.series import Place, trend, within
+from dashboard.trends.spans import Span, this_season
+from detection.labels import CONDITION_LABELS
+from detection.models import Photo
+from devices import fleet
+from devices.models.nodes import Node
+from farm.access import MemberRequest, requires
+from farm.growth import crop_age, stage_on
+from farm.models.land import Field, Plot, Season
+from farm.models.people import Right
+from farm.weather import risk
+
+PHOTOS_SHOWN = 7
+HISTORY_SHOWN = 8
+NEIGHBOURS_SHOWN = 200
+
+
+class TrendForm(forms.Form):
+    field = SafeModelChoiceField(
+        Field.objects.none(), label=_("Field"), required=False, empty_label=_("Whole cooperative")
+    )
+    plot = SafeModelChoiceField(Plot.objects.none(), required=False, widget=forms.HiddenInput)
+    days = forms.TypedChoiceField(
+        label=_("Period"),
+        choices=[
+            ("", _("This season")),
+            (30, _("Last 30 days")),
+            (90, _("Last 90 days")),
+            (365, _("Last year")),
+        ],
+        coerce=int,
+        required=False,
+    )
+
+    def __init__(self, data: Any) -> None:
+        super().__init__(data)
+        for name, model in (("field", Field), ("plot", Plot)):
+            cast(SafeModelChoiceField, self.fields[name]).queryset = model.objects.all()
+        for field in self.fields.values():
+            field.widget.attrs |= {"data-submit-on-change": True, "aria-label": field.label}
+
+
+@requires(Right.VIEW)
+def trends(request: MemberRequest) -> HttpResponse:
+    form = TrendForm(request.GET)
+    if not form.is_valid():
+        raise Http404
+    place: Place = form.cleaned_data["plot"] or form.cleaned_data["field"]
+    today = request.cooperative.today()
+    seasons = Season.objects.filter(**within(place))
+    if not isinstance(place, Plot):
+        seasons = seasons.filter(plot__archived_at=None)
+    span = this_season(seasons, today)
+    if days := form.cleaned_data["days"]:
+        span = Span(today - timedelta(days=days - 1), today, span.season)
+    context = {"form": form, "place": place, "plot": form.cleaned_data["plot"]}
+    return render(request, "dashboard/trends.html", context | trend(request.cooperative, place, span))
+
+
+@requires(Right.VIEW)
+def plot_page(request: MemberRequest, plot_id: int) -> HttpResponse:
+    plot = get_object_or_404(Plot.objects.select_related("field"), pk=plot_id)
+    cooperative, today = request.cooperative, request.cooperative.today()
+    seasons = Season.objects.filter(plot=plot)
+    season = seasons.order_by("started_on", "pk").last()
+    outbreaks = Outbreak.objects.filter(plot=plot).defer("seen").order_by("-opened_at")
+    photos = Photo.objects.filter(plot=plot).for_display().order_by("-taken_at")
+    coming = risk.mean_risk(risk.plot_risk(plot, today, today + timedelta(days=risk.OUTLOOK_DAYS - 1)))
+    farmers = farmers_by_plot(request.member, [plot.pk])[plot.pk]
+    nodes = fleet.with_state(Node.objects.filter(retired_at=None)).filter(plot_id=plot.pk)
+    context = {
+        "plot": plot,
+        "season": season,
+        "age": season and crop_age(season, today),
+        "stage": season and stage_on(season, today),
+        "outbreaks": outbreaks.filter(closed_at=None),
+        "past_outbreaks": outbreaks.exclude(closed_at=None)[:HISTORY_SHOWN],
+        "visits": Visit.objects.filter(plot=plot)[:HISTORY_SHOWN],
+        "photos": photos[:PHOTOS_SHOWN],
+        "nodes": [(node, fleet.State(node.state)) for node in nodes],
+        "farmers": farmers,
+        "warned": any(farmer.consent == Consent.GIVEN for farmer in farmers),
+        "outlook": [(CONDITION_LABELS[name], risk.level(value)) for name, value in coming.items()],
+        "outlook_days": risk.OUTLOOK_DAYS,
+        **_surroundings(request, plot),
+        **trend(cooperative, plot, this_season(seasons, today)),
+    }
+    return render(request, "dashboard/plot.html", context)
+
+
+def _surroundings(request: MemberRequest, plot: Plot) -> dict[str, Any]:
+    frame = Frame.around([plot.boundary], 400, 240, fill=0.36)
+    boundaries = dict(frame.plots_in_view().values_list("pk", "boundary")[:NEIGHBOURS_SHOWN])
+    boundaries[plot.pk] = plot.boundary
+    shapes = {
+        near.id: Shape.of(near, boundaries[near.id], STATES[near.state()], frame)
+        for near in survey(request.cooperative, request.cooperative.today(), list(boundaries))
+    }
+    return {
+        "frame": frame,
+        "shapes": shapes.values(),
+        "states": counted(shape.look.key for shape in shapes.values()),
+        "own": shapes[plot.pk],
+        "standing": shapes[plot.pk].plot,
+    }
