@@ -19,7 +19,7 @@ RIPENING_DAYS = 30
 class Stage(models.TextChoices):
     SEEDLING = "seedling", _("Seedling")
     TILLERING = "tillering", _("Tillering")
-    REPRODUCTIVE = "reproductive", _("Booting and heading")
+    REPRODUCTIVE = "reproductive", _("Panicle to flowering")
     RIPENING = "ripening", _("Ripening")
 
 

@@ -8,9 +8,14 @@ from django.utils.translation import gettext as _
 
 from farm.members import INVITATION_DAYS
 from farm.models.people import Invitation, User
+from farm.models.site import Site
 from farm.passwords import reset_link
 
 logger = logging.getLogger(__name__)
+
+
+def can_send() -> bool:
+    return settings.EMAIL_CONFIGURED and not Site.current().is_demo
 
 
 def send_invitation(invitation: Invitation, link: str) -> bool:
@@ -37,7 +42,7 @@ def send_reset_link(user: User) -> bool:
 
 
 def _send(address: str, subject: str, body: str) -> bool:
-    if not settings.EMAIL_CONFIGURED:
+    if not can_send():
         return False
     try:
         return bool(send_mail(" ".join(subject.split()), body, None, [address]))

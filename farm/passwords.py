@@ -12,7 +12,7 @@ from farm.models.people import Member, Role, User
 class ResetTokens(PasswordResetTokenGenerator):
     """A link also lapses when the account joins a cooperative, so that an admin cannot keep one for then."""
 
-    def _make_hash_value(self, user: User, timestamp: int) -> str:  # type: ignore[override]
+    def _make_hash_value(self, user: User, timestamp: int) -> str:
         roles = sorted((member.pk, member.role) for member in memberships(user))
         return f"{super()._make_hash_value(user, timestamp)}{roles}"
 

@@ -84,7 +84,8 @@ def plan_import(reading: Reading, field_column: str, field_name: str) -> Plan:
 @transaction.atomic
 def carry_out(member: Member, plan: Plan, upload: PlotUpload) -> None:
     fields = {field.name.casefold(): field for field in Field.objects.all()}
-    new, changed = [], []
+    new: list[Plot] = []
+    changed: list[Plot] = []
     for step in plan.new + plan.changed:
         if (key := step.field_name.casefold()) not in fields:
             fields[key] = Field.objects.create(cooperative=member.cooperative, name=step.field_name)
@@ -93,7 +94,7 @@ def carry_out(member: Member, plan: Plan, upload: PlotUpload) -> None:
         set_outline(plot, step.read.outline)
         (changed if step.saved else new).append(plot)
     Plot.objects.bulk_create(new, batch_size=500)
-    for plot in changed:  # bulk_update builds a CASE for each column, which is slower than this.
+    for plot in changed:
         plot.save(update_fields=["field", "updated_at", *OUTLINE_FIELDS])
     sentence = gettext_noop("Imported %(file)s. New plots: %(new)s. Changed plots: %(changed)s.")
     log(member, sentence, file=upload.name, new=len(new), changed=len(changed))

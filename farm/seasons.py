@@ -33,7 +33,7 @@ def start(member: Member, plots: QuerySet[Plot], **details: Any) -> int:
     seasons = [Season(cooperative=member.cooperative, plot=plot, **details) for plot in fallow]
     _settle_dates(seasons, plots, member.cooperative.today())
     Season.objects.bulk_create(seasons, batch_size=500)
-    return _record(member, gettext_noop("Started a season. Plots (%(count)s): %(plots)s."), seasons)
+    return _record(member, gettext_noop("Started a season. Plots (%(count)s): %(plots)s"), seasons)
 
 
 @transaction.atomic
@@ -45,7 +45,7 @@ def amend(member: Member, plots: QuerySet[Plot], **details: Any) -> int:
     _settle_dates(seasons, plots, member.cooperative.today())
     for season in seasons:
         season.save(update_fields=["started_on", *details])
-    return _record(member, gettext_noop("Corrected a season. Plots (%(count)s): %(plots)s."), seasons)
+    return _record(member, gettext_noop("Corrected a season. Plots (%(count)s): %(plots)s"), seasons)
 
 
 @transaction.atomic
@@ -58,14 +58,14 @@ def harvest(member: Member, plots: QuerySet[Plot], harvested_on: date) -> int:
         if harvested_on < season.started_on:
             raise ValidationError(_("The season of %(plot)s began after this date.") % {"plot": season.plot})
     growing.update(harvested_on=harvested_on)
-    return _record(member, gettext_noop("Recorded a harvest. Plots (%(count)s): %(plots)s."), seasons)
+    return _record(member, gettext_noop("Recorded a harvest. Plots (%(count)s): %(plots)s"), seasons)
 
 
 @transaction.atomic
 def undo_harvest(member: Member, plots: QuerySet[Plot]) -> int:
     seasons = list(latest_seasons(plots).exclude(harvested_on=None))
     Season.objects.filter(pk__in=[season.pk for season in seasons]).update(harvested_on=None)
-    return _record(member, gettext_noop("Took back a harvest. Plots (%(count)s): %(plots)s."), seasons)
+    return _record(member, gettext_noop("Took back a harvest. Plots (%(count)s): %(plots)s"), seasons)
 
 
 def _settle_dates(seasons: list[Season], plots: QuerySet[Plot], today: date) -> None:

@@ -3,7 +3,7 @@ from typing import Any
 import phonenumbers
 from django import forms
 from django.conf import settings
-from django.contrib.auth.forms import AuthenticationForm, UserCreationForm
+from django.contrib.auth.forms import AuthenticationForm, UserCreationForm, UsernameField
 from django.utils.translation import gettext_lazy as _
 
 from farm.models.people import Invitation, Role, User
@@ -29,7 +29,7 @@ class NewAccountForm(UserCreationForm[User]):
     class Meta:
         model = User
         fields = ["first_name", "username", "email"]
-        field_classes = UserCreationForm.Meta.field_classes
+        field_classes = {"username": UsernameField}
         labels = {"first_name": _("Your name"), "email": _("Email")}
         help_texts = {
             "username": _("Letters and digits, with no spaces."),

@@ -31,7 +31,7 @@ class UploadForm(forms.Form):
 
 class ImportOptionsForm(forms.Form):
     name_column = forms.ChoiceField(label=_("Name the plots by"), required=False)
-    prefix = forms.CharField(
+    name_prefix = forms.CharField(
         label=_("Put before each name"),
         max_length=20,
         required=False,

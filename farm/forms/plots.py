@@ -2,6 +2,7 @@ from typing import Any
 
 from django import forms
 from django.db.models import QuerySet
+from django.db.models.functions import Length
 from django.utils.translation import gettext_lazy as _
 from django_scopes.forms import SafeModelChoiceField
 
@@ -58,7 +59,7 @@ class PlotForm(forms.ModelForm[Plot]):
 
 class PlotFilter(forms.Form):
     q = forms.CharField(label=_("Code"), required=False)
-    field = forms.ModelChoiceField(None, label=_("Field"), required=False, empty_label=_("All fields"))
+    field = forms.ModelChoiceField[Field](None, label=_("Field"), required=False, empty_label=_("All fields"))
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
@@ -70,7 +71,8 @@ class PlotFilter(forms.Form):
             return plots.none()
         if field := self.cleaned_data["field"]:
             plots = plots.filter(field=field)
-        return plots.filter(code__icontains=as_text(self.cleaned_data["q"]))
+        plots = plots.filter(code__icontains=as_text(self.cleaned_data["q"]))
+        return plots.order_by("field__name", Length("code"), "code")  # so that A2 comes before A10
 
 
 class PlotListFilter(PlotFilter):

@@ -20,7 +20,7 @@ from django.views.decorators.cache import never_cache
 from farm.access import memberships, public, signed_in
 from farm.first_admin import setup_code
 from farm.forms.accounts import AccountForm, ForgottenPasswordForm, LoginForm, NewAccountForm
-from farm.mail import send_reset_link
+from farm.mail import can_send, send_reset_link
 from farm.models.people import User
 from farm.passwords import reset_tokens
 from farm.tokens import digest
@@ -80,7 +80,7 @@ class LoginView(auth_views.LoginView):
 @public
 def forgotten_password(request: HttpRequest) -> HttpResponse:
     form = ForgottenPasswordForm(posted(request))
-    if form.is_valid() and settings.EMAIL_CONFIGURED:
+    if form.is_valid() and can_send():
         address = form.cleaned_data["email"].lower()
         # Otherwise a stranger could fill a member's inbox.
         if cache.add(f"reset:{digest(address)}", True, RESET_EMAIL_INTERVAL_SECONDS):
@@ -90,9 +90,7 @@ def forgotten_password(request: HttpRequest) -> HttpResponse:
         notice = _("If an account has this address, a link is on its way. If none comes, ask your admin.")
         messages.info(request, notice)
         return redirect("farm:login")
-    return render(
-        request, "farm/forgotten_password.html", {"form": form, "by_email": settings.EMAIL_CONFIGURED}
-    )
+    return render(request, "farm/forgotten_password.html", {"form": form, "by_email": can_send()})
 
 
 class NewPasswordView(auth_views.PasswordResetConfirmView):
@@ -119,7 +117,7 @@ class ChangePasswordView(auth_views.PasswordChangeView):
 
 @signed_in
 def account(request: HttpRequest) -> HttpResponse:
-    user = User.objects.get(pk=request.user.pk)
+    user = User.objects.get(pk=cast(User, request.user).pk)
     members = memberships(user)
     region = members[0].cooperative.phone_region if members else None
     form = AccountForm(posted(request), instance=user, region=region)

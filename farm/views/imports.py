@@ -40,7 +40,7 @@ def preview(request: MemberRequest, plotupload_id: int) -> HttpResponse:
     kept = get_object_or_404(PlotUpload, pk=plotupload_id)
     with kept.file.open("rb") as file:
         layer = read_file(file, kept.name)
-    prefix = as_text(request.POST.get("prefix"))
+    prefix = as_text(request.POST.get("name_prefix"))
     reading = read_plots(layer, request.POST.get("name_column"), prefix)
     defaults = {
         "name_column": reading.name_column,

@@ -49,9 +49,10 @@ def outlook(today: date) -> Outlook:
     days = coming or [row for row in past if row.day >= today - span]
     groups = (
         Season.objects.filter(harvested_on=None, plot__archived_at=None)
-        .values(established=Coalesce("transplanted_on", "sown_on"))
-        .annotate(plots=Count("pk"), hectares=Sum("plot__hectares"))
+        .annotate(established=Coalesce("transplanted_on", "sown_on"))
         .exclude(established=None)
+        .values("established")
+        .annotate(plots=Count("pk"), hectares=Sum("plot__hectares"))
         .order_by("-established")
     )
     crops = [

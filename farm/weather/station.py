@@ -41,6 +41,7 @@ RANGES = {
     "rain": (0, 1000),
 }
 HEADER_WITHIN_ROWS = 40
+EXCEL_DAY_ZERO = date(1899, 12, 30)
 MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 DATE_ORDERS = {
     "dmy": gettext_lazy("Day first: 31/12/2025"),
@@ -171,6 +172,8 @@ def _date(cells: dict[str, str], order: str) -> date:
     text = cells["date"].lower()
     if re.fullmatch(r"\d{8}", text):
         return _plausible(int(text[:4]), int(text[4:6]), int(text[6:]))
+    if re.fullmatch(r"[2-6]\d{4}", text):  # a date whose cell has lost its format
+        return EXCEL_DAY_ZERO + timedelta(days=int(text))
     numbers = re.findall(r"\d+", text)
     if named := [number for number, name in enumerate(MONTHS, start=1) if name in text]:
         day, year = numbers[1::-1] if len(numbers[0]) == 4 else numbers[:2]

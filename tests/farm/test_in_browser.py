@@ -8,7 +8,7 @@ from farm.geometry import from_geojson, outline
 from farm.models.land import Plot, Season
 from farm.plots import set_outline
 from tests.support import plotfiles
-from tests.support.browser import assert_sound, log_in
+from tests.support.browser import PHONE, assert_sound, log_in
 from tests.support.world import PASSWORD
 
 pytestmark = [pytest.mark.slow, pytest.mark.django_db(transaction=True)]
@@ -44,6 +44,27 @@ def test_a_newcomer_goes_from_an_empty_site_to_a_drawn_plot_in_season(page, live
     assert (season.plot.code, season.plot.field.name, season.variety) == ("A1", "Đồng Trên", "BC15")
     assert (season.plot.longitude, season.plot.latitude) == pytest.approx((105.7, 20.9), abs=1e-4)
     assert season.plot.hectares == pytest.approx(1.24, abs=0.03)  # a pixel is 1.116 m at this zoom
+
+
+def test_each_tap_on_a_phone_is_one_corner_unless_it_crosses(page, live_server, manager, plot):
+    phone = page.context.browser.new_context(viewport=PHONE, has_touch=True, is_mobile=True).new_page()
+    log_in(phone, live_server, manager)
+    phone.goto(f"{live_server.url}/c/dong-tam/plots/new/")
+    phone.get_by_text("Move the map to the plot").wait_for()
+    phone.get_by_label("Latitude, longitude").fill("20.91, 105.7")
+    phone.get_by_role("button", name="Go there").tap()
+    phone.get_by_role("button", name="Draw the outline").tap()
+
+    crossing = (180, 40)
+    for x, y in [(100, 100), (250, 100), (250, 250), crossing, (100, 250), (100, 100)]:
+        phone.locator("#map").tap(position={"x": x, "y": y})
+        phone.get_by_text("must not cross").wait_for(state="visible" if (x, y) == crossing else "hidden")
+    phone.get_by_text("Drag a corner").wait_for()
+    phone.get_by_label("Code").fill("B")
+    phone.get_by_role("button", name="Save and draw another").tap()
+    phone.get_by_text("Plot B is saved.").wait_for()
+
+    assert Plot.objects.get(code="B").hectares == pytest.approx(2.79, abs=0.06)  # 150 pixels square
 
 
 def test_dragging_a_corner_keeps_the_plots_hole_and_other_part(page, live_server, manager, plot):

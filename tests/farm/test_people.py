@@ -10,6 +10,7 @@ from farm.commands import password_link
 from farm.first_admin import setup_path
 from farm.models.cooperative import Cooperative
 from farm.models.people import Invitation, Member, User
+from farm.models.site import Site
 from tests.support.world import PASSWORD, Visitor, logged_in, make_member
 
 PEOPLE = "/c/dong-tam/people/"
@@ -113,6 +114,13 @@ def test_an_invitation_is_emailed_only_where_email_is_set_up(admin, settings, ma
     settings.EMAIL_CONFIGURED = True
     page = invite(admin, email="hoa@example.org")
     assert [(email.to, link_in(email.body)) for email in mailoutbox] == [(["hoa@example.org"], link_in(page))]
+
+
+def test_the_demo_emails_no_invitation(admin, settings, mailoutbox):
+    settings.EMAIL_CONFIGURED = True
+    Site.objects.create(id=1, is_demo=True)
+    assert "could not be sent" in invite(admin, email="hoa@example.org")
+    assert mailoutbox == []
 
 
 def test_the_last_admin_can_neither_leave_nor_step_down(admin, outsider):

@@ -69,7 +69,7 @@ def test_another_files_plot_1_does_not_silently_replace_the_saved_one(visitor):
     elsewhere = geojson({"1": square(5)})
 
     assert "lie somewhere else" in bring_in(visitor, elsewhere)
-    bring_in(visitor, elsewhere, prefix="S-")
+    bring_in(visitor, elsewhere, name_prefix="S-")
     assert dict(Plot.objects.values_list("code", "longitude")) == {"1": 105.7005, "S-1": 105.7105}
 
     bring_in(visitor, geojson({"1": square(9)}), allow_moves="on")

@@ -63,15 +63,9 @@ def draw_square(page, position, pixels=100):
     page.get_by_label("Latitude, longitude").fill(position)
     page.get_by_role("button", name="Go there").click()
     page.get_by_role("button", name="Draw the outline").click()
-    page.locator("#map").scroll_into_view_if_needed()
     box = page.locator("#map").bounding_box()
-    for placed, (x, y) in enumerate([(-1, -1), (1, -1), (1, 1), (-1, 1)], start=1):
-        page.mouse.move(
-            box["x"] + (box["width"] + x * pixels) / 2, box["y"] + (box["height"] + y * pixels) / 2
-        )
-        page.mouse.down()
-        page.mouse.up()
-        page.locator(".leaflet-editing-icon").nth(placed - 1).wait_for()
-        page.wait_for_timeout(100)  # Leaflet.draw ignores a click within 50 ms of the last
+    for x, y in [(-1, -1), (1, -1), (1, 1), (-1, 1)]:
+        corner = {"x": (box["width"] + x * pixels) / 2, "y": (box["height"] + y * pixels) / 2}
+        page.locator("#map").click(position=corner)
     page.get_by_role("button", name="Close the outline").click()
     page.get_by_role("button", name="Draw it again").wait_for()

@@ -1,7 +1,8 @@
-// Drawing and editing one outline with Leaflet.draw, driven by the page's own buttons.
+// Drawing one outline, and editing it with Leaflet.draw's handles.
 import { showSavedPlots } from "./saved-plots.js";
 
 const STYLE = { color: "#0b57d0", weight: 3, opacity: 1 };
+const CORNER = L.divIcon({ className: "leaflet-div-icon leaflet-editing-icon", iconSize: [20, 20] });
 const PLOT_ZOOM = 17;
 const VIEW_KEY = `draw-view:${location.pathname}`;
 
@@ -15,34 +16,65 @@ const outlineInput = byId("id_outline");
 function show(state) {
   for (const button of document.querySelectorAll("[data-when]")) button.hidden = button.dataset.when !== state;
   byId("hint").textContent = words[state];
+  byId("drawing").dataset.state = state;
+}
+
+// Leaflet.draw's own pen takes one tap on a phone for two, and so adds or drops corners.
+function makePen(map, onClosed) {
+  const line = L.polyline([], { ...STYLE, interactive: false }).addTo(map);
+  const markers = [];
+
+  function addCorner({ latlng }) {
+    if (line.newLatLngIntersects(latlng)) {
+      byId("hint").textContent = words.crossing;
+      return;
+    }
+    line.addLatLng(latlng);
+    markers.push(L.marker(latlng, { icon: CORNER }).addTo(map));
+    if (markers.length === 1) markers[0].on("click", close);
+    show("drawing");
+  }
+
+  function undo() {
+    markers.pop()?.remove();
+    line.setLatLngs(markers.map((marker) => marker.getLatLng()));
+  }
+
+  function begin() {
+    map.on("click", addCorner).doubleClickZoom.disable();
+    show("drawing");
+  }
+
+  function close() {
+    if (markers.length < 3) return;
+    const corners = line.getLatLngs();
+    while (markers.length) undo();
+    map.off("click", addCorner).doubleClickZoom.enable();
+    onClosed(corners);
+  }
+
+  return { begin, undo, close };
 }
 
 function enableDrawing(map) {
   // One polygon for each part, because Leaflet.draw cannot edit a multi-polygon.
   const parts = L.featureGroup().addTo(map);
-  const pen = new L.Draw.Polygon(map, { allowIntersection: false, shapeOptions: STYLE });
+  const pen = makePen(map, add);
 
   function add(rings) {
     L.polygon(rings, STYLE).addTo(parts).editing.enable();
     show("editing");
   }
 
-  function begin() {
+  byId("draw").addEventListener("click", pen.begin);
+  byId("undo").addEventListener("click", pen.undo);
+  byId("finish").addEventListener("click", pen.close);
+  byId("redraw").addEventListener("click", () => {
     parts.clearLayers();
-    pen.enable();
-    show("drawing");
-  }
-
-  map.on(L.Draw.Event.CREATED, ({ layer }) => add(layer.getLatLngs()));
-  map.on(L.Draw.Event.DRAWSTOP, () => parts.getLayers().length || show("idle"));
-  map.on(L.Draw.Event.DRAWVERTEX, () => show("drawing"));
-  pen._showErrorTooltip = () => (byId("hint").textContent = words.crossing);
-  byId("draw").addEventListener("click", begin);
-  byId("redraw").addEventListener("click", begin);
-  byId("undo").addEventListener("click", () => pen.deleteLastVertex());
-  byId("finish").addEventListener("click", () => pen.completeShape());
+    pen.begin();
+  });
   byId("plot").addEventListener("submit", () => {
-    if (pen.enabled()) pen.completeShape();
+    pen.close();
     const coordinates = parts.getLayers().map((part) => part.toGeoJSON(7).geometry.coordinates);
     outlineInput.value = JSON.stringify(coordinates.length ? { type: "MultiPolygon", coordinates } : null);
     sessionStorage.setItem(VIEW_KEY, JSON.stringify([map.getCenter(), map.getZoom()]));
