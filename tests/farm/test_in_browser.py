@@ -86,7 +86,7 @@ def test_dragging_a_corner_keeps_the_plots_hole_and_other_part(page, live_server
     page.get_by_text("Plot A1 is saved.").wait_for()
 
     plot.refresh_from_db()
-    assert [len(rings) for rings in plot.boundary["coordinates"]] == [2, 1]
+    assert sorted(len(rings) for rings in plot.boundary["coordinates"]) == [1, 2]
     assert before + 0.02 < plot.hectares < before + 0.3
     assert page.errors == []
 

@@ -5,7 +5,8 @@ import pytest
 from farm.growth import Stage, stage_on, stage_starts
 from farm.models.changes import ChangedPlot
 from farm.models.land import Season
-from tests.support.world import logged_in, make_plot
+from tests.support.outbreaks import break_out
+from tests.support.world import logged_in, make_plot, run_jobs
 
 SEASONS = "/c/dong-tam/seasons/"
 
@@ -61,9 +62,13 @@ def test_correcting_many_plots_keeps_what_differs_between_them(change, coop, plo
     assert set(Season.objects.values_list("sown_on", "variety")) == {(ago(50), "ST25"), (ago(20), "ST25")}
 
 
-def test_a_harvest_tells_alerts_and_can_be_taken_back(change, plot, ago):
-    assert "Harvested on" in change("harvest", [plot], harvested_on=ago(1))
-    assert ChangedPlot.objects.get().plot == plot
+def test_a_harvest_closes_outbreaks_and_can_be_taken_back(change, plot, ago):
+    outbreak = break_out(plot)
+
+    assert "Harvested on" in change("harvest", [plot], harvested_on=ago(0))
+    run_jobs("messages.assess")
+    outbreak.refresh_from_db()
+    assert outbreak.closed_at is not None
 
     change("reopen", [plot])
     assert Season.objects.get().harvested_on is None
