@@ -1,62 +1,30 @@
 """Analysed photos with chosen findings, and the outbreaks that they lead to."""
 
-import hashlib
-import io
-import uuid
+from dataclasses import replace
 from datetime import timedelta
 
-from django.core.files.base import ContentFile
 from django.urls import reverse
 from django.utils import timezone
-from PIL import Image
 
-from alerts.farmers.consent import add_farmer
 from alerts.models.messages import Kind, Message, State
 from alerts.models.outbreaks import Outbreak
 from alerts.models.policy import AlertPolicy
-from detection.models import Analysis, Photo
-from detection.totals import recount
-from farm.changes import mark_changed
+from detection.models import Photo
+from detection.results import record
+from farm.access import working_for
+from tests.support.outbox import PHONE, make_farmer
+from tests.support.photos import pending_photo, result
+from tests.support.sightings import fingerprint
 from tests.support.world import logged_in, run_jobs
 
-PHONE = "+84912345678"
 
-
-def finding(plot, scene, days_ago=0, *, node=None, condition="leaf_blast", strength=0.9, pixels=False):
-    """A photo as analysis leaves it. Scenes are named by any word; no `condition` means nothing seen."""
-    taken_at = timezone.now() - timedelta(days=days_ago)
-    conditions = [condition] if condition else []
-    verdict = "suspected" if condition else "clear"
-    photo = Photo.objects.create(
-        cooperative=plot.cooperative,
-        uuid=uuid.uuid4(),
-        source=Photo.Source.NODE if node else Photo.Source.UPLOAD,
-        plot=plot,
-        node=node,
-        taken_at=taken_at,
-        day=plot.cooperative.day_of(taken_at),
-        sha256=uuid.uuid4().hex * 2,
-        scene=hashlib.sha256(scene.encode()).hexdigest()[:16],
-        width=200,
-        height=150,
-        status=Photo.Status.ANALYSED,
-        due_at=None,
-        **Photo.answer_columns(verdict, conditions),
-    )
-    if pixels:
-        Image.new("RGB", (200, 150), (40, 120, 50)).save(jpeg := io.BytesIO(), "JPEG")
-        photo.image.save(f"photos/{photo.uuid}.jpg", ContentFile(jpeg.getvalue()))
-    Analysis.objects.create(
-        cooperative=plot.cooperative,
-        photo=photo,
-        verdict=verdict,
-        conditions=conditions,
-        boxes=[{"condition": name, "confidence": 0.9, "box": [50, 50, 150, 120]} for name in conditions],
-        evidence={name: {"strength": strength, "lesions": 1} for name in conditions},
-    )
-    recount([photo])
-    mark_changed(plot.cooperative, [plot.pk])
-    return photo
+def finding(plot, scene, days_ago=0, *, node=None, condition="leaf_blast", strength=0.9):
+    """An analysed photo. Scenes are named by any word; no `condition` means nothing seen."""
+    photo = pending_photo(plot, taken_at=timezone.now() - timedelta(days=days_ago), node=node)
+    answer = replace(result(condition or "clear", 0.5 + strength / 2), scene=fingerprint(scene))
+    with working_for(plot.cooperative):
+        record(plot.cooperative, "0" * 64, [(photo, answer)])
+        return Photo.objects.get(pk=photo.pk)
 
 
 def assess():
@@ -71,7 +39,7 @@ def break_out(plot, **options):
 
 
 def farmer_of(plot, phone=PHONE, language="en", **fields):
-    return add_farmer(plot.cooperative, name="Lan", phone=phone, language=language, plots=[plot], **fields)
+    return make_farmer(plot, phone=phone, language=language, **fields)
 
 
 def set_policy(cooperative, **fields):

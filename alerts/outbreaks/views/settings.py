@@ -7,6 +7,7 @@ from django.views.decorators.http import require_POST
 
 from alerts.models.policy import AlertPolicy, Digest
 from alerts.outbox.budget import segments_this_month
+from alerts.outbox.delivery import reconsider_held
 from alerts.outbreaks import digests
 from alerts.outbreaks.forms import PolicyForm
 from alerts.outbreaks.situation import sender_of
@@ -31,6 +32,7 @@ def alert_settings(request: MemberRequest) -> HttpResponse:
             if form.changed_data:
                 changes = ", ".join(f"{name} = {form.cleaned_data[name]}" for name in form.changed_data)
                 log(request.member, gettext_noop("Changed the alert settings: %(changes)s"), changes=changes)
+        reconsider_held()
         messages.success(request, gettext("The alert settings are saved."))
         return redirect("outbreaks:settings", cooperative.slug)
 

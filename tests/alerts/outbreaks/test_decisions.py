@@ -4,6 +4,7 @@ from alerts.models.outbreaks import Outbreak
 from detection.corrections import save_review, withdraw_review
 from farm import seasons
 from farm.models.land import Plot
+from tests.support.outbox import send
 from tests.support.outbreaks import (
     PHONE,
     assess,
@@ -21,14 +22,14 @@ from tests.support.world import logged_in, make_member, make_plot
 NEAR, FAR = "+84911111111", "+84922222222"
 
 
-def test_dismissing_an_announced_outbreak_sends_one_correction(plot, manager, providers, send):
+def test_dismissing_an_announced_outbreak_sends_one_correction(plot, manager, twilio):
     farmer_of(plot)
     outbreak = break_out(plot)
     send()
     decide(manager, outbreak, "dismiss", "Mud on the leaves")
     response = decide(manager, outbreak, "dismiss")
     send()
-    warning, correction = providers[0].texts_to(PHONE)
+    warning, correction = twilio.texts_to(PHONE)
     assert "suspected" in warning
     assert "leaf blast warning for plot A1 was wrong" in correction
     assert timeline(outbreak) == ["opened", "announced", "dismissed", "corrected"]
@@ -77,7 +78,7 @@ def test_rejecting_a_photo_withdraws_a_warning_that_has_not_gone(plot, manager):
 
 
 def test_once_farmers_are_told_every_scene_must_be_rejected_before_a_correction(
-    plot, node, manager, send, clock
+    plot, node, manager, clock, twilio
 ):
     farmer_of(plot)
     first, second = finding(plot, "first", 1, node=node), finding(plot, "second", node=node)
@@ -110,7 +111,7 @@ def test_a_withdrawn_review_no_longer_confirms(plot, manager):
     assert outbreak.confirmed_at is None
 
 
-def test_neighbours_of_a_confirmed_outbreak_are_warned_once_in_other_words(coop, plot, manager, send):
+def test_neighbours_of_a_confirmed_outbreak_are_warned_once_in_other_words(coop, plot, manager, twilio):
     near, beside = make_plot(coop, "B1", longitude=105.702), make_plot(coop, "B2", longitude=105.701)
     farmer_of(plot).plots.add(near)
     farmer_of(near, NEAR)
@@ -154,7 +155,7 @@ def test_a_manager_can_warn_without_confirming_where_review_comes_first(coop, pl
     assert outbreak.confirmed_at is None
 
 
-def test_resolving_sends_no_correction_and_moves_it_to_the_closed_list(coop, plot, manager, send):
+def test_resolving_sends_no_correction_and_moves_it_to_the_closed_list(coop, plot, manager, twilio):
     farmer_of(plot)
     outbreak = break_out(plot)
     send()

@@ -12,6 +12,7 @@ from alerts.outbreaks.offline import adopt, export_watch
 from detection.corrections import save_review
 from detection.sightings import sightings
 from paddyrules.watch import Watch
+from tests.support.outbox import send
 from tests.support.outbreaks import PHONE, assess, break_out, decide, farmer_of, finding, texts, timeline
 from tests.support.sightings import seen
 from tests.support.world import run_jobs
@@ -49,7 +50,7 @@ def report(plot, node, due, body):
     return outbreak
 
 
-def test_after_a_nodes_report_the_server_texts_only_those_it_missed(plot, node, clock, providers, send):
+def test_after_a_nodes_report_the_server_texts_only_those_it_missed(plot, node, clock, twilio):
     farmer_of(plot)
     due, body = go_offline_and_announce(plot, node, clock)
     farmer_of(plot, OTHER_PHONE)
@@ -59,17 +60,17 @@ def test_after_a_nodes_report_the_server_texts_only_those_it_missed(plot, node, 
     finding(plot, "y", node=node)
     assess()
     send()
-    assert [(text.to, text.body) for text in providers[0].texts] == [(OTHER_PHONE, body)]
+    assert [(text.to, text.body) for text in twilio.texts] == [(OTHER_PHONE, body)]
     assert Outbreak.objects.get() == outbreak
     assert outbreak.evidence.count() == 2
 
 
-def test_a_report_replaces_the_text_that_the_server_had_queued_meanwhile(plot, node, clock, providers, send):
+def test_a_report_replaces_the_text_that_the_server_had_queued_meanwhile(plot, node, clock, twilio):
     farmer_of(plot)
     due, body = go_offline_and_announce(plot, node, clock)
     assert break_out(plot) == report(plot, node, due, body)
     send()
-    assert providers[0].texts == []
+    assert twilio.texts == []
 
 
 def test_farmers_whom_a_node_warned_of_something_dismissed_meanwhile_get_a_correction(

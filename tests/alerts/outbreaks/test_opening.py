@@ -5,7 +5,8 @@ from datetime import timedelta
 
 import pytest
 from django.db import connection
-from PIL import Image
+from django.utils import timezone
+from PIL import Image, ImageChops
 
 from alerts.models.messages import Message
 from alerts.models.notices import Notice
@@ -15,21 +16,23 @@ from farm import seasons
 from farm.changes import mark_changed
 from farm.models.changes import ChangedPlot
 from farm.models.land import Plot, Season
+from paddyvision.sketches import sketch_jpeg
+from tests.support.outbox import send
 from tests.support.outbreaks import PHONE, assess, break_out, farmer_of, finding, set_policy, texts, timeline
+from tests.support.photos import put_photo
 from tests.support.smtp import text_of
-from tests.support.world import make_plot
+from tests.support.world import make_plot, run_jobs
 
 
-def test_enough_evidence_opens_one_outbreak_with_one_text_and_one_email(plot, node, providers, send, client):
-    twilio, smtp = providers
+def test_enough_evidence_opens_one_outbreak_with_one_text_and_one_email(plot, node, client, twilio, smtp):
     set_policy(plot.cooperative, help_phone="+842438123456")
     farmer_of(plot, language="vi", email="lan@example.org")
-    finding(plot, "a", 2, node=node, pixels=True)
+    finding(plot, "a", 2, node=node)
     assess()
     assert not Outbreak.objects.exists()
 
     for scene, days_ago in (("b", 1), ("c", 0)):
-        finding(plot, scene, days_ago, node=node, pixels=True)
+        finding(plot, scene, days_ago, node=node)
         assess()
         send()
 
@@ -41,12 +44,22 @@ def test_enough_evidence_opens_one_outbreak_with_one_text_and_one_email(plot, no
     assert email["Subject"].strip() == "HTX Đồng Tâm: thửa A1 nghi bị đạo ôn lá"
     assert email["List-Unsubscribe"]
     (picture,) = (part for part in email.walk() if part.get_content_type() == "image/jpeg")
-    colours = Image.open(io.BytesIO(picture.get_content())).getextrema()
-    assert colours[0][1] > 150, "a plain green photo, so any red is a box"
+    edge = Image.open(io.BytesIO(picture.get_content())).crop((38, 100, 44, 140))
+    plain = Image.open(Outbreak.objects.get().photo.image).crop((38, 100, 44, 140))
+    assert max(high for _, high in ImageChops.difference(edge, plain).getextrema()) > 40, "a box is drawn"
     link = re.search(r"/warning/\S+", text_of(email))[0]
     assert "Leaf blast suspected on plot A1" in client.get(link).text
     assert client.get(f"{link}photo.jpg")["Content-Type"] == "image/jpeg"
     assert client.get(link.replace("/warning/", "/warning/x")).status_code == 404
+
+
+def test_pictures_from_a_node_reach_a_farmer_through_the_shipped_model(plot, node, client, twilio):
+    farmer_of(plot)
+    for days_ago in (3, 2, 1, 0):
+        taken_at = timezone.now() - timedelta(days=days_ago)
+        assert put_photo(client, node, sketch_jpeg("leaf_blast", days_ago), taken_at).status_code == 201
+    run_jobs()
+    assert ["leaf blast suspected on plot A1" in text for text in twilio.texts_to(PHONE)] == [True]
 
 
 def test_a_camera_that_misreads_one_scene_for_a_fortnight_opens_nothing(plot, node, clock):

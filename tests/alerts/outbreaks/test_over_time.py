@@ -74,7 +74,7 @@ def test_a_manager_can_take_one_digest_each_morning_instead(coop, plot, admin, m
     assert Message.objects.filter(user=admin.user).count() == 2
     assert Notice.objects.filter(user=manager.user).count() == 2
 
-    pass_time(clock, hours=19)  # five in the morning
+    pass_time(clock, hours=20)  # five in the morning
     assert not emails.exists()
     pass_time(clock, hours=1, minutes=5)
     pass_time(clock, minutes=10)

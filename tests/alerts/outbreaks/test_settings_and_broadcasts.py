@@ -7,7 +7,8 @@ from alerts.models.messages import Message
 from alerts.models.policy import AlertPolicy
 from farm.access import working_for
 from farm.models.changes import LogEntry
-from tests.support.outbreaks import farmer_of, page_of, set_policy, texts
+from tests.support.outbox import send
+from tests.support.outbreaks import break_out, farmer_of, page_of, set_policy, texts
 from tests.support.world import logged_in, make_plot
 
 SETTINGS = {
@@ -35,6 +36,17 @@ def test_settings_are_saved_logged_and_shown_in_a_sample_text(coop, manager):
 
     client.post(page_of("settings", coop), SETTINGS | {"review_first": "False"})
     assert not AlertPolicy.of(coop).review_first
+
+
+def test_a_warning_waits_out_quiet_hours_and_goes_once_they_are_lifted(coop, plot, manager, twilio):
+    set_policy(coop, quiet_from=time(8), quiet_until=time(12))
+    farmer_of(plot)
+    break_out(plot)
+    send()
+    assert twilio.texts == []
+    logged_in(manager).post(page_of("settings", coop), SETTINGS)
+    send()
+    assert len(twilio.texts) == 1
 
 
 @pytest.mark.parametrize("wrong", [{"help_phone": "12"}, {"daily_cap": 0}, {"nearby_metres": 99999}])

@@ -1,0 +1,24 @@
+from benchmarks.season.replay import Camera, by_rule, every_detection, grow, summarise
+from benchmarks.season.scenes import Frame
+from paddyrules.evidence import RULES, Sensitivity
+from tests.support.sightings import fingerprint
+
+
+def pools(healthy_found, diseased_found):
+    healthy = [[Frame(fingerprint(f"green {n}"), healthy_found if n == 0 else {})] for n in range(20)]
+    diseased = [[Frame(fingerprint(f"spots {n}"), diseased_found)] for n in range(20)]
+    return {"canopy": {"healthy": healthy, "leaf_blast": diseased}}
+
+
+def test_the_replay_shows_the_rule_ignoring_a_persistent_doubt_that_floods_the_baseline():
+    doubt, certainty = {"leaf_blast": (0.1, 1)}, {"leaf_blast": (1.0, 1)}
+    seasons = grow(pools(doubt, certainty), Camera(infected_days=(2, 2)), 0, whole=False)
+    rule = summarise(seasons, by_rule(RULES[Sensitivity.BALANCED]))
+    assert summarise(seasons, every_detection)["false_outbreaks_per_season"] > 10
+    assert rule["false_outbreaks_per_season"] == 0
+    assert rule["caught_within_5_days"] == 1
+
+
+def test_an_outbreak_under_the_wrong_name_is_not_a_catch():
+    seasons = grow(pools({}, {"brown_spot": (1.0, 1)}), Camera(), 0, whole=False)
+    assert summarise(seasons, by_rule(RULES[Sensitivity.EARLY]))["caught_within_5_days"] == 0
