@@ -1,6 +1,7 @@
 """Records of what the server hears from nodes."""
 
 from datetime import datetime, timedelta
+from typing import Any
 from uuid import UUID
 
 from django.db import transaction
@@ -29,6 +30,16 @@ def note_contact(node: Node, at: datetime | None = None) -> None:
         if not day.hours >> local.hour & 1:
             NodeDay.objects.filter(pk=day.pk).update(hours=F("hours").bitor(1 << local.hour))
     node.last_contact_at = changes["last_contact_at"]
+
+
+def note_vitals(node: Node, vitals: dict[str, Any], *, idle: bool) -> None:
+    """`vitals` are columns of the node. `idle` says that it has been told to take no photos."""
+    now = timezone.now()
+    note_contact(node, now)
+    changes = vitals | ({"last_idle_at": now} if idle else {})
+    for name, value in changes.items():
+        setattr(node, name, value)
+    node.save(update_fields=list(changes))
 
 
 def note_photo(node_id: int, photo_uuid: UUID, taken_at: datetime, usable: bool) -> None:

@@ -14,7 +14,7 @@ from devices.fleet import modems_in_reach
 from devices.models.duties import FallbackDuty
 from devices.models.nodes import Node
 from farm.models.land import Plot
-from paddynode.config import LIST_LIFE
+from paddyrules.watch import LIFETIME
 
 
 @transaction.atomic
@@ -27,7 +27,7 @@ def renew(node: Node, plot: Plot | None, *, holding: int | None) -> datetime | N
     if plot is None:
         return None
     now = timezone.now()
-    until = now + LIST_LIFE
+    until = now + LIFETIME
     FallbackDuty.objects.get_or_create(
         cooperative=node.cooperative, plot=plot, defaults={"node": node, "until": until}
     )

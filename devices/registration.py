@@ -48,17 +48,16 @@ def issue_code(node: Node) -> str:
     return "-".join(letters[start : start + 4] for start in (0, 4, 8))
 
 
-def enrol(code: str) -> tuple[Node, str] | None:
+def enrol(code: str) -> str | None:
     """Trade a code for a token. The code alone says which cooperative is meant."""
     code_digest = digest(re.sub(r"[^A-Z0-9]", "", code.upper()))
     token, now = new_token(), timezone.now()
     with scopes_disabled():
         waiting = Node.objects.filter(code_digest=code_digest, code_expires_at__gt=now)
-        if not waiting.update(
+        spent = waiting.update(
             code_digest=None, code_expires_at=None, token_digest=digest(token), last_idle_at=now
-        ):
-            return None
-        return Node.objects.get(token_digest=digest(token)), token
+        )
+    return token if spent else None
 
 
 def roll_token(node: Node) -> str:
