@@ -1,0 +1,156 @@
+"""Telling staff of nodes in trouble, in a few grouped notices rather than one a node."""
+
+from collections.abc import Callable, Sequence
+from datetime import datetime, timedelta
+from typing import Any
+
+from django.db import transaction
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
+
+from alerts.outbox.notices import notify_staff
+from devices.fleet import IDLE, SILENT_AFTER, State, sim_trouble, with_state
+from devices.models.duties import FleetWatch
+from devices.models.nodes import Node
+from farm.access import working_for
+from farm.models.cooperative import Cooperative
+from farm.models.people import Role
+from farm.wakeups import job
+from paddynode.daylight import is_daylight
+
+EVERY = timedelta(minutes=5)
+# The longest gap between two check-ins. Nodes that fail or return together are seen up to this far apart.
+TOGETHER = timedelta(minutes=30)
+MOST_NAMED = 30
+ROLES = (Role.ADMIN, Role.MANAGER, Role.TECHNICIAN)
+
+
+@job("chores.watch_fleet", every=EVERY.total_seconds())
+def watch_fleets() -> None:
+    for cooperative in Cooperative.objects.all():
+        with working_for(cooperative), transaction.atomic():
+            _watch(cooperative, timezone.now())
+
+
+def _watch(cooperative: Cooperative, now: datetime) -> None:
+    listening_for = now - _listening_since(cooperative, now)
+    nodes = with_state(Node.objects.filter(retired_at=None))
+    Node.objects.filter(pk__in=nodes.filter(state__in=IDLE).values("pk")).exclude(noticed_state="").update(
+        noticed_state="", recovered_at=None
+    )
+    # Solar nodes may sleep through the night, so silence counts only once it has been light for as long.
+    awake = [
+        node
+        for node in nodes.exclude(state__in=IDLE).exclude(plot_id=None)
+        if all(is_daylight(node.latitude, node.longitude, at) for at in (now, now - SILENT_AFTER))
+    ]
+    if awake and listening_for >= SILENT_AFTER:
+        _tell_trouble(cooperative, awake, now)
+        _tell_recovery(cooperative, awake, now)
+        _tell_sims(cooperative, nodes.filter(sim_trouble(cooperative)).exclude(state=State.PAUSED))
+
+
+def _listening_since(cooperative: Cooperative, now: datetime) -> datetime:
+    """The row's lock also keeps two workers from telling the same news."""
+    watch, _new = FleetWatch.objects.select_for_update().get_or_create(
+        cooperative=cooperative, defaults={"since": now, "looked_at": now}
+    )
+    if now - watch.looked_at > 3 * EVERY:
+        watch.since = now
+    watch.looked_at = now
+    watch.save()
+    return watch.since
+
+
+def _tell_trouble(cooperative: Cooperative, nodes: list[Any], now: datetime) -> None:
+    fresh = [
+        node for node in nodes if node.state in (State.SILENT, State.UNUSABLE) and not node.noticed_state
+    ]
+    # Other nodes that are about to cross the line are waited for, but not for ever.
+    nearly = any(
+        node.state == State.WORKING and now - node.last_contact_at > SILENT_AFTER - TOGETHER for node in nodes
+    )
+    overdue = any(now - node.last_contact_at > SILENT_AFTER + TOGETHER for node in fresh)
+    if not fresh or (nearly and not overdue):
+        return
+    silent, blind = (
+        [node for node in fresh if node.state == state] for state in (State.SILENT, State.UNUSABLE)
+    )
+
+    def body() -> str:
+        parts = [
+            (silent, _("Silent for over two hours: %(nodes)s. Check their power and their internet link.")),
+            (blind, _("No usable photo for over a day: %(nodes)s. Check their lens, cable and aim.")),
+        ]
+        return "\n\n".join(sentence % {"nodes": _names(group)} for group, sentence in parts if group)
+
+    def subject() -> str:
+        count = len(fresh)
+        return ngettext("%(count)s node needs a visit", "%(count)s nodes need a visit", count) % {
+            "count": count
+        }
+
+    _notify(cooperative, f"trouble:{now.isoformat()}", subject, body)
+    for group, state in ((silent, State.SILENT), (blind, State.UNUSABLE)):
+        _rows(group).update(noticed_state=state, recovered_at=None)
+
+
+def _tell_recovery(cooperative: Cooperative, nodes: list[Any], now: datetime) -> None:
+    """A node must stay well for a while, which gathers those that return together and hides flapping."""
+    noticed = [node for node in nodes if node.noticed_state]
+    well = [node for node in noticed if _is_well(node, now)]
+    _rows([node for node in noticed if node not in well and node.recovered_at]).update(recovered_at=None)
+    _rows([node for node in well if not node.recovered_at]).update(recovered_at=now)
+    if not any(node.recovered_at and now - node.recovered_at >= TOGETHER for node in well):
+        return
+
+    def subject() -> str:
+        count = len(well)
+        return ngettext("%(count)s node works again", "%(count)s nodes work again", count) % {"count": count}
+
+    _notify(
+        cooperative,
+        f"recovery:{now.isoformat()}",
+        subject,
+        lambda: _("Back at work: %(nodes)s.") % {"nodes": _names(well)},
+    )
+    _rows(well).update(noticed_state="", recovered_at=None)
+
+
+def _is_well(node: Any, now: datetime) -> bool:
+    if node.noticed_state == State.UNUSABLE and (node.last_usable_at or node.created_at) < now - timedelta(
+        days=1
+    ):
+        return False
+    return bool(node.state == State.WORKING)
+
+
+def _tell_sims(cooperative: Cooperative, nodes: Sequence[Any]) -> None:
+    if nodes:
+        _notify(
+            cooperative,
+            f"sims:{cooperative.today():%G-%V}",
+            lambda: _("SIMs need attention"),
+            lambda: (
+                _("These SIMs are about to expire or failed their self-test: %(nodes)s.")
+                % {"nodes": _names(nodes)}
+            ),
+        )
+
+
+def _notify(cooperative: Cooperative, key: str, subject: Callable[[], str], body: Callable[[], str]) -> None:
+    url = reverse("fleet:nodes", args=[cooperative.slug])
+    notify_staff(cooperative, key=f"fleet:{key}", subject=subject, body=body, roles=ROLES, url=url)
+
+
+def _names(nodes: Sequence[Any]) -> str:
+    named = ", ".join(f"{node.name} ({node.plot_code})" for node in nodes[:MOST_NAMED])
+    if len(nodes) <= MOST_NAMED:
+        return named
+    return _("%(nodes)s and %(count)s more") % {"nodes": named, "count": len(nodes) - MOST_NAMED}
+
+
+def _rows(nodes: Sequence[Node]) -> Any:
+    return Node.objects.filter(pk__in=[node.pk for node in nodes])
