@@ -2,15 +2,12 @@
 
 import json
 from dataclasses import asdict, dataclass, field, fields
-from datetime import timedelta
 from pathlib import Path
 from typing import Any, Self
 
 from paddynode.disk import write_durably
 
 FILE_NAME = "config.json"
-# How long an offline node may text from its copy of the farmers' list, in which consent goes stale.
-LIST_LIFE = timedelta(hours=72)
 
 
 class NotEnrolled(Exception):
@@ -56,6 +53,11 @@ class Settings:
     longitude: float | None = None
     time_zone: str = "UTC"
     sim_number: str = ""
+    calling_code: str = ""
+    # For replies to keywords while offline
+    sender: str = ""
+    plot_code: str = ""
+    help_phone: str = ""
     capture_minutes: int = 60
     data_saver: bool = False
     spool_megabytes: int = 2000

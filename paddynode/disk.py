@@ -29,11 +29,11 @@ CREATE TABLE IF NOT EXISTS texts (
 );
 CREATE TABLE IF NOT EXISTS parts (
     phone TEXT NOT NULL, reference INTEGER NOT NULL, total INTEGER NOT NULL, position INTEGER NOT NULL,
-    body TEXT NOT NULL, sent_at TEXT NOT NULL, boot INTEGER NOT NULL, uptime REAL NOT NULL,
+    body TEXT NOT NULL, boot INTEGER NOT NULL, uptime REAL NOT NULL,
     PRIMARY KEY (phone, reference, total, position)
 );
 CREATE TABLE IF NOT EXISTS inbox (
-    uuid TEXT PRIMARY KEY, phone TEXT NOT NULL, body TEXT NOT NULL, sent_at TEXT NOT NULL,
+    uuid TEXT PRIMARY KEY, phone TEXT NOT NULL, body TEXT NOT NULL, sent_at TEXT, reply TEXT NOT NULL,
     boot INTEGER NOT NULL, uptime REAL NOT NULL, reported INTEGER NOT NULL DEFAULT 0
 );
 """

@@ -2,6 +2,7 @@
 
 from dataclasses import asdict
 from typing import Any
+from uuid import UUID
 
 import phonenumbers
 from django.db import transaction
@@ -18,6 +19,7 @@ from alerts.models.policy import AlertPolicy
 from alerts.outbox.offline import manager_recipients, offline_recipients
 from alerts.outbreaks.offline import export_watch
 from api.nodes.base import NOT_FOUND, REFUSALS, Digest, JsonNodeView, read
+from detection.models import Photo
 from detection.versions import active_model
 from devices import duty
 from devices.activity import note_vitals
@@ -85,7 +87,7 @@ class HeartbeatView(JsonNodeView):
         orders = {
             "settings": asdict(settings),
             "model": {"sha256": model.sha256, "class_map": model.class_map},
-            "test_shot": node.test_shot,
+            "test_shot": _test_shot(node),
             "duty": {"until": until, **_lists(plot)} if plot and until else None,
         }
         # Read last, since the node sets its clock by it.
@@ -125,6 +127,12 @@ def _settings(node: Node) -> Settings:
         spool_megabytes=node.spool_megabytes,
         heartbeat_seconds=node.heartbeat_seconds,
         fallback_minutes=node.fallback_minutes,
+    )
+
+
+def _test_shot(node: Node) -> UUID | None:
+    return (
+        node.test_shot if node.test_shot and not Photo.objects.filter(uuid=node.test_shot).exists() else None
     )
 
 

@@ -90,8 +90,9 @@ class Modem:
         return seen
 
     def ask_for_network_time(self) -> None:
+        """A network gives the time as the modem registers, so this is saved for its next start."""
         # The second is the SIM800's own name for the first.
-        for command in ("AT+CTZU=1", "AT+CLTS=1"):
+        for command in ("AT+CTZU=1", "AT+CLTS=1", "AT&W"):
             self._optional(command)
 
     def time(self) -> datetime | None:

@@ -131,7 +131,7 @@ class Emulator:
                 self._say(*self._answer(text))
 
     def _answer(self, command: str) -> list[str]:
-        if command in ("AT", "ATE0", "AT+CMEE=1", "AT+CLTS=1"):
+        if command in ("AT", "ATE0", "AT+CMEE=1", "AT+CLTS=1", "AT&W"):
             self._echo &= command != "ATE0"
             return ["OK"]
         if command == "AT+CSQ":

@@ -23,7 +23,10 @@ class Line:
         try:
             self._serial = serial.Serial(port, baud, timeout=0.05, write_timeout=10, exclusive=True)
         except OSError as error:
-            raise ModemError(f"Cannot open the modem's port: {error}") from error
+            raise ModemError(
+                f"Cannot open the modem's port ({error}). Check its name, "
+                "that this user is in the group dialout, and that nothing else is using it."
+            ) from error
         self._buffer = b""
         self.low_voltage = False
 

@@ -1,0 +1,3 @@
+from paddynode.cli import main
+
+main(prog_name="paddynode")

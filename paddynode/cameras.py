@@ -1,0 +1,93 @@
+"""Where pictures come from: a USB camera, a Pi camera, or a folder that something else fills."""
+
+import shutil
+import subprocess
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+from paddyvision.decoding import SUFFIXES
+
+WIDTH, HEIGHT = 1920, 1080
+# A camera's first frames are too dark or too bright, until its exposure and white balance settle.
+SETTLING_FRAMES, SETTLING_MS = 30, 3000
+CAPTURE_SECONDS = 60
+FORMS = "usb, usb:DEVICE, pi or folder:PATH"
+
+
+class CameraError(Exception):
+    pass
+
+
+@dataclass(frozen=True)
+class Camera:
+    """Each shot is a process of its own, so a hung driver costs one frame and leaks nothing."""
+
+    command: tuple[str, ...]
+    package: str
+    advice: str
+
+    def capture(self) -> bytes:
+        if not shutil.which(self.command[0]):
+            raise CameraError(f"{self.command[0]} is missing. Run: sudo apt install {self.package}")
+        with tempfile.TemporaryDirectory() as folder:
+            shot = Path(folder, "shot.jpg")
+            try:
+                done = subprocess.run(
+                    [*self.command, shot], capture_output=True, timeout=CAPTURE_SECONDS, errors="replace"
+                )
+            except subprocess.TimeoutExpired as error:
+                raise CameraError(
+                    f"The camera gave no picture in {CAPTURE_SECONDS} s. {self.advice}"
+                ) from error
+            # fswebcam exits with 0 even when it finds no camera.
+            if done.returncode or not shot.exists() or not shot.stat().st_size:
+                cause = done.stderr.strip().rpartition("\n")[2]
+                raise CameraError(f"The camera gave no picture ({cause}). {self.advice}")
+            return shot.read_bytes()
+
+
+class Folder:
+    """Pictures put here are moved into the spool, dated by their modification time."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._seen: dict[Path, tuple[int, int]] = {}
+
+    def finished_files(self) -> list[Path]:
+        """The pictures that have not changed since the last look, oldest first."""
+        if not self.path.is_dir():
+            raise CameraError(f"The watched folder {self.path} does not exist. Create it, or mount its disk.")
+        before, self._seen = self._seen, {}
+        for file in self.path.iterdir():
+            if file.suffix.lower() in SUFFIXES and not file.name.startswith(".") and file.is_file():
+                status = file.stat()
+                self._seen[file] = (status.st_mtime_ns, status.st_size)
+        finished = [file for file, state in self._seen.items() if state[1] and before.get(file) == state]
+        return sorted(finished, key=self._seen.__getitem__)
+
+
+def open_camera(spec: str) -> Camera | Folder:
+    kind, _, place = spec.partition(":")
+    if kind == "folder" and place:
+        return Folder(Path(place))
+    if kind == "usb":
+        size, skip = f"{WIDTH}x{HEIGHT}", str(SETTLING_FRAMES)
+        command = (
+            "fswebcam",
+            "-d",
+            place or "/dev/video0",
+            "-r",
+            size,
+            "-S",
+            skip,
+            "--no-banner",
+            "--jpeg",
+            "85",
+        )
+        return Camera(command, "fswebcam", "Check its cable, and that this user is in the group video.")
+    if spec == "pi":
+        frame = ("--width", str(WIDTH), "--height", str(HEIGHT), "--quality", "85")
+        command = ("rpicam-still", "--nopreview", "--timeout", str(SETTLING_MS), *frame, "--output")
+        return Camera(command, "rpicam-apps-lite", "Check that its ribbon is seated, the right way round.")
+    raise CameraError(f"The camera must be {FORMS}, not {spec!r}.")

@@ -1,0 +1,92 @@
+"""Checking in with the server, and knowing how long it has been out of reach."""
+
+import logging
+from collections.abc import Callable
+from datetime import datetime
+from typing import Any
+
+from paddynode.clock import Clock, Stamp
+from paddynode.config import Config, Settings
+from paddynode.disk import Store
+from paddynode.fallback import Fallback
+from paddynode.inbox import Inbox
+from paddynode.ledger import Ledger
+from paddynode.reports import report_texts
+from paddynode.timers import Timer
+from paddynode.uplink import Unauthorised, Uplink, UplinkError
+
+log = logging.getLogger(__name__)
+
+# Someone is probably standing beside a node that has just started, waiting for a test shot.
+EAGER_FOR, EAGER_EVERY = 900, 15
+# After a boot the link may need some minutes to come up.
+GRACE_SECONDS = 300
+
+
+class Contact:
+    def __init__(
+        self, config: Config, store: Store, clock: Clock, ledger: Ledger, inbox: Inbox, fallback: Fallback
+    ) -> None:
+        self._store, self._clock = store, clock
+        self._ledger, self._inbox, self._fallback = ledger, inbox, fallback
+        self.uplink = Uplink(config, earliest_now=store.get("tls_time", 0))
+        self.settings = Settings.from_json(store.get("settings", {}))
+        self.timer = Timer(clock.machine.uptime)
+        self.in_reach = False
+        self.orders: dict[str, Any] = {}
+        self._started = clock.machine.uptime()
+
+    @property
+    def long_silent(self) -> bool:
+        last, wait = self._store.get("last_contact"), self.settings.fallback_minutes * 60
+        if not self.timer.failures or not last or self._clock.machine.uptime() < min(wait, GRACE_SECONDS):
+            return False
+        return self._clock.age(Stamp(*last)) >= wait
+
+    def check_in(self, vitals: Callable[[], dict[str, Any]]) -> None:
+        try:
+            self._exchange(vitals)
+        except UplinkError as error:
+            self._lose(error)
+        except Exception:
+            # An answer that makes no sense is as good as none, and must not keep the node from falling back.
+            self._lose(UplinkError("The check-in failed."))
+            raise
+
+    def report(self) -> None:
+        report_texts(self.uplink, self._clock, self._inbox, self._ledger)
+
+    def _exchange(self, vitals: Callable[[], dict[str, Any]]) -> None:
+        # A question that changes nothing comes first. It gives the time for the reports,
+        # and spares them the doubt that a request into a dead link would leave.
+        if not self.in_reach or self._inbox.unreported():
+            self._set_clock(self.uplink.call("GET", "node"))
+        self.report()
+        answer = self.uplink.call("POST", "node/heartbeat", vitals() | {"holding": self._fallback.plot})
+        self._set_clock(answer)
+        with self._store.transaction():
+            self._store.put("settings", answer["settings"])
+            self._store.put("last_contact", self._clock.stamp())
+            self._store.put("tls_time", self.uplink.tls.earliest_now)
+            self._fallback.take(answer.pop("duty"))
+        if not self.in_reach:
+            log.info("In contact with the server")
+        self.in_reach, self.orders = True, answer
+        self.settings = Settings.from_json(answer["settings"])
+        self.timer.succeeded(self.settings.heartbeat_seconds)
+        if self._clock.machine.uptime() - self._started < EAGER_FOR:
+            self.timer.hurry(EAGER_EVERY)
+
+    def _lose(self, error: UplinkError) -> None:
+        if not self.timer.failures:
+            log.warning("%s", error)
+        if isinstance(error, Unauthorised):
+            # A Pi that was replaced, retired or stolen must neither text farmers nor keep their numbers.
+            self._fallback.take(None)
+        self.in_reach = False
+        self.timer.failed(longest=self.settings.heartbeat_seconds, at_least=error.retry_after)
+
+    def _set_clock(self, answer: dict[str, Any]) -> None:
+        now = datetime.fromisoformat(answer["time"])
+        self._clock.set(now)
+        self.uplink.tls.advance(now.timestamp())

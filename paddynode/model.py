@@ -1,0 +1,75 @@
+"""The detector on the node, kept in step with the cooperative's active model."""
+
+import hashlib
+import logging
+from pathlib import Path
+from typing import Any
+
+from PIL import Image
+
+from paddynode.clock import Clock, Stamp
+from paddynode.disk import Store, write_durably
+from paddynode.uplink import Uplink
+from paddyvision.decoding import Picture
+from paddyvision.detector import Detector
+
+log = logging.getLogger(__name__)
+
+# A model is megabytes on a metered link, so one that has failed is not fetched again at once.
+RETRY_SECONDS = 86400
+
+
+class LocalModel:
+    def __init__(self, store: Store, clock: Clock) -> None:
+        self._store, self._clock = store, clock
+        self._folder = store.folder / "models"
+        self._folder.mkdir(exist_ok=True)
+        self.problem = ""
+        self._in_use: dict[str, Any] | None = store.get("model")
+        try:
+            self.detector = self._load(self._in_use) if self._in_use else Detector()
+        except Exception:
+            log.exception("The stored model is damaged, so the one that came with the program is used")
+            self._in_use, self.detector = None, Detector()
+
+    def follow(self, wanted: dict[str, Any], uplink: Uplink) -> None:
+        """Change to the wanted model only once it has arrived whole and has read a picture."""
+        in_use = self._in_use or {"sha256": self.detector.checksum, "class_map": None}
+        if all(wanted[name] == in_use[name] for name in ("sha256", "class_map")):
+            self.problem = ""
+            return
+        failed = self._store.get("model_trial")
+        if failed and failed["model"] == wanted and self._clock.age(Stamp(*failed["stamp"])) < RETRY_SECONDS:
+            self.problem = (
+                f"The active model does not work on this node, which keeps its old one: {failed['why']}"
+            )
+            return
+        write_durably(self._path(wanted), uplink.download(f"node/models/{wanted['sha256']}"))
+        # Written first, so that a model which kills the process is not tried at every restart.
+        trial = {"model": wanted, "stamp": self._clock.stamp(), "why": "it stopped the program"}
+        self._store.put("model_trial", trial)
+        try:
+            self.detector = self._load(wanted)
+        except Exception as error:  # onnxruntime's errors share no base class
+            log.warning("The new model failed, so the old one stays: %s", error)
+            self._store.put("model_trial", trial | {"why": str(error)[:200]})
+        else:
+            self._in_use, self.problem = wanted, ""
+            self._store.put("model", wanted)
+            self._store.put("model_trial", None)
+            log.info("Now using model %s", wanted["sha256"][:12])
+        for file in self._folder.iterdir():
+            if not self._in_use or file != self._path(self._in_use):
+                file.unlink()
+
+    def _load(self, model: dict[str, Any]) -> Detector:
+        data = self._path(model).read_bytes()
+        if hashlib.sha256(data).hexdigest() != model["sha256"]:
+            raise ValueError("its checksum is wrong")
+        detector = Detector(data, class_map=model["class_map"])
+        trial = Image.effect_noise((320, 240), 60).convert("RGB")
+        detector.detect(Picture(trial, trial.size))
+        return detector
+
+    def _path(self, model: dict[str, Any]) -> Path:
+        return self._folder / f"{bytes.fromhex(model['sha256']).hex()}.onnx"

@@ -1,0 +1,197 @@
+"""From the camera to the server's database."""
+
+import hashlib
+import io
+import os
+import sys
+from datetime import timedelta
+from uuid import uuid4
+
+import onnx
+import pytest
+from django.core.files.base import ContentFile
+from django.utils import timezone
+from PIL import Image
+
+from detection.models import Activation, ModelVersion, Photo
+from detection.models.totals import DailyTotal
+from devices import placements
+from devices.models.nodes import Node
+from paddynode.config import Config
+from paddyvision.detector import SHIPPED_MODEL
+from tests.support import world
+from tests.support.nodes import Pi, pictures
+
+FAKE_CAMERA = """#!/bin/sh
+echo "$@" > "$0.arguments"
+for last; do :; done
+cp "$0.jpg" "$last" || echo "No such device" >&2
+"""
+
+
+@pytest.fixture
+def camera(tmp_path, monkeypatch):
+    """A program in the place of fswebcam, which gives the picture that lies beside it."""
+    program = tmp_path / "bin" / "fswebcam"
+    program.parent.mkdir()
+    program.write_text(FAKE_CAMERA)
+    program.chmod(0o755)
+    monkeypatch.setenv("PATH", f"{program.parent}{os.pathsep}{os.environ['PATH']}")
+    picture = program.with_suffix(".jpg")
+    picture.write_bytes(pictures(None, 1)[0])
+    return picture
+
+
+def fit_usb_camera(pi, machine=None):
+    config = Config.load(pi.folder)
+    config.camera = "usb"
+    config.save(pi.folder)
+    return pi.boot(machine)
+
+
+def row_of(pi):
+    return Node.objects.get(pk=pi.row.pk)
+
+
+def activate(admin, data):
+    coop = admin.cooperative
+    sha256 = hashlib.sha256(data).hexdigest()
+    file = ContentFile(data, "model.onnx")
+    version = ModelVersion.objects.create(
+        cooperative=coop, name="New", file=file, sha256=sha256, size=len(data), uploaded_by=admin.user
+    )
+    Activation.objects.create(cooperative=coop, version=version)
+    return sha256
+
+
+def test_photos_are_taken_at_the_servers_interval_in_daylight_only(boot_node, camera):
+    pi = fit_usb_camera(boot_node(capture_minutes=180))
+    for _ in range(24):
+        pi.work(turns=2, hours=1)
+    assert sorted(timezone.localtime(photo.taken_at).hour for photo in Photo.objects.all()) == [
+        6,
+        9,
+        10,
+        13,
+        16,
+    ]
+    assert "-S 30 --no-banner" in camera.with_suffix(".arguments").read_text()
+
+
+def test_after_harvest_a_node_takes_only_test_shots(coop, plot, boot_node, camera):
+    plot.seasons.update(harvested_on=coop.today())
+    pi = fit_usb_camera(boot_node(test_shot=None))
+    Node.objects.update(test_shot=(asked := uuid4()))
+    pi.work(hours=1)
+    pi.work(hours=1)
+    assert list(Photo.objects.values_list("uuid", "is_test")) == [(asked, True)]
+
+
+def test_a_dead_camera_is_reported(boot_node, camera):
+    camera.unlink()
+    pi = fit_usb_camera(boot_node())
+    pi.work()
+    assert "No such device" in row_of(pi).problems[0]
+
+
+def test_after_an_offline_boot_with_the_wrong_time_day_photos_keep_their_time_and_dark_ones_go(
+    boot_node, camera
+):
+    pi = boot_node()
+    pi.link.cut()
+    pi.traveller.shift(timedelta(days=3))
+    fit_usb_camera(pi, Pi(error=-400 * 86400)).work(turns=2)
+    taken = timezone.now()
+    dark = io.BytesIO()
+    Image.new("RGB", (640, 480), (2, 2, 2)).save(dark, "JPEG")
+    camera.write_bytes(dark.getvalue())
+    pi.work(hours=12)
+    pi.link.restore()
+    pi.work(minutes=10)
+    assert abs(Photo.objects.get().taken_at - taken) < timedelta(minutes=1)
+    assert row_of(pi).clock_skew_seconds == pytest.approx(-400 * 86400, abs=30)
+
+
+def test_a_lost_reply_stores_the_photo_once(boot_node):
+    pi = boot_node()
+    pi.link.lose_reply_to = b"PUT /api/v1/photos/"
+    pi.feed(pictures(None, 1)[0])
+    pi.work()
+    assert (Photo.objects.count(), pi.runner.spool.backlog(), pi.link.up) == (1, 1, False)
+    pi.link.restore()
+    pi.work(minutes=20)
+    assert (Photo.objects.count(), pi.runner.spool.size()) == (1, 0)
+
+
+def test_a_full_server_disk_costs_no_photo_and_the_result_gets_through(boot_node, settings):
+    pi = boot_node()
+    room, settings.MIN_FREE_BYTES = settings.MIN_FREE_BYTES, sys.maxsize
+    pi.feed(pictures("leaf_blast", 1)[0])
+    for _ in range(5):
+        pi.work(turns=2, minutes=20)
+    assert (Photo.objects.get().verdict, Photo.objects.get().has_pixels) == ("suspected", False)
+    settings.MIN_FREE_BYTES = room
+    pi.work(minutes=20)
+    assert Photo.objects.get().has_pixels
+
+
+def test_a_refused_photo_and_a_broken_file_are_kept_and_block_nothing(boot_node, plot, client):
+    pi = boot_node()
+    pi.link.cut()
+    good, other = pictures(None, 2)
+    pi.feed(good, timezone.now() - timedelta(hours=1))
+    pi.feed(other)
+    pi.feed(good[:500])
+    pi.work()
+    taken = pi.runner.spool.next().uuid
+    when = timezone.now()
+    Photo.objects.create(
+        cooperative=plot.cooperative, uuid=taken, taken_at=when, day=when.date(), sha256="0" * 64
+    )
+    pi.link.restore()
+    pi.work(minutes=10)
+    assert Photo.objects.get(node=pi.row).sha256 == hashlib.sha256(good).hexdigest()
+    assert (row_of(pi).refused, row_of(pi).backlog) == (2, 0)
+    assert (pi.folder / "spool" / taken).read_bytes() == other
+    assert len(list((pi.camera / "refused").iterdir())) == 1
+
+
+def test_data_saver_sends_suspected_photos_and_a_sample_but_counts_them_all(boot_node):
+    pi = boot_node(data_saver=True)
+    for minutes, jpeg in enumerate([*pictures("leaf_blast", 1), *pictures(None, 3)]):
+        pi.feed(jpeg, timezone.now() - timedelta(minutes=minutes))
+    pi.work()
+    world.run_jobs("photos.analyse")
+    assert sorted((photo.verdict, photo.has_pixels) for photo in Photo.objects.all()) == [
+        ("clear", False),
+        ("clear", False),
+        ("clear", True),
+        ("suspected", True),
+    ]
+    assert DailyTotal.objects.values_list("usable", "leaf_blast").get() == (4, 1)
+
+
+def test_a_backlog_from_before_a_move_lands_on_the_old_plot(coop, plot, boot_node):
+    pi = boot_node()
+    pi.link.cut()
+    pi.feed(pictures(None, 1)[0])
+    pi.work()
+    placements.move(pi.row, world.make_plot(coop, "B2"))
+    pi.link.restore()
+    pi.work(minutes=10)
+    assert Photo.objects.get().plot == plot
+
+
+def test_the_active_model_is_fetched_and_a_broken_one_leaves_it_in_place(admin, boot_node):
+    pi = boot_node()
+    model = onnx.load(SHIPPED_MODEL)
+    model.doc_string = "retrained"
+    good = activate(admin, model.SerializeToString())
+    pi.work(minutes=10)
+    assert row_of(pi).model_sha256 == good
+
+    activate(admin, b"not a model")
+    pi.work(minutes=10)
+    pi.boot().work(minutes=10)
+    assert row_of(pi).model_sha256 == good
+    assert "keeps its old one" in row_of(pi).problems[0]

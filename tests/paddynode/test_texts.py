@@ -1,0 +1,238 @@
+"""Texts through the node's modem, with the server in reach and without."""
+
+from datetime import timedelta
+
+import pytest
+from django.utils import timezone
+
+from alerts.farmers.consent import add_farmer, farmers_of
+from alerts.models.messages import Message, Purpose
+from alerts.models.outbreaks import Outbreak
+from alerts.models.policy import AlertPolicy
+from alerts.outbox.modems import queue_modem_test
+from devices import registration
+from devices.models.nodes import Node
+from paddynode.config import Config
+from tests.support import world
+from tests.support.nodes import Pi
+
+LAN, MINH, STRANGER, SIM = "+84912345601", "+84912345602", "+84912345603", "+84912345600"
+
+
+@pytest.fixture
+def pi(boot_node, coop, plot):
+    add_farmer(coop, name="Lan", phone=LAN, plots=[plot])
+    add_farmer(coop, name="Minh", phone=MINH, plots=[plot], language="en")
+    pi = boot_node()
+    pi.work()
+    return pi
+
+
+def warned(pi):
+    return sorted(
+        phone for phone, body in pi.texts() if "blast" in body or "đạo ôn" in body or "dao on" in body
+    )
+
+
+def set_policy(pi, coop, **choices):
+    AlertPolicy.objects.update_or_create(cooperative=coop, defaults=choices)
+    pi.work(turns=2, minutes=10)
+
+
+def outage(pi, **span):
+    pi.link.cut()
+    pi.see_disease()
+    pi.work(**span or {"hours": 3})
+
+
+def reconnect(pi):
+    """The server hears everything, analyses the backlog, and lends the modem whatever it wants to send."""
+    pi.link.restore()
+    pi.work(minutes=20)
+    world.run_jobs()
+    pi.work(minutes=2)
+
+
+def test_online_the_server_warns_through_the_modem(pi):
+    pi.see_disease()
+    reconnect(pi)
+    assert warned(pi) == [LAN, MINH]
+    assert set(Message.objects.filter(purpose=Purpose.ALERT).values_list("state", "route")) == {
+        ("sent", "modem")
+    }
+
+
+def test_offline_the_node_warns_only_after_the_set_silence_and_nobody_is_told_again(pi):
+    outage(pi, minutes=100)
+    assert pi.texts() == []
+    pi.work(minutes=30)
+    assert "đạo ôn" in dict(pi.texts())[LAN]
+    assert "blast" in dict(pi.texts())[MINH]
+    reconnect(pi)
+    assert warned(pi) == [LAN, MINH]
+    assert Outbreak.objects.get().messages.filter(purpose=Purpose.ALERT, state="sent").count() == 2
+
+
+def test_what_the_server_announced_is_not_announced_again(pi):
+    pi.see_disease()
+    reconnect(pi)
+    pi.work(minutes=10)
+    pi.link.cut()
+    pi.see_disease(skip=3)
+    pi.work(hours=3)
+    assert warned(pi) == [LAN, MINH]
+
+
+def test_when_the_deciding_photos_may_have_arrived_the_warning_is_left_to_the_server(pi):
+    pi.see_disease()
+    pi.work(turns=2)
+    pi.link.cut()
+    pi.work(hours=3)
+    assert pi.texts() == []
+    reconnect(pi)
+    assert warned(pi) == [LAN, MINH]
+
+
+def test_after_a_report_whose_reply_was_lost_the_rest_are_left_to_the_server(pi):
+    pi.modem.faults.extend([330])
+    outage(pi)
+    assert warned(pi) == [MINH]
+    pi.link.restore()
+    pi.link.lose_reply_to = b"POST /api/v1/node/announcements"
+    pi.work(minutes=6)
+    pi.work(hours=1)
+    assert (warned(pi), Outbreak.objects.count(), pi.link.up) == ([MINH], 1, False)
+    reconnect(pi)
+    assert warned(pi) == [LAN, MINH]
+
+
+def test_a_text_cut_off_by_a_brown_out_is_unknown_and_never_repeated(pi):
+    pi.modem.faults.extend([None, "restart after"])
+    outage(pi)
+    pi.work(hours=1)
+    reconnect(pi)
+    assert warned(pi) == [LAN, MINH]
+    assert Message.objects.get(address=LAN).state == "unknown"
+
+
+def test_a_leased_text_whose_report_was_lost_goes_once(pi):
+    message = queue_modem_test(Node.objects.get(), STRANGER)
+    pi.link.lose_reply_to = b"PUT /api/v1/node/texts/"
+    pi.work(minutes=2)
+    pi.link.restore()
+    pi.boot().work()
+    message.refresh_from_db()
+    assert (pi.texts(), message.state) == ([(STRANGER, message.body)], "sent")
+
+
+def test_only_one_node_of_a_plot_warns(pi, boot_node):
+    second = boot_node("N2")
+    second.work()
+    outage(second)
+    outage(pi)
+    assert (warned(pi), warned(second)) == ([LAN, MINH], [])
+
+
+def test_quiet_hours_hold_offline(pi):
+    outage(pi, hours=13)
+    assert pi.texts() == []
+    pi.work(hours=9)
+    assert warned(pi) == [LAN, MINH]
+
+
+def test_the_daily_cap_holds_offline(pi, coop):
+    set_policy(pi, coop, daily_cap=1)
+    pi.link.cut()
+    pi.see_disease()
+    pi.see_disease(condition="brown_spot")
+    pi.work(hours=3)
+    pi.work(hours=1)
+    assert len(pi.texts()) == 2
+    pi.work(days=1)
+    assert len(pi.texts()) == 4
+
+
+def test_where_review_comes_first_only_the_manager_is_told(pi, coop, manager):
+    manager.user.phone = STRANGER
+    manager.user.save()
+    set_policy(pi, coop, review_first=True)
+    outage(pi)
+    assert warned(pi) == [STRANGER]
+
+
+def test_the_list_is_dropped_after_72_hours(pi):
+    pi.link.cut()
+    pi.work(hours=73)
+    pi.see_disease()
+    pi.work()
+    assert (pi.texts(), pi.runner.store.get("duty")) == ([], None)
+
+
+def test_a_node_whose_token_is_refused_forgets_the_farmers(pi):
+    registration.replace_pi(pi.row)
+    pi.see_disease()
+    pi.work(hours=3)
+    assert pi.texts() == []
+
+
+def test_after_an_offline_reboot_the_node_warns_once_the_network_gives_the_time(pi):
+    pi.link.cut()
+    pi.traveller.shift(timedelta(hours=3))
+    pi.boot(Pi())
+    pi.see_disease()
+    pi.work(hours=3)
+    assert pi.texts() == []
+    pi.modem.network_time = timezone.now()
+    pi.work(minutes=2)
+    assert warned(pi) == [LAN, MINH]
+
+
+def test_stop_and_joining_work_offline_and_reach_the_server(pi, plot):
+    pi.link.cut()
+    pi.modem.receive("0912345601", "Hủy")
+    pi.modem.receive(STRANGER, "dk a1")
+    for sender, text in [("9029", "HELP"), ("+447700900123", "HELP"), (MINH, "see you at the market " * 9)]:
+        pi.modem.receive(sender, text)
+    pi.work(minutes=2)
+    assert [phone for phone, _ in pi.texts()] == [LAN, STRANGER]
+    outage(pi)
+    reconnect(pi)
+    assert warned(pi) == [MINH, STRANGER]
+    assert sorted(farmer.phone for farmer in farmers_of([plot])) == [MINH, STRANGER]
+    assert (len(pi.texts()), pi.modem.storage) == (4, {})
+
+
+def test_online_a_keyword_gets_one_reply_from_the_server(pi, plot):
+    pi.modem.receive(LAN, "STOP")
+    pi.work(minutes=2)
+    assert [phone for phone, _ in pi.texts()] == [LAN]
+    assert [farmer.phone for farmer in farmers_of([plot])] == [MINH]
+
+
+def test_a_flood_of_keywords_cannot_drain_the_sim(pi):
+    pi.link.cut()
+    for second in range(25):
+        pi.modem.receive(STRANGER, "HELP", timezone.now() + timedelta(seconds=second))
+    pi.work(minutes=2)
+    assert (len(pi.texts()), pi.modem.storage) == (3, {})
+
+
+def test_the_sim_tests_itself_weekly(boot_node):
+    pi = boot_node(sim_number=SIM)
+    pi.work(minutes=10)
+    pi.work(days=6)
+    assert (Node.objects.get().self_test_passed, len(pi.texts())) == (True, 1)
+    pi.modem.number = ""  # the text leaves, and never comes back
+    pi.work(days=2)
+    pi.work(hours=1)
+    assert (Node.objects.get().self_test_passed, len(pi.texts())) == (False, 2)
+
+
+def test_restarts_with_a_wrong_pin_do_not_lock_the_sim(pi):
+    config = Config.load(pi.folder)
+    config.pin, pi.modem.pin = "0000", "1234"
+    config.save(pi.folder)
+    for _ in range(3):
+        pi.boot().work(turns=3)
+    assert pi.modem.wrong_pins == 1
+    assert "PIN" in Node.objects.get().modem_problem
