@@ -94,7 +94,7 @@ def _people_and_outbreaks(cooperative: Cooperative, plots: list[Plot], chance: r
     )
 
 
-def _insert(model: type[models.Model], source: str, **columns: str) -> None:
+def _insert(model: type[models.Model], source: str, /, **columns: str) -> None:
     """Columns with no SQL given take their default. Indexes are quicker to make again than to keep up."""
     table = model._meta.db_table
     fields = [field for field in model._meta.concrete_fields if field.name != "id"]

@@ -12,6 +12,7 @@ from farm.geometry import metres_per_degree
 from farm.models.land import Plot
 
 Point = tuple[float, float]
+MOST_PER_METRE = 1.5  # a tiny plot is still shown among its neighbours
 LETTER_WIDTH = 7
 SCALE_BARS = [step * 10**power for power in range(7) for step in (1, 2, 5)]
 
@@ -39,6 +40,7 @@ class Frame:
         west, east, south, north = min(lons), max(lons), min(lats), max(lats)
         across, up = metres_per_degree((south + north) / 2)
         per_metre = fill / max((east - west) * across / width, (north - south) * up / height)
+        per_metre = min(per_metre, MOST_PER_METRE)
         centre = (west + east) / 2, (south + north) / 2
         return cls(width, height, centre, (across * per_metre, up * per_metre), per_metre)
 

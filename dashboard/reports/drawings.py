@@ -28,7 +28,8 @@ INK, GREY, RULE = HexColor("#1a1a1a"), HexColor("#4d545b"), HexColor("#dde2da")
 SEEN, PHOTOS = HexColor("#8a3b00"), HexColor("#9db8a6")
 LEGEND_WIDTH = 125
 MOST_DAILY_POINTS = 92
-TINY = 4
+MOST_TAGS = 40
+SIGNED = (State.OUTBREAK, State.SUSPECTED, State.OTHER)
 
 
 def _drawing(width: float, height: float) -> shapes.Drawing:
@@ -57,15 +58,9 @@ def plot_map(figures: Figures, width: int, height: int) -> shapes.Drawing:
     plots = [Shape.of(row.plot, stored[row.plot.id], STATES[row.state], frame) for row in worst_last]
     for plot in plots:
         drawing.add(_outline(plot, height))
+    few = figures.harm.plots <= MOST_TAGS
     for plot in plots:
-        x, y = plot.centre[0], height - plot.centre[1]
-        loud = plot.look.key in (State.OUTBREAK, State.SUSPECTED)
-        label = f"{plot.look.sign} {plot.plot.code}" if loud else plot.plot.code
-        if pdfmetrics.stringWidth(label, BOLD, 6) < plot.width:
-            ink = HexColor(plot.look.ink)
-            drawing.add(_text(x, y - 2, label, 6, textAnchor="middle", fontName=BOLD, fillColor=ink))
-        elif plot.look.key == State.OUTBREAK and plot.width < TINY:
-            drawing.add(shapes.Circle(x, y, TINY / 2, **_paint(plot.look)))
+        drawing.add(_mark(plot, height, few))
 
     left = frame.width + 10
     for line, (look, count) in enumerate(counted(row.state for row in figures.plots), 1):
@@ -75,6 +70,21 @@ def plot_map(figures: Figures, width: int, height: int) -> shapes.Drawing:
     drawing.add(shapes.PolyLine([left, 5, left, 1, right, 1, right, 5], strokeWidth=0.6))
     drawing.add(_text(left, 9, _("%(metres)s m. North is up.") % {"metres": frame.bar_metres}))
     return drawing
+
+
+def _mark(plot: Shape, height: int, tags: bool) -> shapes.Group:
+    """A plot's code where it fits. An outbreak shows however small its plot, and without colour."""
+    x, y = plot.centre[0], height - plot.centre[1]
+    label = f"{plot.look.sign} {plot.plot.code}" if plot.look.key in SIGNED else plot.plot.code
+    width = pdfmetrics.stringWidth(label, BOLD, 6)
+    text = _text(x, y - 2, label, 6, textAnchor="middle", fontName=BOLD, fillColor=HexColor(plot.look.ink))
+    if plot.look.key != State.OUTBREAK:
+        return shapes.Group(text) if width < plot.width else shapes.Group()
+    if tags:
+        return shapes.Group(
+            shapes.Rect(x - width / 2 - 2, y - 4.5, width + 4, 9, 2, 2, **_paint(plot.look)), text
+        )
+    return shapes.Group(shapes.Circle(x, y, 2, **_paint(plot.look)))
 
 
 def _outline(plot: Shape, height: int) -> shapes.Path:

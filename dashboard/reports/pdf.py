@@ -108,7 +108,7 @@ def _story(figures: Figures) -> Iterator[Flowable]:
     yield KeepTogether(list(_charts(figures)))
     yield from _table(figures, "outbreaks", [4, 5, 4.6, 5.2, 6.6, 5.4, 5.4, 5.4, 3.6, 3.6, 3.4])
     yield from _table(figures, "texts", [3, 3, 1, 1])
-    yield from _table(figures, "nodes", [3, 1])
+    yield from _table(figures, "nodes", [3, 2], WIDTH / 2)
 
 
 def _headlines(figures: Figures) -> Table:
@@ -142,7 +142,7 @@ def _charts(figures: Figures) -> Iterator[Flowable]:
     yield _say(" ".join(notes), NOTE)
 
 
-def _table(figures: Figures, name: str, weights: Sequence[float]) -> Iterator[Flowable]:
+def _table(figures: Figures, name: str, weights: Sequence[float], width: float = WIDTH) -> Iterator[Flowable]:
     headings, *rows = TABLES[name].rows(figures)
     yield CondPageBreak(90)
     yield _say(TABLES[name].title, HEADING)
@@ -164,9 +164,8 @@ def _table(figures: Figures, name: str, weights: Sequence[float]) -> Iterator[Fl
         ("LEFTPADDING", (0, 0), (-1, -1), 3),
         ("RIGHTPADDING", (0, 0), (-1, -1), 3),
     ]
-    yield Table(
-        cells, colWidths=[WIDTH * weight / sum(weights) for weight in weights], repeatRows=1, style=lines
-    )
+    widths = [width * weight / sum(weights) for weight in weights]
+    yield Table(cells, colWidths=widths, repeatRows=1, style=lines, hAlign="LEFT")
     if len(rows) > MOST_ROWS:
         counts = {"shown": MOST_ROWS, "all": len(rows)}
         yield _say(

@@ -25,7 +25,10 @@ def shown(value: Any) -> str:
         return date_format(
             value, "SHORT_DATETIME_FORMAT" if isinstance(value, datetime) else "SHORT_DATE_FORMAT"
         )
-    return floatformat(value, "-2g") if isinstance(value, int | float) else str(value)
+    if isinstance(value, int | float):
+        places = next((places for places in (0, 1) if round(value, places) == round(value, 2)), 2)
+        return floatformat(value, f"{places}g")
+    return str(value)
 
 
 def period(figures: Figures) -> str:
@@ -48,6 +51,17 @@ def _median(wait: Wait) -> str:
     if not wait.of:
         return _("No outbreak to answer.")
     return _("Median. Done for %(answered)s of %(of)s outbreaks.") % wait._asdict()
+
+
+def _outcomes(texts: dict[str, int]) -> str:
+    sentences = {
+        "delivered": _("Known to be delivered: %(delivered)s."),
+        "failed": _("Failed: %(failed)s."),
+        "unknown": _("Outcome unknown: %(unknown)s."),
+        "waiting": _("Still waiting: %(waiting)s."),
+    }
+    said = [sentence % texts for outcome, sentence in sentences.items() if texts[outcome]]
+    return " ".join(said) or _("None failed.")
 
 
 def headlines(figures: Figures) -> list[Headline]:
@@ -92,13 +106,5 @@ def headlines(figures: Figures) -> list[Headline]:
             UNKNOWN if days is None else floatformat(days, -1),
             _median(waits["days_to_visit"]),
         ),
-        Headline(
-            _("Texts sent to farmers"),
-            shown(texts["sent"]),
-            _(
-                "Known delivered: %(delivered)s. Failed: %(failed)s. "
-                "Unknown: %(unknown)s. Waiting: %(waiting)s."
-            )
-            % texts,
-        ),
+        Headline(_("Texts sent to farmers"), shown(texts["sent"]), _outcomes(texts)),
     ]

@@ -79,6 +79,11 @@ class Call:
     photo: Photo | None = None
     farmers: list[Farmer] = field(default_factory=list)
 
+    @property
+    def is_urgent(self) -> bool:
+        """Anything short of an outbreak may be one misread photo."""
+        return self.reasons[0].outbreak is not None
+
 
 def last_visits() -> dict[int, date]:
     """When a person last looked at each plot. A treatment is not a look."""

@@ -15,7 +15,8 @@ NEAR_METRES = 500
 DUE_NEAR_DAYS = 3
 # Beyond this, more days unseen add nothing, so that forgotten plots do not bury those beside an outbreak.
 LONGEST_DAYS = 21
-NEAR_WEIGHT = 3
+# Bordering an outbreak weighs as much as this many days unseen. It fades to nothing at NEAR_METRES.
+NEAR_DAYS = 40
 
 
 class Due(NamedTuple):
@@ -28,7 +29,7 @@ class Due(NamedTuple):
     def priority(self) -> float:
         days = LONGEST_DAYS if self.days_unseen is None else min(self.days_unseen, LONGEST_DAYS)
         nearness = 1 - self.metres / NEAR_METRES if self.near else 0
-        return days * (1 + NEAR_WEIGHT * nearness)
+        return days + NEAR_DAYS * nearness
 
 
 def due_for_scouting(

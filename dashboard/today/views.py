@@ -50,13 +50,15 @@ def today(request: MemberRequest) -> HttpResponse:
     farmers = farmers_by_plot(request.member, [call.plot.id for call in shown])
     for call in shown:
         call.farmers = farmers[call.plot.id]
-    listed = {call.plot.id for call in calls}
+    urgent = sum(call.is_urgent for call in calls)
     context = {
         "today": request.cooperative.today(),
         "plot_count": len(plots),
         "states": counted(plot.state() for plot in plots),
         "unknown": sum(not plot.recent.usable and not plot.resting for plot in plots),
-        "in_hand": sum(bool(plot.outbreaks) and plot.id not in listed for plot in plots),
+        "in_hand": sum(bool(plot.outbreaks) for plot in plots) - urgent,
+        "urgent": urgent,
+        "doubtful": len(calls) - urgent,
         "page": page,
         "due": due[:DUE_SHOWN],
         "due_count": len(due),
@@ -111,7 +113,7 @@ def scouting_round(request: MemberRequest) -> HttpResponse:
     }
     if walk:
         frame = Frame.around(
-            Plot.objects.filter(pk__in=ids).values_list("boundary", flat=True), 900, 420, 0.85
+            Plot.objects.filter(pk__in=ids).values_list("boundary", flat=True), 900, 560, 0.92
         )
         boundaries = dict(frame.plots_in_view().values_list("pk", "boundary"))
         shapes = [

@@ -118,7 +118,7 @@ def test_node_uptime_is_the_share_of_hours_heard(manager, plot):
 def test_the_pdf_has_every_part(manager, month):
     text = pdf_text(download(manager, "pdf"))
     for part in (
-        "Hectares affected 1 Of 4 ha",
+        "Hectares affected 1",
         "Time to a check 4 h",
         "Outbreak: 1",
         "No data: 3",
@@ -189,7 +189,7 @@ def test_the_weekly_report_comes_once_a_week_until_it_is_stopped(manager, admin,
     def subjects(**delay):
         clock.shift(timedelta(**delay))
         run_jobs("chores.weekly_reports", "messages.send")
-        return [email["Subject"].strip() for email in smtp.emails]
+        return [email["Subject"].strip() for email in smtp.emails if "weekly" in email["Subject"]]
 
     manager.user.language = "en"
     manager.user.save()

@@ -50,6 +50,7 @@ def test_plots_are_ranked_by_urgency(manager, coop):
     outbreak_on(plots["G"], status="acknowledged", worsening=True)
     photographed(plots["H"], "clear")
     assert to_visit(manager) == list("GFEDCBA")
+    assert "4 plots need a visit today 3 more are worth a look." in words(logged_in(manager).get(TODAY))
 
 
 def test_a_call_has_its_reason_photo_and_phone(manager, plot):
@@ -57,7 +58,7 @@ def test_a_call_has_its_reason_photo_and_phone(manager, plot):
     make_farmer(plot)
     response = logged_in(manager).get(TODAY)
     text = words(response)
-    assert "1 plot needs a visit today" in text
+    assert "1 plot is worth a look today" in text
     assert "Leaf blast Suspected in photos, but not an outbreak. 1 of 2 usable photos" in text
     assert "Drawing, not a photo" in text
     assert str(shown.uuid) in response.text

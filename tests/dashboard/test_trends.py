@@ -40,7 +40,7 @@ def test_stages_outbreaks_visits_and_treatments_are_marked(manager, plot):
     assert data["conditions"]["leaf_blast"]["outbreaks"][-5:] == [0, 1, 1, 1, 0]
     assert not any(data["conditions"]["brown_spot"]["outbreaks"])
     assert (data["visits"][-3:], data["treatments"][-3:]) == ([1, 0, 0], [0, 1, 0])
-    assert [data["stages"][age] for age in (0, 20, 50)] == ["Seedling", "Tillering", "Booting and heading"]
+    assert [data["stages"][age] for age in (0, 19, 20)] == ["Seedling", "Seedling", "Tillering"]
 
 
 def test_last_season_is_set_beside_this_one_at_the_same_crop_age(manager, coop, plot):

@@ -33,11 +33,11 @@ export class PlotMap {
     this.problem = document.getElementById("map-problem");
     this.marks = L.layerGroup().addTo(map);
     this.nodes = L.markerClusterGroup({
-      maxClusterRadius: 44,
+      maxClusterRadius: (zoom) => (zoom < 14 ? 50 : 24),
       showCoverageOnHover: false,
       iconCreateFunction: (cluster) => {
         const trouble = cluster.getAllChildMarkers().some((marker) => marker.options.trouble);
-        return nodeIcon(`node-cluster${trouble ? " node-trouble" : ""}`, cluster.getChildCount(), 30);
+        return nodeIcon(`node-cluster${trouble ? " node-trouble" : ""}`, cluster.getChildCount(), 26);
       },
     });
     map.options.zoomSnap = 0.25;
