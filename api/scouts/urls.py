@@ -1,4 +1,14 @@
-from django.urls import URLPattern
+from django.urls import path
+
+from api.scouts import kit, versions
+from api.scouts.photos import ScoutPhotoView
 
 app_name = "api-scouts"
-urlpatterns: list[URLPattern] = []
+urlpatterns = [
+    path("scout/account", kit.AccountView.as_view(), name="account"),
+    path("scout/<slug:coop>/plots", kit.PlotsView.as_view(), name="plots"),
+    path("scout/<slug:coop>/model", versions.ModelView.as_view(), name="model"),
+    path("scout/<slug:coop>/model/file", versions.ModelFileView.as_view(), name="model-file"),
+    path("scout/<slug:coop>/model/gate", versions.GateFileView.as_view(), name="gate-file"),
+    path("scout/<slug:coop>/photos/<uuid:photo_uuid>", ScoutPhotoView.as_view(), name="photo"),
+]

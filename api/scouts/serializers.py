@@ -1,0 +1,81 @@
+from typing import Any
+
+from rest_framework import serializers
+
+from api.photos.serializers import CaptureTimeField, PhotoSerializer
+from detection.models import Photo
+from farm.models.land import Plot
+
+
+class CooperativeSerializer(serializers.Serializer[Any]):
+    slug = serializers.CharField()
+    name = serializers.CharField()
+
+
+class AccountSerializer(serializers.Serializer[Any]):
+    id = serializers.IntegerField()
+    name = serializers.CharField()
+    cooperatives = CooperativeSerializer(many=True, help_text="Those for which the user may scout.")
+    csrf_token = serializers.CharField(help_text="For the X-CSRFToken header.")
+    now = serializers.DateTimeField(help_text="The server's clock.")
+
+
+class OutlineSerializer(serializers.Serializer[Any]):
+    id = serializers.IntegerField()
+    code = serializers.CharField()
+    field = serializers.CharField()
+    hectares = serializers.FloatField()
+    lon = serializers.FloatField()
+    lat = serializers.FloatField()
+    boundary = serializers.JSONField(help_text="A GeoJSON Polygon or MultiPolygon.")
+
+
+class PhoneModelSerializer(serializers.Serializer[Any]):
+    url = serializers.CharField()
+    sha256 = serializers.CharField()
+    size = serializers.IntegerField()
+    spec = serializers.JSONField(help_text="How to feed the model and read its output.")
+
+
+class ScoutModelSerializer(PhoneModelSerializer):
+    gate = PhoneModelSerializer(
+        allow_null=True, help_text="Beside an Ultralytics export, the model that tells unusable photos."
+    )
+
+
+class PlacementSerializer(serializers.Serializer[Any]):
+    # Archived plots too: a photo may have waited on the phone since before.
+    plot = serializers.IntegerField(min_value=1, max_value=2**63 - 1, help_text="The plot's id.")
+
+    def validate_plot(self, plot_id: int) -> Plot:
+        if plot := Plot.objects.filter(pk=plot_id).first():
+            return plot
+        raise serializers.ValidationError("The cooperative has no such plot.")
+
+
+class ScoutUploadSerializer(PlacementSerializer):
+    image = serializers.FileField(allow_empty_file=True)
+    user = serializers.IntegerField(help_text="Who took the photo. Nobody else may send it.")
+    taken_at = CaptureTimeField()
+    picked = serializers.BooleanField(
+        default=False, help_text="It came from the gallery, so its EXIF time and position hold."
+    )
+    lon = serializers.FloatField(min_value=-180, max_value=180, required=False)
+    lat = serializers.FloatField(min_value=-90, max_value=90, required=False)
+
+    def validate(self, form: dict[str, Any]) -> dict[str, Any]:
+        if ("lon" in form) != ("lat" in form):
+            raise serializers.ValidationError({"lon": "Send both lon and lat, or neither."})
+        return form
+
+
+class ScoutPhotoSerializer(PhotoSerializer):
+    plot_id = serializers.IntegerField(allow_null=True)
+    size = serializers.ListField(child=serializers.IntegerField(), required=False)
+    reason = serializers.CharField(required=False, help_text="Why the photo is unusable.")
+
+    def to_representation(self, photo: Photo) -> dict[str, Any]:
+        shown = super().to_representation(photo) | {"plot_id": photo.plot_id}
+        if photo.verdict and (analysis := getattr(photo, "analysis", None)):
+            shown.update(size=[photo.width, photo.height], reason=analysis.unusable_because)
+        return shown

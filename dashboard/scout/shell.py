@@ -1,0 +1,72 @@
+"""The part of the app that is the same for everyone, which a phone keeps to work offline."""
+
+import hashlib
+from functools import cache
+from pathlib import Path
+from typing import Any, cast
+
+from django.contrib.staticfiles import finders
+from django.template.loader import render_to_string
+from django.templatetags.static import static
+from django.urls import reverse
+from django.utils import translation
+
+from dashboard.guide.entries import ENTRIES
+from dashboard.scout.wording import WORDS
+from paddyrules.conditions import LANGUAGES
+
+STATIC = Path(__file__).parents[1] / "static"
+STYLES = ["vendor/bootstrap-5.3.9/bootstrap.min.css", "site.css", "detection/photos.css", "scout/scout.css"]
+LIBRARIES = ["vendor/idb-8.0.4/index.js", "vendor/onnxruntime-web-1.31.1/ort.wasm.bundle.min.mjs"]
+# Kept gzipped, at a quarter of its size, and unpacked by the phone. The page fetches it, to show progress.
+# Named .gz, some servers would have the browser unpack it on the way, which spoils the checksum.
+RUNTIME = "vendor/onnxruntime-web-1.31.1/ort-wasm-simd-threaded.wasm.gzip"
+
+
+def page(language: str) -> str:
+    app = reverse("scout:app")
+    with translation.override(language):
+        names = {f"name_{condition}": entry.name for condition, entry in ENTRIES.items()}
+        settings = {
+            "words": WORDS | names,
+            "runtime": _runtime(),
+            "urls": {
+                "login": reverse("farm:login", query={"next": app}),
+                "logout": reverse("farm:logout"),
+                "inference": reverse("scout:inference"),
+                "serviceWorker": reverse("scout:service-worker"),
+            },
+        }
+        context = {"page": settings, "entries": ENTRIES.values(), "styles": STYLES}
+        return render_to_string("scout/app.html", context)
+
+
+def offline_urls() -> list[str]:
+    app = reverse("scout:app")
+    pages = [app, *(f"{app}?lang={language}" for language in LANGUAGES)]
+    return [*pages, reverse("scout:manifest"), reverse("scout:inference"), *map(static, _static_files())]
+
+
+@cache
+def release() -> str:
+    """A checksum of everything in `offline_urls`."""
+    digest = hashlib.sha256("".join(map(page, LANGUAGES)).encode())
+    for name in _static_files():
+        digest.update(_read(name))
+    return digest.hexdigest()[:16]
+
+
+@cache
+def _static_files() -> list[str]:
+    own = [path for folder in ("scout", "guide") for path in (STATIC / folder).rglob("*") if path.is_file()]
+    return sorted({"icon.svg", *STYLES, *LIBRARIES, *(path.relative_to(STATIC).as_posix() for path in own)})
+
+
+@cache
+def _runtime() -> dict[str, Any]:
+    data = _read(RUNTIME)
+    return {"url": static(RUNTIME), "size": len(data), "sha256": hashlib.sha256(data).hexdigest()}
+
+
+def _read(name: str) -> bytes:
+    return Path(cast(str, finders.find(name))).read_bytes()

@@ -1,0 +1,113 @@
+"""The sentences that the app's scripts show, by the keys that they ask for."""
+
+from django.utils.translation import gettext_lazy as _
+from django_stubs_ext import StrOrPromise
+
+from detection.labels import FAILURES
+
+_READINESS = {
+    "downloading": _("Getting ready to work without signal: %(done)s of %(total)s MB."),
+    "ready": _("Ready to work without signal."),
+    "not_kept": _("Not yet ready to work without signal. Stay connected a little longer."),
+    "model_starting": _("Starting the model on this phone."),
+    "model_missing": _("The model is not on this phone yet. Until it is, answers come from the server."),
+    "model_server": _("This phone cannot run the model, so answers come from the server."),
+    "model_name": _("Model on this phone: %(checksum)s"),
+    "offline": _("No signal. Photos wait on this phone and are sent later."),
+    "first_visit": _("No signal. Open this app once with signal, and log in."),
+    "no_role": _("Your account may not send photos. Ask an admin to make you a scout."),
+    "no_storage": _("This browser does not let the app keep data. Leave private mode, or free some space."),
+}
+
+_PLOTS = {
+    "plot": _("Plot %(code)s, %(field)s"),
+    "no_plot": _("No plot yet"),
+    "plot_by_gps": _("Found by GPS."),
+    "plot_by_hand": _("Chosen by you."),
+    "gps_searching": _("Waiting for GPS. You can choose the plot yourself."),
+    "gps_rough": _("GPS is too rough to tell the plot. Wait, or choose it yourself."),
+    "gps_off": _("The app may not use GPS. Choose the plot yourself."),
+    "gps_outside": _("GPS puts you outside every plot. Choose it yourself."),
+    "gps_late": _("GPS had not found the plot when you began. Choose it yourself."),
+    "no_plots": _("This cooperative has no plots yet. Ask a manager to add them."),
+    "plots_missing": _("The plots are not on this phone yet."),
+    "change_plot": _("Change plot"),
+    "choose_plot": _("Choose plot"),
+    "moved": _("In plot %(code)s now? Start it."),
+    "moves_photos": _(
+        "The photos you have just taken (%(count)s) move to the plot you choose. "
+        "If you have walked on, cancel and start the next plot."
+    ),
+    "here": _("You are here"),
+    "more_plots": _("Type a code to find the others."),
+    "no_match": _("No plot has that code or field name."),
+}
+
+_WALK = {
+    "step_first": _("Leaf %(number)s of %(total)s. Step into the plot, and photograph a leaf from close by."),
+    "step_next": _("Leaf %(number)s of %(total)s. Walk ten steps across the plot and take another plant."),
+    "step_doubt": _(
+        "Leaf %(number)s of %(total)s. One photo is too little to go on: try plants near that one."
+    ),
+    "step_done": _("That is enough leaves for this plot."),
+    "answer_suspected": _("Suspected in this plot: %(conditions)s"),
+    "answer_suspected_note": _("Check the plants, as told below, before anyone acts."),
+    "answer_other": _("This plot has damage of another kind"),
+    "answer_other_note": _("Tell the manager, and show a whole plant to the extension officer."),
+    "answer_doubtful": _("Too little to call"),
+    "answer_doubtful_note": _(
+        "Check that leaf against the guide, and look at this plot again in a few days."
+    ),
+    "answer_clear": _("Nothing seen in %(total)s photos"),
+    "answer_clear_note": _("The model can miss things. If the crop looks wrong to you, tell the manager."),
+    "answer_count": _("%(condition)s: %(count)s of %(total)s photos"),
+}
+
+_PHOTOS = {
+    "verdict_suspected": _("Suspected: %(conditions)s"),
+    "verdict_other": _("Other damage"),
+    "verdict_clear": _("Nothing seen"),
+    "verdict_unusable": _("Unusable"),
+    "verdict_failed": _("Could not be read"),
+    "looking": _("Looking…"),
+    "asking_server": _("Asking the server…"),
+    "answer_needs_plot": _("Choose the plot for an answer"),
+    "answer_needs_signal": _("Answer comes once it is sent"),
+    "hint": _("Go closer, hold the phone steady and find more light."),
+    "hint_dark": _("Too dark. Find more light, and keep your shadow off the leaf."),
+    "hint_blurred": _("Blurred. Hold the phone and the leaf steadier, and tap to focus."),
+    "hint_blank": _("Nothing shows. Uncover the lens, turn away from the sun and go closer to a leaf."),
+    "hint_not_crop": _("No rice found. Go closer, until leaves fill the picture."),
+    "not_a_photo": _("%(name)s is empty or is not a photo."),
+    "file_too_large": _("%(name)s is larger than 30 MB."),
+    "repeat": _("You have already added %(name)s. Take another leaf."),
+    "not_saved": _("The photo could not be saved. Free some space on the phone and take it again."),
+    "no_camera": _(
+        "The live camera does not work. Allow this site to use the camera, or take a photo instead."
+    ),
+}
+
+_QUEUE = {
+    "queue_unsent": _("Not sent yet: %(count)s"),
+    "queue_empty": _("Nothing is waiting"),
+    "queue_waiting": _("Waiting to be sent."),
+    "queue_needs_plot": _("It cannot be sent until you choose its plot."),
+    "queue_moving": _("Sent. The change of plot is waiting."),
+    "queue_sent": _("Sent."),
+    "queue_refused": _("The server refused it."),
+    "refusal_401": _("Log in to send it."),
+    "refusal_403": _("You may no longer send photos to this cooperative."),
+    "refusal_404": _("You may no longer send photos to this cooperative."),
+    "refusal_413": FAILURES["too_large"],
+    "refusal_507": _("The server's disk is nearly full. Keep the photo and send it later."),
+    "refusal_busy": _("The server is busy. The app will try again."),
+    "delete_warning": _("This photo has not been sent. Delete it for good?"),
+    "logged_in_as": _("Logged in as %(name)s."),
+    "unsent_warning": _(
+        "Photos on this phone have not been sent yet, and logging out deletes them. Log out anyway?"
+    ),
+    "log_out_needs_signal": _("Logging out needs signal. Nothing has been deleted."),
+    **{f"refusal_{cause}": text for cause, text in FAILURES.items()},
+}
+
+WORDS: dict[str, StrOrPromise] = _READINESS | _PLOTS | _WALK | _PHOTOS | _QUEUE

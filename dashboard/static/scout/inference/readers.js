@@ -1,0 +1,104 @@
+// The twin of paddyvision/readers.py, without tiles. A reading is { scores, found, reason }.
+import { Tensor } from "../../vendor/onnxruntime-web-1.31.1/ort.wasm.bundle.min.mjs";
+import { candidates } from "./boxes.js";
+import { resized } from "./pictures.js";
+
+export const CONDITIONS = ["leaf_blast", "brown_spot", "bacterial_blight", "leaf_folder"];
+export const FINDINGS = [...CONDITIONS, "other"];
+const REASONS = ["dark", "blank", "blurred", "not_crop"];
+const PADDING = 114;
+
+const viewSize = (size, scale) => size.map((side) => Math.max(1, Math.floor((side * scale) / 32 + 0.5)) * 32);
+const reasonOf = (faults) => REASONS.find((_, index) => faults.data[index] >= 0.5) ?? null;
+
+export class PaddyReader {
+  constructor(session, spec) {
+    Object.assign(this, { session, spec });
+  }
+
+  /** The least that the model reads, which is all that a live frame gets. */
+  quickSize([width, height]) {
+    const { overview } = this.spec;
+    const scale = Math.min(overview / Math.sqrt(width * height), (2 * overview) / Math.max(width, height));
+    return viewSize([width, height], scale);
+  }
+
+  async read(picture, { quick }) {
+    const size = [picture.width, picture.height];
+    const longest = Math.max(...size);
+    const detailed = !quick && longest >= this.spec.detail;
+    if (detailed) picture = resized(picture, viewSize(size, this.spec.detail / longest));
+    const overview = quick ? picture : resized(picture, this.quickSize(size));
+
+    const { boxes, scores, faults } = await this.#run(["boxes", "scores", "faults"], overview);
+    const reading = { scores: [...scores.data], found: boxesIn(overview, boxes), reason: reasonOf(faults) };
+    if (detailed) {
+      const fine = await this.#run(["fine_boxes", "fine_scores"], picture);
+      reading.scores = reading.scores.map((score, index) => Math.max(score, fine.fine_scores.data[index]));
+      reading.found = reading.found.concat(boxesIn(picture, fine.fine_boxes));
+    }
+    return reading;
+  }
+
+  async reason(picture) {
+    const overview = resized(picture, this.quickSize([picture.width, picture.height]));
+    return reasonOf((await this.#run(["faults"], overview)).faults);
+  }
+
+  #run(outputs, { width, height, data }) {
+    const pixels = new Tensor("uint8", data, [1, height, width, 3]);
+    return this.session.run({ [this.session.inputNames[0]]: pixels }, outputs);
+  }
+}
+
+function boxesIn({ width, height }, output) {
+  return candidates(output, CONDITIONS.length, (x, y) => [x / width, y / height]);
+}
+
+/** An Ultralytics export knows only boxes, so `gate`, the shipped model, judges whether a photo is usable. */
+export class YoloReader {
+  constructor(session, spec, gate) {
+    Object.assign(this, { session, spec, gate });
+  }
+
+  quickSize(size) {
+    const scale = this.#scaleFor(size);
+    return size.map((side) => Math.max(1, Math.round(side * scale)));
+  }
+
+  #scaleFor([width, height]) {
+    return Math.min(this.spec.input[0] / width, this.spec.input[1] / height);
+  }
+
+  async read(picture) {
+    const { session, spec } = this;
+    const size = [picture.width, picture.height];
+    const fitted = resized(picture, this.quickSize(size));
+    const left = Math.floor((spec.input[0] - fitted.width) / 2);
+    const top = Math.floor((spec.input[1] - fitted.height) / 2);
+    const outputs = await session.run({ [session.inputNames[0]]: this.#padded(fitted, left, top) });
+    const output = outputs[session.outputNames[0]];
+
+    const scale = this.#scaleFor(size);
+    const toShares = (x, y) => [(x - left) / (size[0] * scale), (y - top) / (size[1] * scale)];
+    const found = candidates(output, spec.classes.length, toShares)
+      .map((box) => ({ ...box, kind: FINDINGS.indexOf(spec.classes[box.kind]) }))
+      .filter(({ kind }) => kind >= 0);
+    const scores = FINDINGS.map(() => 0);
+    for (const { kind, confidence } of found) scores[kind] = Math.max(scores[kind], confidence);
+    return { scores, found, reason: await this.gate.reason(picture) };
+  }
+
+  #padded({ width, height, data }, left, top) {
+    const size = this.spec.input;
+    const plane = size[0] * size[1];
+    const pixels = new Float32Array(3 * plane).fill(PADDING / 255);
+    for (let y = 0, from = 0; y < height; y++) {
+      for (let x = 0; x < width; x++) {
+        const to = (top + y) * size[0] + left + x;
+        for (let channel = 0; channel < 3; channel++) pixels[channel * plane + to] = data[from++] / 255;
+      }
+    }
+    return new Tensor("float32", pixels, [1, 3, size[1], size[0]]);
+  }
+}

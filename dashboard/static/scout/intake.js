@@ -1,0 +1,117 @@
+// Takes a photo in: saved first, so that no crash loses it, and then read.
+import { checkForPhoto, photosOfCheck } from "./check.js";
+import { detect } from "./engine.js";
+import { say } from "./page.js";
+import { reloadPhotos, state, update, watch } from "./state.js";
+import { addPhoto, amendPhoto } from "./store.js";
+
+const MAX_BYTES = 30 * 1024 * 1024; // the server's limit
+const UPLOAD_PIXELS = 1920;
+const PREVIEW_PIXELS = 800;
+
+let turn = Promise.resolve();
+
+/** One photo at a time: two decoded camera pictures may be more than a cheap phone can hold. */
+function inTurn(job) {
+  turn = turn.then(job).catch((error) => {
+    console.warn(error);
+    update({ complaint: say("not_saved") });
+  });
+  return turn;
+}
+
+export function takeIn(files, { picked }) {
+  update({ complaint: "" });
+  const position = state.fix && !picked ? { lon: state.fix.lon, lat: state.fix.lat } : null;
+  return Promise.all(files.map((file) => inTurn(() => takeOne(file, { picked, position }))));
+}
+
+function complain(key, file) {
+  update({ complaint: `${state.complaint} ${say(key, { name: file.name })}`.trim() });
+}
+
+async function takeOne(file, origin) {
+  const looksLikePhoto = file.type.startsWith("image/") || !file.type || /\.hei[cf]$/i.test(file.name);
+  if (!file.size || !looksLikePhoto) return complain("not_a_photo", file);
+  if (file.size > MAX_BYTES) return complain("file_too_large", file);
+  // A copy, since Android withdraws the right to read a chosen file.
+  const bytes = new Uint8Array(await file.arrayBuffer());
+  const check = await checkForPhoto();
+  const fingerprint = fingerprintOf(bytes);
+  if (photosOfCheck().some((photo) => photo.fingerprint === fingerprint)) return complain("repeat", file);
+
+  const photo = {
+    uuid: newUuid(),
+    user: state.account.id,
+    cooperative: state.cooperative.slug,
+    takenAt: Date.now(),
+    name: file.name,
+    fingerprint,
+    ...origin,
+    ...(await filesOf(new Blob([bytes], { type: file.type }), origin)),
+    state: "waiting",
+    attempts: 0,
+    result: null,
+  };
+  // GPS may have named the plot while the picture was being decoded.
+  await addPhoto({ ...photo, check: check.id, plot: (state.check.id === check.id ? state.check : check).plot });
+  navigator.storage?.persist?.();
+  update({ shown: photo.uuid });
+  await reloadPhotos();
+  await read(photo);
+}
+
+/** A picked file goes as it is, for the time and place in its EXIF. A new one is shrunk, to spare data. */
+async function filesOf(original, { picked }) {
+  const bitmap = await createImageBitmap(original).catch(() => null);
+  if (!bitmap) return { file: original, preview: null }; // HEIC, perhaps: the server reads more than a browser
+  const shrink = !picked && Math.max(bitmap.width, bitmap.height) > UPLOAD_PIXELS;
+  const file = shrink ? await jpegOf(bitmap, UPLOAD_PIXELS, 0.9) : original;
+  const preview = await jpegOf(bitmap, PREVIEW_PIXELS, 0.8);
+  bitmap.close();
+  return { file: file ?? original, preview };
+}
+
+export function jpegOf(picture, longest, quality) {
+  const [width, height] = [picture.videoWidth ?? picture.width, picture.videoHeight ?? picture.height];
+  const scale = Math.min(1, longest / Math.max(width, height));
+  const canvas = document.createElement("canvas");
+  canvas.width = Math.ceil(width * scale);
+  canvas.height = Math.ceil(height * scale);
+  const context = canvas.getContext("2d", { willReadFrequently: true });
+  context.fillStyle = "white";
+  context.fillRect(0, 0, canvas.width, canvas.height);
+  context.imageSmoothingQuality = "high";
+  context.drawImage(picture, 0, 0, canvas.width, canvas.height);
+  return new Promise((resolve) => canvas.toBlob(resolve, "image/jpeg", quality));
+}
+
+async function read({ uuid, file, preview }) {
+  if (state.model.stage !== "ready" || !preview) return;
+  const result = await detect(file).catch(console.warn);
+  await amendPhoto(uuid, () => (result ? { result } : { unreadable: true }));
+  await reloadPhotos();
+}
+
+// Photos taken before the model was ready, or just before a reload.
+watch(["model"], () => {
+  if (state.model.stage !== "ready") return;
+  inTurn(async () => {
+    const unread = state.photos.filter((photo) => photo.file && !photo.result && !photo.unreadable);
+    for (const photo of unread.filter(({ cooperative }) => cooperative === state.cooperative.slug)) await read(photo);
+  });
+});
+
+// Without HTTPS there is no crypto.subtle and no crypto.randomUUID, and the queue must still work.
+function fingerprintOf(bytes) {
+  let hash = 0x811c9dc5; // FNV-1a
+  for (let index = 0; index < bytes.length; index++) hash = Math.imul(hash ^ bytes[index], 0x01000193);
+  return `${bytes.length}/${hash}`;
+}
+
+function newUuid() {
+  const digit = (count) => crypto.getRandomValues(new Uint8Array(1))[0] % count;
+  return "xxxxxxxx-xxxx-4xxx-yxxx-xxxxxxxxxxxx".replace(/[xy]/g, (mark) =>
+    (mark === "x" ? digit(16) : 8 + digit(4)).toString(16),
+  );
+}

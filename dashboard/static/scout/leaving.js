@@ -1,0 +1,17 @@
+// What logging out does to the phone, from the app and from any page of the site.
+import { forgetAll, isUnsent, photosOf } from "./store.js";
+
+const tabs = new BroadcastChannel("paddywatch-logout");
+
+export async function mayLeave(user, warning) {
+  return !(await photosOf(user)).some(isUnsent) || window.confirm(warning);
+}
+
+export async function clearPhone(user) {
+  tabs.postMessage("out");
+  await forgetAll({ withUnsentOf: user });
+}
+
+export function onLogoutElsewhere(listener) {
+  tabs.addEventListener("message", listener);
+}

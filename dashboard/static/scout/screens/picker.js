@@ -1,0 +1,78 @@
+// Choosing a plot by hand, from a sketch of the nearby outlines or from a list.
+import { byDistance, ringsAround, offset } from "../geometry.js";
+import { $, language, say, stamp, svg, tell } from "../page.js";
+import { state } from "../state.js";
+
+const LISTED = 30;
+const SKETCHED = 60;
+const FRAMED = 8;
+
+const dialog = $("picker");
+const plain = (text) => text.toLowerCase().normalize("NFD").replace(/\p{M}/gu, "").replaceAll("đ", "d");
+
+let current = null;
+
+function distanceText(metres) {
+  if (metres === 0) return say("here");
+  const [unit, amount] = metres < 1000 ? ["meter", Math.ceil(metres)] : ["kilometer", metres / 1000];
+  return amount.toLocaleString(language, { style: "unit", unit, maximumFractionDigits: 1 });
+}
+
+function drawSketch(plots) {
+  const origin = plots[0];
+  const rings = plots.map((plot) => ringsAround(plot, origin));
+  const near = plots.filter((plot) => Math.hypot(...offset([plot.lon, plot.lat], origin)) < origin.reach + 400);
+  const corners = near.slice(0, FRAMED).flatMap((plot) => ringsAround(plot, origin).flat());
+  const half = 1.1 * corners.reduce((far, [x, y]) => Math.max(far, Math.abs(x), Math.abs(y)), 20);
+  const outlines = plots.map((plot, index) => {
+    const path = rings[index].map((ring) => `M${ring.map(([x, y]) => `${x} ${-y}`).join("L")}Z`).join("");
+    const outline = svg("path", { d: path, class: plot.id === current?.id ? "chosen" : "" });
+    outline.addEventListener("click", () => dialog.close(plot.id));
+    return outline;
+  });
+  const marks = plots.map((plot) => {
+    const [x, y] = offset([plot.lon, plot.lat], origin);
+    return svg("text", { x, y: -y, "font-size": half / 9 }, plot.code);
+  });
+  if (state.fix) {
+    const [x, y] = offset([state.fix.lon, state.fix.lat], origin);
+    marks.unshift(svg("circle", { cx: x, cy: -y, r: half / 18 }));
+  }
+  $("sketch").setAttribute("viewBox", `${-half} ${-half} ${2 * half} ${2 * half}`);
+  $("sketch").replaceChildren(...outlines, ...marks);
+}
+
+function drawChoices() {
+  const wanted = plain($("plot-search").value.trim());
+  const matches = state.plots.filter(({ code, field }) => plain(`${code} ${field}`).includes(wanted));
+  const choices = state.fix ? byDistance(matches, state.fix) : matches.map((plot) => ({ plot }));
+  // A code typed in full comes first, however many longer ones contain it.
+  choices.sort((a, b) => (plain(b.plot.code) === wanted) - (plain(a.plot.code) === wanted));
+  $("sketch").toggleAttribute("hidden", !choices.length);
+  if (choices.length) drawSketch(byDistance(state.plots, choices[0].plot).slice(0, SKETCHED).map(({ plot }) => plot));
+  $("plot-choices").replaceChildren(
+    ...choices.slice(0, LISTED).map(({ plot, metres }) => {
+      const { root, name, distance } = stamp("plot-choice");
+      name.textContent = say("plot", plot);
+      distance.textContent = metres === undefined ? "" : distanceText(metres);
+      root.addEventListener("click", () => dialog.close(plot.id));
+      return root;
+    }),
+  );
+  const more = choices.length > LISTED ? say("more_plots") : "";
+  tell($("picker-end"), choices.length ? more : say(state.plots.length ? "no_match" : "no_plots"));
+}
+
+/** Resolves to the chosen plot, or to nothing. */
+export function pickPlot(plot, note) {
+  current = plot;
+  tell($("picker-note"), note);
+  $("plot-search").value = dialog.returnValue = "";
+  drawChoices();
+  dialog.showModal();
+  return new Promise((resolve) => {
+    dialog.onclose = () => resolve(state.plots.find(({ id }) => String(id) === dialog.returnValue));
+  });
+}
+
+$("plot-search").addEventListener("input", drawChoices);

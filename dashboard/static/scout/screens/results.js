@@ -1,0 +1,66 @@
+// How a result looks, on any screen.
+import { knows, say, svg } from "../page.js";
+import { state, watch } from "../state.js";
+
+const previews = new Map();
+
+export function previewOf({ uuid, preview }) {
+  if (preview && !previews.has(uuid)) previews.set(uuid, URL.createObjectURL(preview));
+  return previews.get(uuid);
+}
+
+watch(["photos"], () => {
+  const kept = new Set(state.photos.map(({ uuid }) => uuid));
+  for (const [uuid, url] of previews) {
+    if (!kept.has(uuid) && previews.delete(uuid)) URL.revokeObjectURL(url);
+  }
+});
+
+export const namesOf = (conditions) => conditions.map((name) => say(`name_${name}`)).join(", ");
+
+export function verdictOf({ verdict, conditions }) {
+  return say(`verdict_${verdict}`, { conditions: namesOf(conditions) });
+}
+
+export function hintFor({ verdict, reason }) {
+  if (verdict !== "unusable") return "";
+  return say(knows(`hint_${reason}`) ? `hint_${reason}` : "hint");
+}
+
+export function problemOf({ problem }) {
+  if (!problem) return "";
+  const key = [`refusal_${problem.code}`, `refusal_${problem.status}`].find(knows);
+  if (key) return say(key);
+  return [400, 409].includes(problem.status) ? problem.detail : say("refusal_busy");
+}
+
+/** Words and a colour for a photo, whether or not it has an answer yet. */
+export function badge(element, photo) {
+  const { result, preview, unreadable } = photo;
+  element.className = `state state-${result?.verdict ?? "unknown"}`;
+  if (result) element.textContent = verdictOf(result);
+  else if (photo.state === "refused") element.textContent = say("verdict_failed");
+  else if (preview && !unreadable && ["ready", "starting"].includes(state.model.stage)) element.textContent = say("looking");
+  else if (!photo.plot) element.textContent = say("answer_needs_plot");
+  else element.textContent = say(state.link === "online" ? "asking_server" : "answer_needs_signal");
+}
+
+export function drawBoxes(overlay, result) {
+  if (!result?.size) return overlay.replaceChildren();
+  const [width, height] = result.size;
+  const letters = Math.max(width, height) / 24;
+  overlay.setAttribute("viewBox", `0 0 ${width} ${height}`);
+  const named = new Set(); // one label for each condition, or a spotted leaf would vanish under words
+  const labels = [];
+  const frames = result.boxes.map(({ condition, box: [left, top, right, bottom] }) => {
+    if (!named.has(condition)) {
+      named.add(condition);
+      const onRight = left > width / 2;
+      const place = { x: onRight ? right : left, y: Math.max(letters, top - letters / 4) };
+      const look = { "font-size": letters, "text-anchor": onRight ? "end" : "start", class: `mark-${condition}` };
+      labels.push(svg("text", { ...place, ...look }, say(`name_${condition}`)));
+    }
+    return svg("rect", { x: left, y: top, width: right - left, height: bottom - top, class: `mark-${condition}` });
+  });
+  overlay.replaceChildren(...frames, ...labels);
+}

@@ -1,0 +1,19 @@
+// Calls to the site's API for scouts.
+
+/** The server answered, and the answer was no. Any other error of a call means that there is no signal. */
+export class Refusal extends Error {
+  constructor(status, { code = "", detail = "" }) {
+    super(detail || `HTTP ${status}`);
+    Object.assign(this, { status, code });
+  }
+}
+
+export async function call(path, { seconds = 20, ...options } = {}) {
+  const response = await fetch(`/api/v1/scout/${path}`, {
+    cache: "no-store", // the browser's own cache would outlive a logout
+    signal: AbortSignal.timeout(seconds * 1000),
+    ...options,
+  });
+  if (response.status >= 400) throw new Refusal(response.status, await response.json().catch(() => ({})));
+  return response;
+}

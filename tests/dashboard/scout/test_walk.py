@@ -1,0 +1,122 @@
+"""What a scout sees while walking a plot."""
+
+import io
+
+import pytest
+from PIL import ExifTags, Image, ImageStat
+from playwright.sync_api import expect
+
+from detection.models import Photo
+from tests.support import browser, colour_models
+from tests.support.colour_models import leaf
+from tests.support.phones import jpeg
+from tests.support.waiting import wait_for
+
+pytestmark = pytest.mark.slow
+
+
+def plots_of_photos():
+    return list(Photo.objects.order_by("taken_at").values_list("plot__code", flat=True))
+
+
+def test_one_leaf_gives_advice_but_only_two_give_an_answer_for_the_plot(app):
+    app.take(leaf("dark"))
+    app.shows("#shown-hint", "more light")
+    app.shows("#instruction", "Leaf 1 of 5")
+
+    first = leaf("sick")
+    app.take(first)
+    app.shows("#shown-verdict", "Suspected: Leaf blast")
+    app.shows("[data-advice=leaf_blast]", "Give no more nitrogen")
+    expect(app.page.locator("#shown-boxes rect")).to_have_count(1)
+    app.take(first, "again.jpg")
+    app.shows("#complaint", "already added again.jpg")
+    expect(app.page.locator("#answer")).to_be_hidden()
+
+    app.take(leaf("sick"))
+    app.shows("#answer", "Suspected in this plot: Leaf blast")
+    app.shows("#answer", "2 of 2 photos")
+    browser.assert_sound(app.page)
+
+
+def test_five_good_leaves_end_the_walk_and_one_bad_leaf_lengthens_it(app):
+    def pick(*kinds):
+        app.choose(
+            "#use-gallery", [{"name": "a.jpg", "mimeType": "image/jpeg", "buffer": leaf(k)} for k in kinds]
+        )
+
+    pick(*["clear"] * 5)
+    app.shows("#answer", "Nothing seen in 5 photos")
+    pick("sick")
+    app.shows("#instruction", "Leaf 7 of 8")
+    expect(app.page.locator("#answer")).to_be_hidden()
+    pick("clear", "clear")
+    app.shows("#answer", "Too little to call")
+    app.page.click("#next-plot")
+    app.shows("#instruction", "Leaf 1 of 5")
+
+
+def test_correcting_the_plot_moves_photos_that_were_already_sent(app):
+    app.take(leaf("clear"))
+    wait_for(lambda: plots_of_photos() == ["A1"])
+    app.page.click("#change-plot")
+    expect(app.page.locator("#sketch path")).to_have_count(2)
+    app.page.fill("#plot-search", "dong")
+    app.page.click("#plot-choices button")
+    app.shows("#plot-source", "Chosen by you")
+    app.take(leaf("clear"))
+    wait_for(lambda: plots_of_photos() == ["Đồng 2", "Đồng 2"])
+
+
+def test_walking_into_another_plot_starts_it_but_rough_gps_picks_none(app, plot, neighbour):
+    app.take(leaf("sick"))
+    app.shows("#shown-verdict", "Suspected")
+    app.stand_in(neighbour)
+    app.shows("#moved", "Đồng 2")
+    app.take(leaf("sick"))
+    app.shows("#plot-name", "Đồng 2")
+    wait_for(lambda: plots_of_photos() == ["A1", "Đồng 2"])
+    expect(app.page.locator("#answer")).to_be_hidden()
+
+    app.stand_in(plot, accuracy=900)
+    app.page.click("#next-plot")
+    app.shows("#plot-source", "too rough")
+    app.take(leaf("clear"))
+    app.tab("queue")
+    app.shows("#queue", "cannot be sent until you choose its plot")
+    app.stand_in(plot)
+    wait_for(lambda: plots_of_photos() == ["A1", "Đồng 2", "A1"])
+
+
+def test_a_camera_photo_is_sent_upright_and_smaller(app):
+    exif = Image.Exif()
+    exif[ExifTags.Base.Orientation] = 6
+    app.take(jpeg(Image.new("RGB", (4000, 3000), colour_models.COLOURS["sick"]), exif=exif))
+    app.shows("#shown-verdict", "Suspected")
+    with wait_for(Photo.objects.first).image.open() as file:
+        assert Image.open(io.BytesIO(file.read())).size == (1440, 1920)
+
+
+def test_the_live_camera_reads_frames_and_keeps_one(app):
+    app.page.click("#use-live")
+    expect(app.page.locator("#live[data-frames]")).to_be_visible()
+    assert not Photo.objects.exists()
+    app.page.click("#keep-frame")
+    with wait_for(Photo.objects.first).image.open() as file:
+        assert ImageStat.Stat(Image.open(file)).mean[1] > 50  # Chromium's stand-in camera films green
+    assert app.page.evaluate("document.querySelector('video').srcObject.active") is False
+
+
+def test_both_languages_and_the_guide_work_offline(app):
+    app.context.set_offline(True)
+    app.page.click("a[lang=vi]")
+    expect(app.page.locator("html")).to_have_attribute("lang", "vi")
+    app.take(leaf("sick"))
+    app.shows("#shown-verdict", "Đạo ôn lá")
+
+    app.page.goto(app.page.url.partition("?")[0])  # as the home screen's icon does
+    expect(app.page.locator("html")).to_have_attribute("lang", "vi")
+    app.page.click("[data-advice=leaf_blast] a")
+    drawing = app.page.locator("#guide-leaf_blast img")
+    expect(drawing).to_be_visible()
+    assert drawing.evaluate("(image) => image.decode().then(() => image.naturalWidth)")
