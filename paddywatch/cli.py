@@ -26,10 +26,14 @@ COMMANDS = {
     "backup": Entry("paddywatch.backups.commands:backup", "Write the whole site to one file."),
     "restore": Entry("paddywatch.backups.commands:restore", "Fill an empty data folder from a backup."),
     "sending": Entry("paddywatch.operations.commands:sending", "Pause or resume all messages."),
+    "password-link": Entry("farm.commands:password_link", "Print a link that resets a user's password."),
     "move-to-postgres": Entry("paddywatch.backups.commands:move_to_postgres", "Leave SQLite for PostgreSQL."),
     "run": Entry("paddywatch.serving:run", "Run one part of the site."),
     "migrate": Entry("paddywatch.serving:migrate", "Bring the database up to date."),
 }
+
+host_option = click.option("--host", default="127.0.0.1", show_default=True, help="Address to listen on.")
+port_option = click.option("--port", default=8000, show_default=True, type=click.IntRange(1, 65535))
 
 
 def start_django() -> None:

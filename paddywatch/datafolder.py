@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 DEFAULT = Path("~/.local/share/paddywatch")
+DEMO_DEFAULT = Path("~/.local/share/paddywatch-demo")
 SETTINGS_FILE = "paddywatch.env"
 KEY_FILE = "secret-key"
 

@@ -14,22 +14,16 @@ from django.db import OperationalError, connection
 from farm.first_admin import setup_path
 from farm.models.people import User
 from paddywatch.backups import databases
+from paddywatch.cli import host_option, port_option
 from paddywatch.processes import PARTS, Supervisor, command_for
-
-host_option = click.option("--host", default="127.0.0.1", show_default=True, help="Address to listen on.")
-port_option = click.option("--port", default=8000, show_default=True, type=click.IntRange(1, 65535))
-WILDCARDS = ("0.0.0.0", "::")
 
 
 def _bind(host: str, port: int) -> str:
     return f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
 
 
-def _adopt_address(host: str, port: int) -> None:
-    """Without PADDYWATCH_URL, links in messages point at the address that we listen on."""
-    if not os.environ.get("PADDYWATCH_URL"):
-        address = _bind("127.0.0.1" if host in WILDCARDS else host, port)
-        settings.PUBLIC_URL = os.environ["PADDYWATCH_URL"] = f"http://{address}"
+def local_url(host: str, port: int) -> str:
+    return "http://" + _bind({"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host), port)
 
 
 @contextmanager
@@ -80,11 +74,19 @@ def _answers(host: str, port: int) -> bool:
 
 
 @contextmanager
+def prepared_site(host: str, port: int) -> Iterator[None]:
+    """Takes the data folder and migrates its database."""
+    with sole_use():
+        _check_port(host, port)
+        if not settings.PUBLIC_URL_IS_SET:  # links in messages then point at the address that we listen on
+            settings.PUBLIC_URL = os.environ["PADDYWATCH_URL"] = local_url(host, port)
+        update_database()
+        yield
+
+
+@contextmanager
 def running_site(host: str, port: int, photo_workers: int = 1) -> Iterator[Supervisor]:
-    """Migrates, starts every part, and enters once the web server answers."""
-    _check_port(host, port)
-    _adopt_address(host, port)
-    update_database()
+    """Starts every part, and enters once the web server answers."""
     parts = [*PARTS, *["photos"] * (photo_workers - 1)]
     with Supervisor([command_for(part, _bind(host, port)) for part in parts]) as supervisor:
         while not _answers(host, port):
@@ -99,7 +101,7 @@ def running_site(host: str, port: int, photo_workers: int = 1) -> Iterator[Super
 @click.option("--workers", default=1, show_default=True, type=click.IntRange(1), help="Analysis workers.")
 def serve(host: str, port: int, workers: int) -> None:
     """Migrate, then run the web server, the workers and the scheduler until Ctrl-C."""
-    with sole_use(), running_site(host, port, workers) as supervisor:
+    with prepared_site(host, port), running_site(host, port, workers) as supervisor:
         click.echo(f"PaddyWatch is at {settings.PUBLIC_URL} (data in {settings.DATA_DIR})")
         _invite_first_admin()
         connection.close()

@@ -11,6 +11,7 @@ from farm.models.cooperative import Cooperative
 pytest.register_assert_rewrite("tests.support")
 
 from tests.support import browser, needs, world  # noqa: E402
+from tests.support.outbox import clock, smtp, twilio  # noqa: E402, F401
 from tests.support.servers import Redis  # noqa: E402
 from tests.support.site import RunningSite  # noqa: E402
 
@@ -22,7 +23,7 @@ def pytest_collection_modifyitems(items):
         fixtures = set(item.fixturenames)
         if fixtures & {"db", "transactional_db"} and not item.get_closest_marker("django_db"):
             item.add_marker(pytest.mark.django_db(transaction="transactional_db" in fixtures))
-        if fixtures & {"start_site", "page"}:
+        if fixtures & {"site_env", "page"}:
             item.add_marker(pytest.mark.slow)
 
 
@@ -82,18 +83,23 @@ def redis():
 
 
 @pytest.fixture
-def start_site(transactional_db, tmp_path):
-    """Starts `paddywatch serve` on the test's own database and files. Keywords are its environment."""
+def site_env(transactional_db, tmp_path):
+    """The environment that points a real command at the test's own database and files."""
     database = connection.settings_dict
     if connection.vendor == "sqlite":
         url = f"sqlite:///{database['NAME']}"
     else:
-        url = f"postgres://{database['USER']}:{database['PASSWORD']}@{database['HOST']}:{database['PORT']}/{database['NAME']}"
+        url = "postgres://{USER}:{PASSWORD}@{HOST}:{PORT}/{NAME}".format(**database)
+    return {"PADDYWATCH_DATA": str(tmp_path / "data"), "DATABASE_URL": url}
+
+
+@pytest.fixture
+def start_site(site_env, tmp_path):
+    """Starts `paddywatch serve` in that environment. Keywords add to it."""
     sites = []
 
     def start(*arguments, **env):
-        env = {"PADDYWATCH_DATA": str(tmp_path / "data"), "DATABASE_URL": url, **env}
-        sites.append(RunningSite(tmp_path / f"site-{len(sites)}.log", env, *arguments))
+        sites.append(RunningSite(tmp_path / f"site-{len(sites)}.log", site_env | env, *arguments))
         return sites[-1].start()
 
     yield start

@@ -1,33 +1,69 @@
 """The product as an operator runs it, in processes of its own."""
 
+import json
 import os
 import signal
 import subprocess
 import sys
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 
 import psutil
 
 from tests.support.needs import ROOT
-from tests.support.waiting import free_port, wait_for
+from tests.support.waiting import free_port, listening, wait_for
 
 PADDYWATCH = [sys.executable, "-m", "paddywatch"]
+
+
+def environment(changes):
+    return {**os.environ, "PYTHONPATH": str(ROOT), **changes}
+
+
+def paddywatch(*arguments, env):
+    """Runs a command to its end."""
+    command = [*PADDYWATCH, *map(str, arguments)]
+    return subprocess.run(command, env=environment(env), capture_output=True, text=True, timeout=200)
+
+
+def contents(env):
+    command = [sys.executable, "-m", "tests.support.contents"]
+    return json.loads(subprocess.check_output(command, env=environment(env)))
+
+
+@contextmanager
+def separate_parts(env, port, parts=("web", "photos", "messages", "scheduler")):
+    """Each part in a process of its own, as on many machines."""
+    processes = [
+        subprocess.Popen(
+            [*PADDYWATCH, "run", part, "--port", str(port)],
+            env=environment(env),
+            start_new_session=True,
+        )
+        for part in parts
+    ]
+    try:
+        wait_for(lambda: "web" not in parts or listening(port))
+        yield processes
+    finally:
+        for process in processes:
+            os.killpg(process.pid, signal.SIGKILL)
+            process.wait()
 
 
 class RunningSite:
     """`paddywatch serve`, or another command, until `stop`."""
 
-    def __init__(self, log, env, *arguments, port=None):
+    def __init__(self, log, env, *arguments, port=None, program=PADDYWATCH):
         self.port = port or free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         self.log = log
-        self.env = {**os.environ, "PYTHONPATH": str(ROOT), **env}
-        self.arguments = arguments or ("serve",)
+        self.env = environment(env)
+        self.command = [*program, *(arguments or ["serve"]), "--port", str(self.port)]
 
     def start(self):
         with self.log.open("w") as log:
             self.process = subprocess.Popen(
-                [*PADDYWATCH, *self.arguments, "--port", str(self.port)],
+                self.command,
                 env=self.env,
                 stdout=log,
                 stderr=log,

@@ -1,0 +1,121 @@
+"""Four weeks of photos, sent through the real pipeline. The story picks pictures; the model judges them."""
+
+import logging
+import random
+from collections.abc import Iterator
+from datetime import datetime, time, timedelta
+from typing import NamedTuple
+from uuid import NAMESPACE_URL, UUID, uuid5
+
+from django.utils import timezone
+
+from alerts.models.outbreaks import Outbreak, Visit
+from alerts.outbreaks.visits import log_visit
+from detection.corrections import save_review
+from detection.ingest import store_photo
+from detection.models import Photo
+from devices.models.nodes import Placement
+from farm.models.land import Plot
+from farm.models.people import Member
+from paddyrules.conditions import BACTERIAL_BLIGHT, BROWN_SPOT, LEAF_BLAST, LEAF_FOLDER, Verdict
+from paddyvision.decoding import PhotoError
+from paddywatch.demo.land import HISTORY_DAYS, SPARE_NODE
+from paddywatch.demo.pictures import Pictures
+
+logger = logging.getLogger(__name__)
+
+# A plot's condition, and how many days ago it began. Blast spreads outwards from A2.
+STORY = {
+    "A2": (LEAF_BLAST, 13),
+    "B2": (LEAF_BLAST, 8),
+    "B3": (LEAF_BLAST, 4),
+    "A3": (LEAF_BLAST, 6),
+    "C5": (BROWN_SPOT, 5),
+    "D2": (BACTERIAL_BLIGHT, 0),
+    "D4": (LEAF_FOLDER, 6),
+}
+NEVER_SCOUTED = ("A6", "C1", "D1")
+NOT_SCOUTED_LATELY = ("B6", "D5")
+
+
+class Shot(NamedTuple):
+    plot: Plot
+    placement: Placement | None
+    days_ago: int
+    number: int
+    condition: str | None
+
+
+def _shots() -> Iterator[Shot]:
+    """Nodes take two photos a day in the last week and one before that. Scouts take three a week."""
+    placements = Placement.objects.filter(ended_at=None).exclude(node__name=SPARE_NODE).select_related("node")
+    placed = {placement.plot_id: placement for placement in placements}
+    for index, plot in enumerate(Plot.objects.filter(archived_at=None)):
+        condition, began = STORY.get(plot.code, (None, -1))
+        for days_ago in range(HISTORY_DAYS):
+            if plot.pk in placed:
+                count = 2 if days_ago < 7 else 1
+            elif plot.code in NEVER_SCOUTED or (plot.code in NOT_SCOUTED_LATELY and days_ago < 14):
+                count = 0
+            else:
+                count = 3 if days_ago % 7 == index % 4 else 0
+            for number in range(count):
+                shows = days_ago <= began and (number == 0 or began - days_ago > 2)
+                yield Shot(plot, placed.get(plot.pk), days_ago, number, condition if shows else None)
+
+
+def _taken_at(shot: Shot) -> datetime:
+    cooperative = shot.plot.cooperative
+    day = cooperative.today() - timedelta(days=shot.days_ago)
+    return min(datetime.combine(day, time(8 + 3 * shot.number), cooperative.zone), timezone.now())
+
+
+def send_history(admin: Member, pictures: Pictures) -> dict[UUID, str | None]:
+    """Fills the days that these pictures have not filled yet. Returns what each new photo should show."""
+    cooperative, sent = admin.cooperative, {}
+    known = set(Photo.objects.values_list("uuid", flat=True))
+    shots = list(_shots())
+    random.Random(0).shuffle(shots)
+    # A folder may run out, so the last week goes first and the shortage is spread over the plots.
+    for shot in sorted(shots, key=lambda shot: (shot.number > 0 and shot.days_ago > 3, shot.days_ago // 7)):
+        taken_at = _taken_at(shot)
+        uuid = uuid5(
+            NAMESPACE_URL, f"{pictures.name} {shot.plot} {cooperative.day_of(taken_at)} {shot.number}"
+        )
+        if uuid in known or (data := pictures.take(shot.condition, uuid.int % 2**32)) is None:
+            continue
+        node = shot.placement.node if shot.placement else None
+        try:
+            store_photo(
+                cooperative=cooperative,
+                uuid=uuid,
+                data=data,
+                taken_at=taken_at,
+                source=Photo.Source.NODE if node else Photo.Source.SCOUT,
+                plot=shot.plot,
+                node=node,
+                user=None if node else admin.user,
+                is_drawing=pictures.drawn,
+            )
+        except PhotoError as error:
+            logger.warning("Left out a file: %s", error)
+        else:
+            sent[uuid] = shot.condition
+    return sent
+
+
+def act_as_manager(admin: Member, truths: dict[UUID, str | None]) -> None:
+    """Reviews some older photos by their known labels, and visits the first plot to fall ill."""
+    older = Photo.objects.filter(uuid__in=truths, day__lt=admin.cooperative.today() - timedelta(days=7))
+    for photo in [*older.filter(verdict=Verdict.SUSPECTED)[:6], *older.filter(verdict=Verdict.CLEAR)[:6]]:
+        conditions = [truth] if (truth := truths[photo.uuid]) else []
+        save_review(photo, admin, Verdict.SUSPECTED if truth else Verdict.CLEAR, conditions, None)
+    first = Outbreak.objects.filter(
+        plot__code="A2", condition=LEAF_BLAST, closed_at=None, visits=None
+    ).first()
+    if first:
+        today = admin.cooperative.today()
+        visit = Visit(
+            plot=first.plot, outbreak=first, on=today, finding=Visit.Finding.PRESENT, note="Sample visit"
+        )
+        log_visit(admin, visit, confirm=True)
