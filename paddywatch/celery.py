@@ -21,6 +21,7 @@ app.conf.update(
         "alerts.outbox.tasks",
         "alerts.fleet_notices",
         "dashboard.tasks",
+        "paddywatch.operations.tasks",
     ],
     task_routes={f"{queue}.*": {"queue": queue} for queue in QUEUES},
     task_ignore_result=True,

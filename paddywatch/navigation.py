@@ -1,15 +1,19 @@
 """What the frame around every page shows."""
 
+from collections.abc import Iterator
+from functools import cache
 from typing import Any, NamedTuple
 
 from django.http import HttpRequest
-from django.urls import NoReverseMatch, reverse
+from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
 
-from farm.access import memberships
+from alerts.outbox.notices import unread_count
+from farm.access import memberships, working_for
 from farm.models.people import Member, Right
 from farm.models.site import Site
+from paddywatch.operations.banners import warnings
 
 
 class Link(NamedTuple):
@@ -67,42 +71,36 @@ MENUS: list[tuple[StrOrPromise, list[Link]]] = [
             Link(_("Site health"), "health", Right.ADMINISTER),
         ],
     ),
-    ("", [Link(_("Notices"), "outbox:notices")]),
 ]
 
 
-def _url(view: str, member: Member) -> str:
-    try:
-        return reverse(view, args=[member.cooperative.slug])
-    except NoReverseMatch:
-        return ""
+def _menus(member: Member) -> Iterator[tuple[StrOrPromise, list[tuple[StrOrPromise, str]]]]:
+    for title, links in MENUS:
+        if allowed := [link for link in links if member.may(link.right)]:
+            yield (
+                title,
+                [(link.label, reverse(link.view, args=[member.cooperative.slug])) for link in allowed],
+            )
 
 
-def _menus(member: Member) -> list[tuple[StrOrPromise, list[tuple[StrOrPromise, str]]]]:
-    menus = [
-        (
-            title,
-            [
-                (link.label, url)
-                for link in links
-                if member.may(link.right) and (url := _url(link.view, member))
-            ],
-        )
-        for title, links in MENUS
-    ]
-    return [(title, links) for title, links in menus if links]
+def _warnings(site: Site, member: Member) -> list[str]:
+    with working_for(member.cooperative):  # error pages are drawn after the view's own scope has ended
+        return list(warnings(site, member.cooperative))
 
 
 def frame(request: HttpRequest) -> dict[str, Any]:
     """Callables, so that a fragment which shows no frame makes no query for one."""
-    context: dict[str, Any] = {"site": Site.current}
+    site = cache(Site.current)
+    context: dict[str, Any] = {"site": site}
     if member := getattr(request, "member", None):
         context |= {
             "member": member,
             "cooperative": member.cooperative,
             "coop": member.cooperative.slug,
             "may": {right.value: member.may(right) for right in Right},
-            "menus": lambda: _menus(member),
+            "menus": lambda: list(_menus(member)),
+            "warnings": lambda: _warnings(site(), member),
+            "unread_notices": lambda: unread_count(member),
             "memberships": lambda: memberships(member.user),
         }
     return context

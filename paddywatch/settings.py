@@ -27,6 +27,7 @@ DEBUG = False
 SECRET_KEY = os.environ.get("SECRET_KEY") or kept_secret_key(DATA_DIR)
 
 # Where people reach the site. An https address means that a TLS proxy stands in front.
+PUBLIC_URL_IS_SET = bool(env.str("PADDYWATCH_URL", ""))
 PUBLIC_URL = (env.str("PADDYWATCH_URL", "") or "http://127.0.0.1:8000").rstrip("/")
 _public = urlsplit(PUBLIC_URL)
 if _public.scheme not in ("http", "https") or not _public.hostname or _public.path:
@@ -179,6 +180,7 @@ CONTENT_SECURITY_POLICY = {
         "frame-ancestors": [NONE],
     }
 }
+BOOTSTRAP5 = {"set_placeholder": False}
 MESSAGE_TAGS = {40: "danger"}  # Bootstrap's name for errors
 
 REST_FRAMEWORK = {

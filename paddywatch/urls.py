@@ -1,9 +1,14 @@
 from django.urls import include, path
 
+from paddywatch.demo.views import simulated_node
 from paddywatch.operations import views
 
 urlpatterns = [
     path("healthz", views.healthz, name="healthz"),
+    path("metrics", views.metrics, name="metrics"),
+    path("c/<slug:coop>/health/", views.health, name="health"),
+    path("c/<slug:coop>/health/resume/", views.resume_sending, name="resume-sending"),
+    path("c/<slug:coop>/demo/", simulated_node, name="demo-node"),
     path("i18n/", include("django.conf.urls.i18n")),
     path("api/v1/", include("api.urls")),
     path("", include("dashboard.urls")),

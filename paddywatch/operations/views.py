@@ -1,9 +1,18 @@
+from django.conf import settings
+from django.core.exceptions import PermissionDenied
 from django.db import DatabaseError
-from django.http import HttpRequest, JsonResponse
-from django.views.decorators.http import require_safe
+from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import redirect, render
+from django.utils.crypto import constant_time_compare
+from django.views.decorators.http import require_POST, require_safe
+from prometheus_client import CONTENT_TYPE_LATEST
 
-from farm.access import public
+from farm.access import MemberRequest, public, requires
+from farm.models.people import Right
 from farm.models.site import Site
+from paddywatch.operations import checks, probes
+from paddywatch.operations.metrics import exposition
+from paddywatch.operations.switch import set_sending
 
 
 @public
@@ -13,4 +22,34 @@ def healthz(request: HttpRequest) -> JsonResponse:
         Site.objects.exists()
     except DatabaseError:
         return JsonResponse({"status": "database unreachable"}, status=503)
+    if challenge := request.GET.get("challenge"):
+        return JsonResponse({"status": "ok", "proof": probes.proof(challenge), "https": request.is_secure()})
     return JsonResponse({"status": "ok"})
+
+
+@public
+@require_safe
+def metrics(request: HttpRequest) -> HttpResponse:
+    if not settings.METRICS_TOKEN:
+        raise Http404
+    if not constant_time_compare(
+        request.headers.get("Authorization", ""), f"Bearer {settings.METRICS_TOKEN}"
+    ):
+        return HttpResponse(status=401, headers={"WWW-Authenticate": "Bearer"})
+    return HttpResponse(exposition(), content_type=CONTENT_TYPE_LATEST)
+
+
+@requires(Right.ADMINISTER)
+def health(request: MemberRequest) -> HttpResponse:
+    findings = checks.findings()
+    faults = sum(finding.level == "bad" for finding in findings)
+    return render(request, "operations/health.html", {"findings": findings, "faults": faults})
+
+
+@requires(Right.ADMINISTER)
+@require_POST
+def resume_sending(request: MemberRequest) -> HttpResponse:
+    if not request.user.is_superuser:  # the pause covers every cooperative on the site
+        raise PermissionDenied
+    set_sending(paused=False)
+    return redirect("health", request.cooperative.slug)

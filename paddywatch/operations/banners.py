@@ -1,0 +1,24 @@
+"""Warnings that stand above every page of a cooperative, because its pages would otherwise mislead."""
+
+from collections.abc import Iterator
+
+from django.utils.translation import gettext as _
+
+from alerts.outbox.delivery import stuck
+from detection import disk
+from farm.models.cooperative import Cooperative
+from farm.models.site import Site
+from paddywatch.operations import backlogs
+
+
+def warnings(site: Site, cooperative: Cooperative) -> Iterator[str]:
+    if backlogs.photos().stuck:
+        yield _("Photos are stuck waiting for analysis, so the map may be out of date.")
+    if site.sending_paused:
+        yield _("Sending is paused, so nobody is being told of outbreaks.")
+    elif backlogs.messages().stuck:
+        yield _("Messages are stuck, so farmers may not have been told of outbreaks.")
+    elif not site.is_demo and stuck(cooperative).exists():
+        yield _("Messages are waiting with no way to send them. Set up Twilio, email or a node with a modem.")
+    if disk.nearly_full():
+        yield _("The server's disk is nearly full, so new photos are being refused.")

@@ -1,0 +1,80 @@
+"""The site's health as the database tells it. The health page and `doctor` both show these."""
+
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from django.conf import settings
+from django.template.defaultfilters import filesizeformat
+from django.utils.translation import gettext as _
+from django_scopes import scopes_disabled
+
+from alerts.channels import configured
+from detection import disk
+from farm.models.site import Site
+from paddywatch.operations import backlogs, pulses
+
+Level = Literal["good", "warning", "bad"]
+
+
+class Finding(NamedTuple):
+    subject: str
+    level: Level
+    detail: str
+
+
+def _processes() -> Iterator[Finding]:
+    ages = pulses.ages()
+    parts = {"photos": _("Analysis worker"), "messages": _("Message worker"), "scheduler": _("Scheduler")}
+    for part, subject in parts.items():
+        if part in ages and ages[part] < pulses.PATIENCE:
+            yield Finding(subject, "good", _("Running."))
+        else:
+            advice = _("Not running. Start “paddywatch serve”, or “paddywatch run %(part)s”.")
+            yield Finding(subject, "bad", advice % {"part": part})
+
+
+@scopes_disabled()
+def _queues() -> list[Finding]:
+    findings = []
+    for subject, backlog in (
+        (_("Photo queue"), backlogs.photos()),
+        (_("Message queue"), backlogs.messages()),
+    ):
+        detail = _("The oldest has waited %(seconds)d s.") if backlog.size else _("Nothing is waiting.")
+        level: Level = "bad" if backlog.stuck else "good"
+        findings.append(Finding(subject, level, detail % {"seconds": backlog.age.total_seconds()}))
+    return findings
+
+
+def _disk() -> Finding:
+    free = {"size": filesizeformat(disk.free_bytes())}
+    if disk.nearly_full():
+        detail = _("%(size)s free, so photos are refused. Add space, or keep photo files for fewer days.")
+        return Finding(_("Disk"), "bad", detail % free)
+    return Finding(_("Disk"), "good", _("%(size)s free.") % free)
+
+
+def _providers() -> Iterator[Finding]:
+    if Site.current().sending_paused:
+        yield Finding(_("Sending"), "bad", _("Paused. No message leaves until the operator resumes it."))
+    ready = configured()
+    unset = {
+        "twilio": ("Twilio", _("Not set up, so texts leave only through nodes that have a modem.")),
+        "email": (_("Email"), _("Not set up, so no email is sent.")),
+    }
+    for name, (subject, consequence) in unset.items():
+        if ready[name]:
+            yield Finding(subject, "good", _("Set up. A test message shows whether it delivers."))
+        else:
+            yield Finding(subject, "warning", consequence)
+
+
+def _address() -> Finding:
+    if settings.BEHIND_PROXY:
+        return Finding(_("Address"), "good", settings.PUBLIC_URL)
+    detail = _("%(url)s is not HTTPS, which nodes, phones and Twilio's replies need outside this machine.")
+    return Finding(_("Address"), "warning", detail % {"url": settings.PUBLIC_URL})
+
+
+def findings() -> list[Finding]:
+    return [*_processes(), *_queues(), _disk(), *_providers(), _address()]

@@ -1,0 +1,29 @@
+"""`paddywatch doctor` and `sending`."""
+
+import click
+
+from paddywatch.operations import checks, probes
+from paddywatch.operations.switch import set_sending
+from paddywatch.serving import update_database
+
+MARKS = {"good": ("ok", "green"), "warning": ("note", "yellow"), "bad": ("FAIL", "red")}
+
+
+@click.command()
+def doctor() -> None:
+    """Check the site, and say what to fix. The exit status is 1 if anything fails."""
+    database = probes.database()
+    findings = [database, *probes.services(), *(checks.findings() if database.level == "good" else [])]
+    for finding in findings:
+        mark, colour = MARKS[finding.level]
+        click.echo(f"{click.style(f'{mark:4}', fg=colour)}  {finding.subject}: {finding.detail}")
+    raise SystemExit(any(finding.level == "bad" for finding in findings))
+
+
+@click.command()
+@click.argument("action", type=click.Choice(["pause", "resume"]))
+def sending(action: str) -> None:
+    """Pause or resume every text and email. Those that wait for over 24 hours expire."""
+    update_database()
+    set_sending(paused=action == "pause")
+    click.echo("Sending is paused." if action == "pause" else "Sending has resumed.")

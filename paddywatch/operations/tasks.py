@@ -1,0 +1,53 @@
+from typing import Any
+
+from celery import signals
+from django.core.management import call_command
+from django.db import connection
+from django.urls import reverse
+from django.utils.translation import gettext_lazy as _
+
+from alerts.outbox.notices import notify_staff
+from detection import disk
+from farm.access import working_for
+from farm.models.cooperative import Cooperative
+from farm.models.people import Role
+from farm.wakeups import job
+from paddywatch.operations.pulses import start_pulse
+
+
+@job("chores.watch_disk", every=60)
+def watch_disk() -> None:
+    if not disk.nearly_full():
+        return
+    for cooperative in Cooperative.objects.all():
+        with working_for(cooperative):
+            notify_staff(
+                cooperative,
+                key=f"disk:{cooperative.today()}",
+                subject=_("The server's disk is nearly full"),
+                body=_(
+                    "New photos are refused until there is room. Nodes and phones keep theirs and try again. "
+                    "Add space, or keep photo files for fewer days."
+                ),
+                roles=[Role.ADMIN],
+                url=reverse("health", args=[cooperative.slug]),
+            )
+
+
+@job("chores.tidy_database", every=24 * 3600)
+def tidy_database() -> None:
+    call_command("clearsessions")
+    if connection.vendor == "sqlite":
+        # SQLite gathers no statistics by itself, and without them it picks poor indexes.
+        connection.cursor().execute("PRAGMA optimize=0x10002")
+
+
+@signals.worker_ready.connect
+def pulse_as_worker(sender: Any, **kwargs: Any) -> None:
+    for queue in {"photos", "messages"} & set(sender.app.amqp.queues.consume_from):
+        start_pulse(queue)
+
+
+@signals.beat_init.connect
+def pulse_as_scheduler(**kwargs: Any) -> None:
+    start_pulse("scheduler")
