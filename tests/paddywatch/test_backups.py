@@ -1,0 +1,73 @@
+import io
+import json
+import sqlite3
+import tarfile
+from contextlib import closing
+
+import pytest
+
+from farm.models.site import Site
+from tests.support.outbreaks import farmer_of
+from tests.support.photos import add_photo
+from tests.support.site import contents, paddywatch
+from tests.support.world import run_jobs
+
+
+@pytest.fixture
+def backup(site_env, admin, plot, tmp_path):
+    farmer_of(plot)
+    for finding in ("leaf_blast", "leaf_blast", "clear"):
+        add_photo(plot, finding)
+    run_jobs()
+    Site.objects.create(id=1)
+    (tmp_path / "data" / "paddywatch.env").write_text("EMAIL_FROM=a@example.org\nS3_BUCKET=\nREDIS_URL=\n")
+    done = paddywatch("backup", tmp_path / "site.tar", env=site_env)
+    assert "the database and 3 files" in done.stdout, done.stderr
+    return tmp_path / "site.tar"
+
+
+@pytest.fixture
+def elsewhere(tmp_path):
+    return {"PADDYWATCH_DATA": str(tmp_path / "restored"), "DATABASE_URL": "", "SECRET_KEY": ""}
+
+
+def test_a_restored_site_is_the_same_but_for_paused_sending(backup, site_env, elsewhere, tmp_path, settings):
+    done = paddywatch("restore", backup, env=elsewhere)
+    assert "Sending is paused" in done.stdout, done.stderr
+
+    original, restored = contents(site_env), contents(elsewhere)
+    assert restored["rows"].pop("farm.site") == [{"id": 1, "is_demo": False, "sending_paused": True}]
+    del original["rows"]["farm.site"]
+    assert restored == original
+    assert len(restored["files"]) == 3
+    assert restored["rows"]["alerts.message"]
+    assert (tmp_path / "restored" / "secret-key").read_text() == settings.SECRET_KEY
+    assert (tmp_path / "restored" / "paddywatch.env").read_text() == "EMAIL_FROM=a@example.org\n"
+    assert backup.stat().st_mode & 0o077 == 0
+
+    assert "a site here already" in paddywatch("restore", backup, env=elsewhere).stderr
+    assert "exists already" in paddywatch("backup", backup, env=site_env).stderr
+
+
+def test_a_backup_that_is_cut_short_or_from_a_later_release_restores_nothing(backup, elsewhere, tmp_path):
+    (tmp_path / "short.tar").write_bytes(backup.read_bytes()[: backup.stat().st_size // 2])
+    assert "is cut short" in paddywatch("restore", tmp_path / "short.tar", env=elsewhere).stderr
+
+    with tarfile.open(backup, "a") as archive:
+        manifest = json.dumps({"format": 2, "missing": []}).encode()
+        entry = tarfile.TarInfo("manifest.json")
+        entry.size = len(manifest)
+        archive.addfile(entry, io.BytesIO(manifest))
+    assert "Upgrade first" in paddywatch("restore", backup, env=elsewhere).stderr
+
+    with closing(sqlite3.connect(tmp_path / "restored" / "paddywatch.sqlite3")) as database:
+        assert database.execute("SELECT count(*) FROM farm_cooperative").fetchone() == (0,)
+    assert not (tmp_path / "restored" / "files").exists()
+
+
+def test_a_backup_names_a_file_that_storage_has_lost(site_env, admin, plot, tmp_path):
+    photo = add_photo(plot)
+    photo.image.storage.delete(photo.image.name)
+    done = paddywatch("backup", tmp_path / "site.tar", env=site_env)
+    assert done.returncode == 0
+    assert photo.image.name in done.stderr
