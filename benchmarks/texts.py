@@ -33,7 +33,7 @@ def main(texts: int, workers: int, latency: float) -> None:
             queueing, sending = measure(twilio, texts)
         finally:
             for process in processes:
-                process.terminate()
+                process.kill()
                 process.wait()
 
     arrivals = Counter(text.to for text in twilio.texts[1:])

@@ -129,5 +129,7 @@ def left_at(cooperative: Cooperative, address: str) -> datetime | None:
 
 def readers_of(message: Message) -> QuerySet[Farmer]:
     """The farmers for whom a message stands, and who still want it at its address."""
-    meant = Q(pk=message.farmer_id) | Q(pk__in=message.sharers.values("pk"))
-    return consenting().filter(meant, Q(phone=message.address) | Q(email=message.address))
+    # Read from the link table first: given a subquery, SQLite walks all of the cooperative's farmers.
+    sharers = Message.sharers.through.objects.filter(message=message).values_list("farmer", flat=True)
+    at_address = Q(phone=message.address) | Q(email=message.address)
+    return consenting().filter(at_address, pk__in=[message.farmer_id, *sharers])

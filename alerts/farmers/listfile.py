@@ -14,6 +14,8 @@ from paddyrules.segments import unaccent
 
 LONGEST_NAME = 100
 HEADINGS_WITHIN_ROWS = 30
+# Old exports pad cells with these, and PostgreSQL refuses a NUL.
+_CONTROL = re.compile(r"[\x00-\x08\x0e-\x1f]")
 
 # Headings and answers are compared without case, accents, spaces or punctuation.
 _HEADINGS = {
@@ -139,11 +141,13 @@ def _read_table(
 
     farmers = []
     for number, row in enumerate(rows[at + 1 :], start=at + 2):
-        cells = {column: row[position] for column, position in positions.items() if position < len(row)}
+        cells = {
+            column: _CONTROL.sub("", row[place]) for column, place in positions.items() if place < len(row)
+        }
         if not any(cells.values()) or row == headings:
             continue
-        place = {"sheet": sheet, "number": number}
-        where = (_("Sheet %(sheet)d, row %(number)d") if sheet else _("Row %(number)d")) % place
+        numbers = {"sheet": sheet, "number": number}
+        where = (_("Sheet %(sheet)d, row %(number)d") if sheet else _("Row %(number)d")) % numbers
         try:
             if any(row[len(headings) :]):
                 raise ValidationError(

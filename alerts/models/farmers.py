@@ -39,7 +39,7 @@ class Farmer(TenantModel):
     """Needs no account. Several farmers may share a phone, and one who joined by text has no name yet."""
 
     name = models.CharField(_("name"), max_length=100, blank=True)
-    phone = models.CharField(_("mobile number"), max_length=16, blank=True, db_index=True)  # E.164
+    phone = models.CharField(_("mobile number"), max_length=16, blank=True)  # E.164
     email = models.EmailField(_("email"), blank=True)
     language = models.CharField(_("language"), max_length=2, choices=settings.LANGUAGES, default="vi")
     unaccented = models.BooleanField(_("send texts without accents"), default=False)
@@ -53,6 +53,7 @@ class Farmer(TenantModel):
 
     class Meta:
         ordering = ["name", "id"]
+        indexes = [models.Index(fields=["cooperative", "phone"], name="farmer_phone")]
         constraints = [
             models.CheckConstraint(
                 condition=~models.Q(consent=Consent.GIVEN, phone="", email=""),

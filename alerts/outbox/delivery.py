@@ -1,9 +1,11 @@
 """Drains the outbox. Any number of workers may do so at once, and any may be killed at any point."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from datetime import timedelta
+from itertools import takewhile
+from threading import Event
 
 from django.db.models import Q, QuerySet
 from django.utils import timezone
@@ -25,13 +27,16 @@ STUCK_AFTER = timedelta(minutes=15)
 _BATCH = 50
 
 
-def deliver_due() -> None:
-    """Only the calls to providers run in other threads. This one does all the database's work."""
+def deliver_due(stopping: Event) -> None:
+    """Only the calls to providers run in other threads. This one does all the database's work.
+
+    Once `stopping` is set, it takes no more and records those in flight, so that a restart leaves no doubt.
+    """
     flying: dict[Future[str], Attempt] = {}
     with ThreadPoolExecutor(IN_FLIGHT) as pool:
-        while True:
+        while not stopping.is_set():
             due = _due()
-            for attempt, parcel in _take_each(due):
+            for attempt, parcel in _take_each(takewhile(lambda _: not stopping.is_set(), due)):
                 flying[pool.submit(CHANNELS[attempt.route].send, parcel)] = attempt
                 _land(flying, timeout=None if len(flying) >= IN_FLIGHT else 0)
             if unreached.follow_up_due() or due:
@@ -39,6 +44,8 @@ def deliver_due() -> None:
             if not flying:
                 return
             _land(flying, timeout=0.25)  # A provider that hangs must not keep new messages waiting.
+        while flying:
+            _land(flying, timeout=None)
 
 
 def reconsider_held() -> None:
@@ -67,7 +74,7 @@ def _due() -> list[Message]:
         return list(in_turn(due).select_related("cooperative")[:_BATCH])
 
 
-def _take_each(due: list[Message]) -> Iterator[tuple[Attempt, Parcel]]:
+def _take_each(due: Iterable[Message]) -> Iterator[tuple[Attempt, Parcel]]:
     for seen in due:
         try:
             if attempt := _take(seen):

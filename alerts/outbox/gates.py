@@ -13,7 +13,6 @@ from alerts.models.messages import (
     ASKED_FOR,
     NOT_FAILED,
     TO_FARMERS,
-    Attempt,
     Kind,
     Message,
     Purpose,
@@ -72,10 +71,13 @@ def hold(message: Message, reason: Reason, until: datetime | None = None) -> Non
     message.save()
 
 
-def warnings_since(start: datetime) -> QuerySet[Attempt]:
+def warnings_since(start: datetime) -> QuerySet[Message]:
     """The texts that count towards the daily cap."""
-    return Attempt.objects.filter(
-        started_at__gte=start, outcome__in=NOT_FAILED, message__kind=Kind.SMS, message__purpose=Purpose.ALERT
+    return Message.objects.filter(
+        kind=Kind.SMS,
+        purpose=Purpose.ALERT,
+        history__started_at__gte=start,
+        history__outcome__in=NOT_FAILED,
     )
 
 
@@ -95,9 +97,8 @@ def _wait(message: Message, now: datetime) -> tuple[Reason, datetime] | None:
     policy = AlertPolicy.of(message.cooperative).rules()
     sent_today = 0
     if message.purpose == Purpose.ALERT:
-        others = Message.objects.filter(address=message.address).exclude(pk=message.pk)
-        texts = warnings_since(policy.day_start(now)).filter(message__in=others)
-        sent_today = texts.values("message").distinct().count()
+        others = warnings_since(policy.day_start(now)).filter(address=message.address).exclude(pk=message.pk)
+        sent_today = others.values("pk").distinct().count()
     if policy.may_text(now, sent_today):
         return None
     reason = Reason.DAILY_CAP if sent_today >= policy.daily_cap else Reason.QUIET_HOURS

@@ -103,7 +103,8 @@ def _is_still_wanted(attempt: Attempt) -> bool:
 def _waiting(node: Node) -> QuerySet[Message]:
     ready = Q(reason__in=(Reason.MODEM, Reason.NO_PROVIDER)) | Q(due_at__lte=timezone.now())
     texts = Message.objects.filter(ready, due_at__isnull=False, kind=Kind.SMS, state=State.QUEUED)
-    return texts.filter(Q(only_through=None) | Q(only_through=node))
+    own = Q(only_through=node)
+    return texts.filter(own if node.paused else own | Q(only_through=None))
 
 
 def _offers(node: Node) -> list[Message]:

@@ -41,8 +41,8 @@ def offline_recipients(plot: Plot) -> list[Recipient]:
     with working_for(plot.cooperative):
         by_phone = {farmer.phone: farmer for farmer in reversed(farmers_of([plot]).exclude(phone=""))}
         today = gates.warnings_since(AlertPolicy.of(plot.cooperative).rules().day_start(timezone.now()))
-        texts = today.filter(message__address__in=by_phone).order_by().values_list("message__address")
-        counts = dict(texts.annotate(Count("message", distinct=True)))
+        texts = today.filter(address__in=by_phone).order_by().values_list("address")
+        counts = dict(texts.annotate(Count("pk", distinct=True)))
     return [
         Recipient(phone, farmer.language, farmer.unaccented, counts.get(phone, 0))
         for phone, farmer in sorted(by_phone.items())

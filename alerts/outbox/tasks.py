@@ -10,6 +10,7 @@ from farm.wakeups import job
 
 _sending = threading.Lock()
 _next_in_line = threading.Lock()
+_stopping = threading.Event()
 
 
 @job("messages.send", every=5)
@@ -19,7 +20,7 @@ def send() -> None:
     if _next_in_line.acquire(blocking=False):
         with _sending:
             _next_in_line.release()
-            deliver_due()
+            deliver_due(_stopping)
 
 
 @job("chores.check_budgets", every=60)
@@ -36,3 +37,8 @@ def strangers() -> None:
 def notice_new_settings(**kwargs: Any) -> None:
     """Providers come from the environment, so a restart is when one appears."""
     reconsider_held()
+
+
+@signals.worker_shutting_down.connect
+def stop_taking_messages(**kwargs: Any) -> None:
+    _stopping.set()

@@ -66,6 +66,7 @@ def workbook(*sheets):
         CLEAN,
         "\ufeff" + CLEAN.replace("\n", "\r\n"),
         unicodedata.normalize("NFD", CLEAN),
+        CLEAN.replace("Lan", "Lan\0"),
         "DANH SÁCH XÃ VIÊN, VỤ XUÂN;;;\n\nSTT;HỌ VÀ TÊN;Số điện thoại;Mã thửa;Ngôn ngữ;Đồng ý\n"
         "1; Nguyễn  Thị Lan ;091 234 5678;A1, A2;Tiếng Việt;Có\n;;;;;\n\n"
         "2;Trần Minh;387.654.321;B1;Tiếng Anh;Không\n",

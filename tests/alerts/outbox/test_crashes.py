@@ -11,7 +11,7 @@ from alerts.models.messages import Message, Outcome, State
 from alerts.models.policy import AlertPolicy
 from farm.wakeups import wake
 from tests.support.needs import ROOT
-from tests.support.outbox import call_back, make_farmer, warn
+from tests.support.outbox import call_back, make_farmer, send, warn
 from tests.support.site import PADDYWATCH
 from tests.support.twilio import HANG_AFTER_SENDING, HANG_BEFORE_SENDING
 from tests.support.waiting import wait_for
@@ -39,40 +39,50 @@ def start_worker(twilio, settings):
         worker.wait()
 
 
-def run_until(condition):
-    """Stands in for the scheduler."""
-    wait_for(lambda: condition() or wake("messages.send"))
-
-
-def test_two_workers_killed_on_either_side_of_a_send_lose_nothing(plot, twilio, start_worker):
+@pytest.fixture
+def phones(plot):
+    """Each has a warning waiting."""
     AlertPolicy.objects.create(cooperative=plot.cooperative, quiet_from=time(0), quiet_until=time(0))
-    phones = [f"+849120000{number:02d}" for number in range(60)]
+    with transaction.atomic():
+        return [warn(make_farmer(plot, phone=f"+849120000{number:02d}")).address for number in range(60)]
+
+
+def test_a_worker_told_to_stop_leaves_nothing_in_doubt(phones, twilio, start_worker):
+    twilio.latency = 1
+    worker = start_worker()
+    wait_for(lambda: twilio.texts or wake("messages.send"), 180)
+    worker.terminate()
+    worker.wait()
+
+    states = Counter(Message.objects.values_list("state", flat=True))
+    assert states == {State.SENT: len(twilio.texts), State.QUEUED: len(phones) - len(twilio.texts)}
+
+
+def test_two_workers_killed_on_either_side_of_a_send_lose_nothing(phones, twilio, start_worker):
     # One worker has only eight sends in flight, so both must be at work before all twelve can hang.
     before, after, reported = phones[20:24], phones[24:28], phones[28:32]
     for phone in before + after + reported:
         twilio.answer(HANG_BEFORE_SENDING if phone in before else HANG_AFTER_SENDING, to=phone)
-    with transaction.atomic():
-        for phone in phones:
-            warn(make_farmer(plot, phone=phone))
 
     workers = [start_worker(), start_worker()]
-    run_until(lambda: {*before, *after, *reported} <= {request.to for request in twilio.requests})
+    hanging = {*before, *after, *reported}
+    wait_for(lambda: hanging <= {request.to for request in twilio.requests} or wake("messages.send"), 180)
     for worker in workers:
         worker.kill()
         worker.wait()
     for text in [text for text in twilio.texts if text.to in reported]:
         call_back(text, "sent")
 
-    start_worker()
     Message.objects.filter(state=State.SENDING).update(due_at=timezone.now())  # The leases run out,
-    run_until(lambda: not Message.objects.filter(state__in=[State.QUEUED, State.SENDING]).exists())
+    send()
     in_doubt = set(Message.objects.filter(state=State.UNKNOWN).values_list("address", flat=True))
     assert {*before, *after} <= in_doubt
     Message.objects.filter(state=State.UNKNOWN).update(
         due_at=timezone.now()
     )  # and so does the wait for news.
-    run_until(lambda: not Message.objects.exclude(state=State.SENT).exists())
+    send()
 
+    assert not Message.objects.exclude(state=State.SENT).exists()
     texts = Counter(text.to for text in twilio.texts)
     assert set(texts) == set(phones)
     assert [texts[phone] for phone in before + after + reported] == [1] * 4 + [2] * 4 + [1] * 4

@@ -162,6 +162,11 @@ def test_a_modem_stops_at_its_cap_which_replies_cannot_use_up(plot, modem, monke
     assert [body for _, body in modem_sends(modem)] == [TEXT, TEXT]
 
 
+def test_a_paused_node_carries_no_warnings(plot):
+    warn(make_farmer(plot))
+    assert lease(make_modem(plot, paused=True)) is None
+
+
 def test_a_modems_test_goes_through_that_modem_alone(plot, modem, twilio):
     other = make_modem(plot, "M2")
     without_scope(queue_modem_test, modem, PHONE)
