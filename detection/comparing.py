@@ -34,8 +34,8 @@ SIDES = ("baseline", "candidate")
 
 
 def reviewed_photos() -> list[int]:
-    photos = Photo.objects.with_pixels().filter(review__isnull=False, is_repeat=False)
-    return list(photos.order_by("-reviewed_at").values_list("pk", flat=True)[:MOST_PHOTOS])
+    photos = Photo.objects.with_pixels().reviewed().filter(is_repeat=False)
+    return list(photos.values_list("pk", flat=True)[:MOST_PHOTOS])
 
 
 @transaction.atomic
@@ -71,7 +71,7 @@ def _compare_some(comparison: Comparison) -> None:
     detectors = {side: model_for(getattr(comparison, side)).detector() for side in SIDES}
     deadline = time.monotonic() + SLICE_SECONDS
     while comparison.waiting and time.monotonic() < deadline:
-        still_reviewed = Photo.objects.filter(pk=comparison.waiting.pop(), reviewed_at__isnull=False)
+        still_reviewed = Photo.objects.reviewed().filter(pk=comparison.waiting.pop())
         if photo := still_reviewed.first():
             with suppress(PhotoError):
                 data = pictures.original(photo)

@@ -20,8 +20,8 @@ _FOLDERS: dict[str, str] = {Verdict.CLEAR: "healthy", Verdict.OTHER: "other"}
 
 def exportable() -> PhotoQuerySet:
     # "Unusable" does not say whether a photo was dark or showed no crop, so it is no label to learn from.
-    reviewed = Photo.objects.with_pixels().filter(review__isnull=False, is_repeat=False, is_drawing=False)
-    return reviewed.exclude(verdict=Verdict.UNUSABLE).select_related("review").order_by("pk")
+    reviewed = Photo.objects.with_pixels().reviewed().filter(is_repeat=False, is_drawing=False)
+    return reviewed.exclude(verdict=Verdict.UNUSABLE).select_related("review")
 
 
 def archive(photos: Sequence[Photo]) -> Iterator[bytes]:

@@ -1,4 +1,4 @@
-from datetime import date
+from datetime import UTC, date, datetime, time, timedelta
 from typing import Any
 
 from django import forms
@@ -76,11 +76,14 @@ class FilterForm(PlotForm):
         if verdict := chosen.pop("verdict", None):
             special = {
                 "reviewed": ~Q(reviewed_at=None),
-                "pending": Q(status=verdict),
+                "pending": Q(status=verdict, due_at__isnull=False),
                 "failed": Q(status=verdict),
                 "impossible_time": ~Q(impossible_time=""),
             }
             photos = photos.filter(special.get(verdict, Q(verdict=verdict)))
+        if day := chosen.get("day"):  # only so that the index on time is used
+            noon = datetime.combine(day, time(12), UTC)
+            photos = photos.filter(taken_at__range=(noon - timedelta(days=2), noon + timedelta(days=2)))
         return photos.filter(**chosen)
 
 

@@ -85,8 +85,11 @@ def store_photo(
 
 
 def find_repeat(uuid: UUID, sha256: str, node: Node | None) -> Photo | None:
-    photo = next(iter(Photo.objects.filter(uuid=uuid)), None)
-    if photo and (photo.sha256, photo.node_id) != (sha256, node and node.pk):
+    rows = Photo.objects.filter(uuid=uuid)
+    if not rows.exists():  # the usual case, and cheaper to ask than for a whole row
+        return None
+    photo = rows.get()
+    if (photo.sha256, photo.node_id) != (sha256, node and node.pk):
         raise Conflict
     return photo
 

@@ -20,6 +20,9 @@ from paddyrules.conditions import CONDITIONS, Verdict
 from paddyrules.evidence import strength
 from paddyvision.results import Result
 
+# The share of its threshold from which a score is worth a person's look.
+NEAR_MISS = 0.75
+
 
 @transaction.atomic
 def record(cooperative: Cooperative, model_sha256: str, found: Sequence[tuple[Photo, Result]]) -> int:
@@ -55,9 +58,16 @@ def _settle(photo: Photo, result: Result) -> bool:
             width=width,
             height=height,
             scene=result.scene,
+            invites_review=_invites_review(result),
             **answer,
         )
     )
+
+
+def _invites_review(result: Result) -> bool:
+    if result.verdict == Verdict.CLEAR:
+        return any(result.scores[name] >= NEAR_MISS * result.thresholds[name] for name in CONDITIONS)
+    return result.verdict != Verdict.UNUSABLE
 
 
 def _analysis(photo: Photo, result: Result, model_sha256: str, earlier: dict[str, Any] | None) -> Analysis:
@@ -72,9 +82,6 @@ def _analysis(photo: Photo, result: Result, model_sha256: str, earlier: dict[str
         }
     else:
         evidence = {name: earlier[name] for name in conditions if name in earlier}
-    shares = [
-        result.scores[name] / result.thresholds[name] for name in CONDITIONS if result.thresholds.get(name)
-    ]
     return Analysis(
         cooperative_id=photo.cooperative_id,
         photo=photo,
@@ -82,7 +89,6 @@ def _analysis(photo: Photo, result: Result, model_sha256: str, earlier: dict[str
         verdict=str(result.verdict),
         conditions=conditions,
         scores=result.scores,
-        nearness=max(shares, default=0),
         unusable_because=result.reason or "",
         boxes=[box.as_json() for box in result.boxes],
         evidence=evidence,
@@ -94,10 +100,11 @@ def _note_on_nodes(found: list[tuple[Photo, Result]]) -> None:
     latest = {
         (photo.node_id, result.verdict != Verdict.UNUSABLE): photo
         for photo, result in sorted(found, key=lambda pair: pair[0].taken_at)
+        if photo.node_id
     }
-    for (node_id, usable), photo in latest.items():
-        if node_id:
-            note_photo(node_id, photo.uuid, photo.taken_at, usable)
+    for node_id, usable in sorted(latest):  # in one order, so that two workers cannot deadlock
+        photo = latest[node_id, usable]
+        note_photo(node_id, photo.uuid, photo.taken_at, usable)
 
 
 def store_result(

@@ -17,7 +17,7 @@ def drop_old_pixels(cooperative: Cooperative) -> int:
     if not cooperative.keep_pixels_days:
         return 0
     now = timezone.now()
-    cutoff = now - timedelta(days=min(cooperative.keep_pixels_days, 36_500))
+    cutoff = now - timedelta(days=cooperative.keep_pixels_days)
     # By arrival too, or last year's photos would vanish on the day that they are uploaded.
     old = Photo.objects.with_pixels().filter(
         taken_at__lt=cutoff, received_at__lt=cutoff, reviewed_at=None, due_at=None

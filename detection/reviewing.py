@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 from typing import NamedTuple
 
-from django.db.models import Count, Q
+from django.db.models import Count
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
@@ -18,8 +18,6 @@ from paddyrules.conditions import Verdict
 from paddyrules.evidence import WINDOW
 
 HORIZON = timedelta(days=30)
-# The share of its threshold from which a score is a near miss.
-NEAR_MISS = 0.75
 # Nobody reviews more in one sitting, and each review lets another in.
 LONGEST = 2000
 
@@ -36,31 +34,27 @@ class Entry(NamedTuple):
 def review_queue(plot: Plot | None = None) -> list[Entry]:
     """First what can change an alert, then near misses, then the month's other findings."""
     now = timezone.now()
-    photos = Photo.objects.counted().order_by("-taken_at")
-    if plot:
-        photos = photos.filter(plot=plot)
-    recent = photos.filter(taken_at__gte=now - WINDOW, plot__archived_at=None, plot__isnull=False)
-    unreviewed = Q(reviewed_at=None) & ~Q(image="")
-    near_misses = recent.filter(
-        unreviewed, verdict__in=[Verdict.CLEAR, Verdict.OTHER], analysis__nearness__gte=NEAR_MISS
+    photos = Photo.objects.counted().filter(plot=plot) if plot else Photo.objects.counted()
+    waiting = photos.with_pixels().filter(invites_review=True, reviewed_at=None).order_by("-taken_at")
+    recent = waiting.filter(taken_at__gte=now - WINDOW, plot__isnull=False, plot__archived_at=None)
+    deciding = _deciding(
+        recent.filter(verdict=Verdict.SUSPECTED), photos.reviewed().filter(taken_at__gte=now - WINDOW)
     )
-    findings = photos.filter(
-        unreviewed, taken_at__gte=now - HORIZON, verdict__in=[Verdict.SUSPECTED, Verdict.OTHER]
-    )
-    reasons: dict[int, StrOrPromise] = dict.fromkeys(_deciding(recent), DECIDES)
-    for rows, reason in ((near_misses.order_by("-analysis__nearness"), MISSED), (findings, TRENDS)):
-        for pk in rows.values_list("pk", flat=True)[: max(0, LONGEST - len(reasons))]:
+    near_misses = recent.filter(verdict=Verdict.CLEAR)
+    findings = waiting.filter(taken_at__gte=now - HORIZON).exclude(verdict=Verdict.CLEAR)
+    reasons: dict[int, StrOrPromise] = dict.fromkeys(deciding, DECIDES)
+    for rows, reason in ((near_misses, MISSED), (findings, TRENDS)):
+        for pk in rows.values_list("pk", flat=True)[:LONGEST]:
             reasons.setdefault(pk, reason)
-    return [Entry(*item) for item in reasons.items()]
+    return [Entry(*item) for item in reasons.items()][:LONGEST]
 
 
-def _deciding(recent: PhotoQuerySet) -> list[int]:
+def _deciding(suspected: PhotoQuerySet, reviewed: PhotoQuerySet) -> list[int]:
     """Every plot's strongest photo before any plot's second; plots with more days of evidence first."""
     confirmed, looked_at = set(), Counter[int]()
-    for plot_id, conditions in recent.exclude(reviewed_at=None).values_list("plot", "review__conditions"):
+    for plot_id, conditions in reviewed.values_list("plot", "review__conditions"):
         looked_at[plot_id] += 1
         confirmed |= {(plot_id, condition) for condition in conditions}
-    suspected = recent.with_pixels().filter(reviewed_at=None, verdict=Verdict.SUSPECTED)
     by_plot, days = defaultdict(list), defaultdict(set)
     for pk, plot_id, hectares, day, evidence in suspected.values_list(
         "pk", "plot", "plot__hectares", "day", "analysis__evidence"

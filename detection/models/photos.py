@@ -33,6 +33,9 @@ class PhotoQuerySet(models.QuerySet["Photo"]):
     def with_pixels(self) -> Self:
         return self.exclude(image="")
 
+    def reviewed(self) -> Self:
+        return self.filter(reviewed_at__isnull=False).order_by("-reviewed_at")
+
     def for_display(self) -> Self:
         """With all that the template `detection/_photo.html` reads."""
         return self.select_related("analysis", "review", "plot")
@@ -90,6 +93,7 @@ class Photo(Leased):
     bacterial_blight = models.BooleanField(default=False)
     leaf_folder = models.BooleanField(default=False)
     reviewed_at = models.DateTimeField(null=True)
+    invites_review = models.BooleanField(default=False)  # the model found something, or nearly did
 
     if TYPE_CHECKING:
         objects: ClassVar[PhotoManager]  # type: ignore[assignment]
@@ -105,6 +109,16 @@ class Photo(Leased):
             models.Index(fields=["cooperative", "taken_at"], name="photos_of_a_cooperative"),
             models.Index(fields=["plot", "day"], name="photos_of_a_day"),
             models.Index(fields=["sha256", "plot"], name="photos_by_bytes"),
+            models.Index(
+                fields=["cooperative", "reviewed_at", "taken_at"],
+                condition=Q(invites_review=True),
+                name="photos_to_review",
+            ),
+            models.Index(
+                fields=["cooperative", "reviewed_at"],
+                condition=Q(reviewed_at__isnull=False),
+                name="reviewed_photos",
+            ),
             models.Index(fields=["turn", "id"], condition=Q(due_at__isnull=False), name="photo_queue"),
             models.Index(
                 fields=["node", "user", "turn"], condition=Q(due_at__isnull=False), name="photo_backlogs"
@@ -157,7 +171,6 @@ class Analysis(TenantModel):
     verdict = models.CharField(max_length=9, choices=VERDICTS)
     conditions = models.JSONField(default=list)
     scores = models.JSONField(default=dict)
-    nearness = models.FloatField(default=0)  # the highest score as a share of its threshold
     unusable_because = models.CharField(max_length=12, blank=True)
     boxes = models.JSONField(default=list)
     # {condition: {"strength", "lesions"}} as first analysed. Re-analysis only removes, so it texts nobody.
