@@ -1,5 +1,5 @@
 // Choosing a plot by hand, from a sketch of the nearby outlines or from a list.
-import { byDistance, ringsAround, offset } from "../geometry.js";
+import { byDistance, offset, ringsAround } from "../geometry.js";
 import { $, language, say, stamp, svg, tell } from "../page.js";
 import { state } from "../state.js";
 
@@ -23,7 +23,10 @@ function drawSketch(plots) {
   const rings = plots.map((plot) => ringsAround(plot, origin));
   const near = plots.filter((plot) => Math.hypot(...offset([plot.lon, plot.lat], origin)) < origin.reach + 400);
   const corners = near.slice(0, FRAMED).flatMap((plot) => ringsAround(plot, origin).flat());
-  const half = 1.1 * corners.reduce((far, [x, y]) => Math.max(far, Math.abs(x), Math.abs(y)), 20);
+  const [[west, east], [south, north]] = [0, 1].map((axis) =>
+    corners.reduce(([low, high], corner) => [Math.min(low, corner[axis]), Math.max(high, corner[axis])], [-20, 20]),
+  );
+  const half = 0.55 * Math.max(east - west, north - south);
   const outlines = plots.map((plot, index) => {
     const path = rings[index].map((ring) => `M${ring.map(([x, y]) => `${x} ${-y}`).join("L")}Z`).join("");
     const outline = svg("path", { d: path, class: plot.id === current?.id ? "chosen" : "" });
@@ -38,7 +41,8 @@ function drawSketch(plots) {
     const [x, y] = offset([state.fix.lon, state.fix.lat], origin);
     marks.unshift(svg("circle", { cx: x, cy: -y, r: half / 18 }));
   }
-  $("sketch").setAttribute("viewBox", `${-half} ${-half} ${2 * half} ${2 * half}`);
+  const frame = [(west + east) / 2 - half, -(south + north) / 2 - half, 2 * half, 2 * half];
+  $("sketch").setAttribute("viewBox", frame.join(" "));
   $("sketch").replaceChildren(...outlines, ...marks);
 }
 
