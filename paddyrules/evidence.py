@@ -70,7 +70,8 @@ class Sighting:
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> Self:
-        return cls(**data | {"taken_at": datetime.fromisoformat(data["taken_at"])})
+        fields: dict[str, Any] = data | {"taken_at": datetime.fromisoformat(data["taken_at"])}
+        return cls(**fields)
 
     def same_scene(self, other: "Sighting") -> bool:
         if self.scene and other.scene:

@@ -33,7 +33,8 @@ class Policy:
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> Self:
         times = {name: time.fromisoformat(data[name]) for name in ("quiet_from", "quiet_until")}
-        return cls(**data | times | {"sensitivity": Sensitivity(data["sensitivity"])})
+        fields: dict[str, Any] = data | times | {"sensitivity": Sensitivity(data["sensitivity"])}
+        return cls(**fields)
 
     def day_of(self, moment: datetime) -> date:
         return moment.astimezone(self.zone).date()

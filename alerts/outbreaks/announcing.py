@@ -1,5 +1,6 @@
 """Tells farmers. Messages are queued in the caller's transaction, so they commit with the outbreak."""
 
+from collections.abc import Callable
 from datetime import timedelta
 from functools import partial
 
@@ -21,7 +22,7 @@ from paddyrules.wording import News, alert_text, correction_text, nearby_text
 # As a disease crosses a field, each confirmed plot would otherwise warn the same neighbours again.
 ONE_NEARBY_WARNING_IN = timedelta(days=14)
 
-_TEXTS = {
+_TEXTS: dict[str, tuple[Topic, Callable[[News, str, bool], str]]] = {
     "alert": (Topic.ALERT, alert_text),
     "found": (Topic.ALERT, partial(alert_text, confirmed=True)),
     "nearby": (Topic.NEARBY, nearby_text),

@@ -46,7 +46,8 @@ class VisitForm(forms.ModelForm):
         }
 
     def __init__(self, *args: Any, today: date, may_confirm: bool, **kwargs: Any) -> None:
-        super().__init__(*args, initial={"on": today}, **kwargs)
+        super().__init__(*args, **kwargs)
+        self.initial["on"] = today
         self.today = today
         if self.instance.outbreak:
             del self.fields["condition"], self.fields["problem"]

@@ -8,7 +8,7 @@ from pathlib import Path
 import click
 
 from benchmarks.season import scenes
-from benchmarks.season.replay import SEASONS, Camera, by_rule, every_detection, grow, summarise
+from benchmarks.season.replay import SEASONS, Camera, by_rule, every_detection, grow, scouted, summarise
 from benchmarks.season.scenes import Pools
 from paddyrules.evidence import RULES, Rule, Sensitivity
 
@@ -53,6 +53,7 @@ def _measure(pools: Pools, split: str) -> None:
         rows[f"balanced, {source} only"] = summarise([s for s in seasons if s.source == source], default)
     for name, camera in OTHER_CAMERAS.items():
         rows[f"balanced, {name}"] = summarise(grow(pools, camera, SEED), default)
+    rows["balanced, a weekly scout and no camera"] = summarise(scouted(pools, SEED), default)
 
     click.echo(f"\n{SEASONS} healthy and {SEASONS} infected seasons")
     headings = ("false", "in 5 days", "by harvest", "texts, well", "texts, ill")

@@ -1,5 +1,6 @@
 """One camera on one plot for one season, and what an alerting rule makes of it."""
 
+import itertools
 import random
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -15,6 +16,8 @@ HOURS = (8, 12, 16)
 IN_TIME = timedelta(days=5)
 # How long a manager takes to visit and dismiss a false alarm.
 DISMISSED_AFTER = timedelta(days=2)
+SCOUTED_LEAVES = 10
+SHARE_DISEASED = 0.5
 START = datetime(2026, 6, 1, tzinfo=UTC)
 
 
@@ -80,6 +83,23 @@ def grow(pools: Pools, camera: Camera, seed: int, *, whole: bool = True) -> list
                     fingerprint = frame.fingerprint if camera.recognises_scenes else unrelated
                     season.sightings.append(Sighting(found, at, strength, photo, "1", fingerprint, lesions))
         seasons.append(season)
+    return seasons
+
+
+def scouted(pools: Pools, seed: int) -> list[Season]:
+    """The same seasons with no camera: each week a scout photographs ten different leaves."""
+    chance = random.Random(seed)
+    seasons = grow(pools, Camera(), seed, whole=False)
+    for season in seasons:
+        season.sightings = []
+        for day, leaf in itertools.product(range(chance.randrange(7), DAYS, 7), range(SCOUTED_LEAVES)):
+            at = START + timedelta(days=day, hours=HOURS[0], minutes=leaf)
+            shows = season.onset and at >= season.onset and chance.random() < SHARE_DISEASED
+            frame = chance.choice(pools[season.source][(shows and season.condition) or HEALTHY])[0]
+            for found, (strength, lesions) in frame.found.items():
+                # A scout never meets the same leaf twice, although these few photos must repeat.
+                scene = f"{chance.getrandbits(64):016x}"
+                season.sightings.append(Sighting(found, at, strength, f"{day}:{leaf}", None, scene, lesions))
     return seasons
 
 

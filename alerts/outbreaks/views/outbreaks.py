@@ -106,7 +106,7 @@ def decide(request: MemberRequest, outbreak_id: int) -> HttpResponse:
         if outbreak.closed_at or situation.crop.paused:
             messages.warning(request, gettext("This outbreak was closed meanwhile, so nothing was changed."))
         else:
-            decision(situation, outbreak, request.user, form.cleaned_data["note"])  # type: ignore[operator]
+            decision(situation, outbreak, request.user, form.cleaned_data["note"])
     return redirect(outbreak)
 
 
