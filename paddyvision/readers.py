@@ -37,7 +37,7 @@ def view_size(size: tuple[int, int], scale: float) -> tuple[int, int]:
 
 
 def overview_size(size: tuple[int, int], overview: int) -> tuple[int, int]:
-    """The same area whatever the shape, so a strip of one leaf keeps its detail; but at most twice as long."""
+    """The same area whatever the shape, so a strip of one leaf keeps its detail; at most twice as long."""
     return view_size(size, min(overview / math.sqrt(size[0] * size[1]), 2 * overview / max(size)))
 
 

@@ -1,4 +1,4 @@
-"""Batches that depend only on the seed and the step, so that a resumed run sees what an unbroken one would."""
+"""Batches that depend only on the seed and the step, so a resumed run sees what an unbroken one would."""
 
 from collections.abc import Sequence
 
@@ -20,6 +20,7 @@ cv2.setNumThreads(0)  # its pool only fights with PyTorch's over pictures this s
 _NEEDS = {
     "boxed": "boxed",
     "mosaic": "boxed",
+    "yolo_mosaic": "boxed",
     "lesion_free": "lesioned",
     "healed": "spotted",
     "field": "field",

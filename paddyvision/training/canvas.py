@@ -82,7 +82,7 @@ class Canvas:
             boxes, left = move_boxes(source.boxes, matrix, window)
             kept = (left > 0.25) & ((boxes[:, 3:] - boxes[:, 1:3]).min(1) > 2)
             self.boxes = np.concatenate([self.boxes, boxes[kept]])
-            for kind in set(source.boxes[:, 0].astype(int)) & set(range(CROP)):
+            for kind in {int(kind) for kind in source.boxes[:, 0] if kind < CROP}:
                 same = source.boxes[:, 0] == kind
                 labels[kind] = PRESENT if kept[same].any() else UNKNOWN if left[same].any() else ABSENT
         self.regions[y0:y1, x0:x1] = self._region(labels, source.boxes is not None)

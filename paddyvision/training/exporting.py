@@ -78,17 +78,3 @@ def within_tolerance(kind: str, differences: list[float]) -> float:
     if not worst <= TOLERANCE:
         raise ModelError(f"The {kind} file differs from PyTorch by {worst:.2g}; the limit is {TOLERANCE}.")
     return worst
-
-
-def stored_weights(data: bytes) -> dict[str, torch.Tensor]:
-    graph = onnx.load_model_from_string(data).graph
-    weights = {
-        tensor.name: torch.from_numpy(onnx.numpy_helper.to_array(tensor).copy())
-        for tensor in graph.initializer
-    }
-    for node in graph.node:  # the exporter stores equal tensors once
-        if node.op_type == "Identity" and node.input[0] in weights:
-            weights[node.output[0]] = weights[node.input[0]]
-    return {
-        name.removeprefix("network."): value for name, value in weights.items() if name.startswith("network.")
-    }

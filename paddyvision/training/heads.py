@@ -5,6 +5,9 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
+# Sides and lesion logits for each pyramid level, and the evidence map if the network has one.
+Maps = tuple[list[Tensor], list[Tensor], Tensor | None]
+
 
 class Prediction(NamedTuple):
     sides: Tensor  # (photos, cells, 4, bins): logits over the distance to the left, top, right and bottom
@@ -25,7 +28,7 @@ def decode_sides(sides: Tensor, centres: Tensor, strides: Tensor) -> Tensor:
 
 
 def gather(
-    sides: list[Tensor], lesions: list[Tensor], strides: tuple[int, ...], evidence: Tensor | None = None
+    sides: list[Tensor], lesions: list[Tensor], evidence: Tensor | None, strides: tuple[int, ...]
 ) -> Prediction:
     """Lay the cells of all pyramid levels end to end."""
     centres, steps = [], []

@@ -38,12 +38,13 @@ class Run:
         self.average = copy.deepcopy(self.network).eval().requires_grad_(False)
         self.loss = Loss(recipe).to(device)
         self.optimiser = _optimiser(self.network, recipe)
-        self.step = 0
+        self.step, self.saved_recipe = 0, None
         if checkpoint.exists():
             saved = torch.load(checkpoint, map_location=device)
-            self.step = saved["step"]
-            for name, part in self._parts().items():
-                part.load_state_dict(saved[name])
+            self.step, self.saved_recipe = saved["step"], saved["recipe"]
+            if self.saved_recipe["network"] == recipe.network:
+                for name, part in self._parts().items():
+                    part.load_state_dict(saved[name])
 
     def train(self, examples: Sequence[Example], workers: int = 0) -> Iterator[dict[str, float]]:
         """Yield the losses after each step."""

@@ -7,10 +7,9 @@ from torch.nn import functional
 
 from paddyrules.conditions import CONDITIONS
 from paddyvision.labels import FINDINGS
-from paddyvision.training.heads import Prediction, conv, gather, score_layer
+from paddyvision.training.heads import Maps, Prediction, conv, gather, score_layer
 
 BACKBONE = "mobilenetv4_conv_small.e2400_r224_in1k"
-STRIDES = (8, 16, 32)
 WIDTH = 64
 BINS = 12
 
@@ -33,6 +32,8 @@ class PaddyNet(nn.Module):
     whole photos therefore train the lesion scores, and a verdict can point at the cells that raised it.
     """
 
+    strides = (8, 16, 32)
+
     def __init__(self, pretrained: bool = False) -> None:
         super().__init__()
         backbone = timm.create_model(BACKBONE, pretrained=pretrained)
@@ -49,7 +50,7 @@ class PaddyNet(nn.Module):
             nn.Sequential(_separable(kernel=kernel), score_layer(WIDTH, 4 * BINS, 0)) for kernel in (3, 5, 5)
         )
         self.lesions = nn.ModuleList(
-            nn.Sequential(_separable(kernel=3), score_layer(WIDTH, len(CONDITIONS), -5)) for _ in STRIDES
+            nn.Sequential(_separable(kernel=3), score_layer(WIDTH, len(CONDITIONS), -5)) for _ in self.strides
         )
         self.near = nn.Sequential(_separable(kernel=3), score_layer(WIDTH, len(FINDINGS) + 1, 0))
         self.far = nn.Sequential(nn.Dropout2d(0.15), score_layer(960, len(FINDINGS) + 1, 0))
@@ -60,6 +61,9 @@ class PaddyNet(nn.Module):
         return self
 
     def forward(self, photos: Tensor) -> Prediction:
+        return gather(*self.maps(photos), self.strides)
+
+    def maps(self, photos: Tensor) -> Maps:
         features = self.stem((photos - self.mean) / self.spread)
         levels = []
         for stage, lateral in zip(self.stages, self.lateral, strict=True):
@@ -79,4 +83,4 @@ class PaddyNet(nn.Module):
         context = self.near(middle) + _doubled(self.far(features))
         boxed = len(CONDITIONS)
         evidence = torch.cat([context[:, :boxed] + best, context[:, boxed:]], 1)
-        return gather(sides, lesions, STRIDES, evidence)
+        return sides, lesions, evidence

@@ -1,6 +1,20 @@
-"""Named ways to train."""
+"""Named ways to train. Needs no PyTorch, so that the command can list them."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+
+# Shares of each batch, by the method of `staging.Stage` that paints them.
+_PADDYNET_MIX = {
+    "boxed": 16,
+    "mosaic": 22,
+    "lesion_free": 2,
+    "healed": 3.5,
+    "field": 34,
+    "healthy": 2,
+    "paper": 5,
+    "pasted": 12,
+    "not_crop": 2,
+    "sketch": 1.5,
+}
 
 
 @dataclass(frozen=True)
@@ -9,32 +23,57 @@ class Recipe:
     box_loss: str = "ciou"
     side: int = 256
     batch: int = 16
-    steps: int = 12000
+    steps: int = 0
+    epochs: int = 0  # where set, it decides the steps
     optimiser: str = "adamw"
     rate: float = 1.5e-3
-    backbone_rate: float = 0.4
+    backbone_rate: float = 0.4  # for pretrained layers, as a share of `rate`
     weight_decay: float = 0.05
-    warm_up: int = 100
-    hold: float = 0.5
+    clip: float = 10  # the longest gradient
+    warm_up: int = 100  # steps
+    hold: float = 0.3  # the share of the run at the full rate, before it falls
     box_gain: float = 5
     class_gain: float = 1
     photo_gain: float = 2
-    mix: dict[str, float] = field(
-        default_factory=lambda: {
-            "boxed": 17,
-            "mosaic": 14,
-            "lesion_free": 3,
-            "healed": 4,
-            "field": 34,
-            "healthy": 3,
-            "paper": 6,
-            "pasted": 16,
-            "not_crop": 2,
-            "sketch": 2,
-        }
-    )
-    evenness: float = 0.6
-    colour: tuple[float, float, float] = (0.015, 0.35, 0.25)
-    damage: bool = True
-    clip: float = 10
+    mix: dict[str, float] = field(default_factory=lambda: dict(_PADDYNET_MIX))
+    evenness: float = 0.6  # 0 draws photos evenly, 1 draws labels evenly
+    colour: tuple[float, float, float] = (0.015, 0.35, 0.25)  # hue, saturation, brightness
+    damage: bool = True  # glare, blur and JPEG blocks
     seed: int = 0
+
+
+# The α-EIoU paper's tables 2 and 3. YOLOv8 sums its loss over a batch and ours is a mean, so for the same
+# updates the paper's rate of 0.01 is multiplied by the batch size, and its decay and clipping divided by it.
+_YOLOV8N = Recipe(
+    network="yolov8n",
+    side=640,
+    epochs=300,
+    optimiser="sgd",
+    rate=0.01 * 16,
+    weight_decay=5e-4 / 16,
+    clip=10 / 16,
+    hold=0,
+    box_gain=7.5,
+    class_gain=0.5,
+    mix={"yolo_mosaic": 1},
+    evenness=0,
+    colour=(0.015, 0.7, 0.4),
+    damage=False,
+)
+
+RECIPES = {
+    "fine-tune": Recipe(epochs=30, rate=3e-4, backbone_rate=0.25, warm_up=20, hold=0.2),
+    "shipped": Recipe(steps=9000),
+    "yolov8n": _YOLOV8N,
+    "alpha-eiou": replace(_YOLOV8N, box_loss="alpha-eiou"),
+    "tli-yolo": replace(
+        _YOLOV8N,
+        network="tli-yolo",
+        box_loss="wiou",
+        epochs=200,
+        batch=4,
+        rate=0.01 * 4,
+        weight_decay=5e-4 / 4,
+        clip=10 / 4,
+    ),
+}

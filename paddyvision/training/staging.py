@@ -45,6 +45,21 @@ class Stage:
         ):
             self._frame(self.pools.boxed.draw(self.chance), window, self._between(0.5, 1.15))
 
+    def yolo_mosaic(self) -> None:
+        """YOLOv8's own: four photos meet at a random point, then scale 0.5, translation 0.1 and flips."""
+        zoom = self.chance.uniform(0.5, 1.5)
+        shift = self.chance.uniform(-0.5, 0.5, 2) * zoom + self.chance.uniform(0.4, 0.6, 2)
+        meeting = np.rint(shift * self.side)
+        x, y = (int(place) for place in meeting.clip(0, self.side))
+        for left, right, sideways in ((0, x, -1), (x, self.side, 1)):
+            for top, bottom, upward in ((0, y, -1), (y, self.side, 1)):
+                if left < right and top < bottom:
+                    source = self.pools.boxed.draw(self.chance)
+                    scale = zoom * self.side / source.size.max()
+                    middle = meeting + source.size * scale / 2 * (sideways, upward)
+                    matrix = affine(np.diag(self.chance.choice((-scale, scale), 2)), source.size / 2, middle)
+                    self.canvas.place(source, matrix, (left, top, right, bottom))
+
     def lesion_free(self) -> None:
         """The part of a diseased close-up that has no box: a healthy photo from the very same source."""
         for _ in range(40):
@@ -61,7 +76,7 @@ class Stage:
         self.canvas.labels[0, CROP] = UNKNOWN
 
     def healed(self) -> None:
-        """A close-up with its spots painted out. Sometimes one is left, so that paint does not mean health."""
+        """A close-up with its spots painted out. Sometimes one is left, so paint does not mean health."""
         source = self.pools.spotted.draw(self.chance)
         assert source.boxes is not None
         boxes = self.chance.permutation(source.boxes)

@@ -1,0 +1,110 @@
+"""1920x1080 JPEGs a second on one core, from file to verdict, beside YOLOv8n at 640 px in Ultralytics.
+
+Ultralytics is AGPL and no dependency of ours. It is installed under build/, for this comparison only.
+Its network has random weights, which cost the same time as trained ones and leave it no boxes to sort.
+"""
+
+import json
+import os
+import resource
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import click
+import numpy as np
+from PIL import Image
+
+from paddyrules.conditions import CONDITIONS
+from paddyvision.datasets import photos_under
+from paddyvision.decoding import decode
+from paddyvision.detector import SHIPPED_MODEL, Detector
+from paddyvision.sketches import sketch
+
+PEER = "ultralytics==8.4.190"
+ROOT = Path(__file__).parents[1]
+DATA = ROOT.parent / "shared" / "data"
+SIZE = (1920, 1080)
+
+
+def write_photos(folder: Path, count: int) -> list[Path]:
+    """Real photos if they are here, else drawings; enlarged, with sensor noise so that they decode as slowly."""
+    real = photos_under(DATA / "canopy" / "val")[::11] if DATA.exists() else []
+    chance = np.random.default_rng(0)
+    for number in range(count):
+        small = (
+            decode(real[number % len(real)], 1920).image if real else sketch(CONDITIONS[number % 4], number)
+        )
+        pixels = np.asarray(small.resize(SIZE)) + chance.integers(-5, 6, (SIZE[1], SIZE[0], 1), np.int16)
+        Image.fromarray(pixels.clip(0, 255).astype(np.uint8)).save(folder / f"{number}.jpg", quality=85)
+    return photos_under(folder)
+
+
+def peak_megabytes(folder: Path) -> float:
+    """Call it before any other child process, and before PyTorch has swollen this one."""
+    subprocess.run([sys.executable, "-m", "paddywatch", "detect", folder], check=True, capture_output=True)
+    return resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024
+
+
+def load_peer(folder: Path, scratch: Path) -> Callable[[Path], object]:
+    if not (folder / "ultralytics").exists():
+        subprocess.run(
+            [sys.executable, "-m", "pip", "install", "-q", "--no-deps", "--target", folder, PEER], check=True
+        )
+    sys.path.append(str(folder))
+    os.environ.update(
+        YOLO_OFFLINE="true", YOLO_AUTOINSTALL="false", YOLO_VERBOSE="false", YOLO_CONFIG_DIR=str(scratch)
+    )
+    try:
+        import cv2
+        import torch
+        from ultralytics import YOLO
+    except ModuleNotFoundError as error:
+        raise click.ClickException(
+            f"The peer needs {error.name}: .venv/bin/pip install '.[train]'"
+        ) from error
+    model = YOLO("yolov8n.yaml")
+    model.predict(np.zeros((64, 64, 3), np.uint8), device="cpu", verbose=False)  # sets its own thread count
+    torch.set_num_threads(1)
+    cv2.setNumThreads(0)
+    return lambda path: model.predict(str(path), imgsz=640, device="cpu", verbose=False)
+
+
+@click.command()
+@click.option("--photos", default=20)
+@click.option("--rounds", default=4)
+@click.option("--peer", type=click.Path(path_type=Path), default=ROOT / "build" / "peer")
+def main(photos: int, rounds: int, peer: Path) -> None:
+    os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
+    with tempfile.TemporaryDirectory() as name:
+        files = write_photos(Path(name), photos)
+        memory = peak_megabytes(Path(name))
+        detector = Detector(threads=1)
+        readers = {"paddywatch": detector.detect, "yolov8n": load_peer(peer, Path(name))}
+        seconds: dict[str, list[float]] = {reader: [] for reader in (*readers, "tiled")}
+        for _ in range(rounds):  # in turns, so that a busy moment slows both
+            for reader, read in readers.items():
+                seconds[reader] += [timed(read, file) for file in files]
+        seconds["tiled"] = [timed(lambda path: detector.detect(path, tiled=True), file) for file in files[:5]]
+    rates = {reader: 1 / statistics.median(times) for reader, times in seconds.items()}
+    figures = {
+        **{f"{reader}_per_second": round(rate, 1) for reader, rate in rates.items()},
+        "ratio": round(rates["paddywatch"] / rates["yolov8n"], 2),
+        "model_megabytes": round(SHIPPED_MODEL.stat().st_size / 1e6, 1),
+        "detect_peak_megabytes": round(memory),
+    }
+    print(json.dumps(figures))
+
+
+def timed(read: Callable[[Path], object], file: Path) -> float:
+    start = time.process_time()
+    read(file)
+    return time.process_time() - start
+
+
+if __name__ == "__main__":
+    main()

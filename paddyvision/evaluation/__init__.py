@@ -1,0 +1,1 @@
+"""Score a model on labelled photos. Needs no PyTorch."""

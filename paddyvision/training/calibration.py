@@ -1,0 +1,102 @@
+"""Choose each threshold on val photos."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from PIL import Image
+from torch import nn
+
+from paddyrules.conditions import CONDITIONS
+from paddyvision.datasets import DatasetError, Example
+from paddyvision.decoding import PhotoError, decode
+from paddyvision.labels import FINDINGS, NOT_CROP
+from paddyvision.readers import overview_size
+from paddyvision.training.deployed import DETAIL, OVERVIEW, Calibration, Deployed
+from paddyvision.training.swaps import wide_view
+
+HEALTHY_FLAGGED = 0.03  # of each source's healthy photos
+RICE_REFUSED = 0.005  # as not a crop
+FEWEST_PHOTOS = 10  # of a label, for its threshold to move
+_WIDE_VIEWS = 20
+_BLUR = 0.3  # logits; a photo this near to a threshold counts partly, so no one photo decides it
+_CUTS = np.arange(-3, 3.01, 0.05)
+
+
+class Logits(NamedTuple):
+    findings: NDArray  # (photos, findings)
+    crop: NDArray
+    fine: NDArray  # (photos, conditions)
+
+
+def calibrate(network: nn.Module, sources: Sequence[Sequence[Example]], before: Calibration) -> Calibration:
+    """Whatever the photos are too few to settle stays as it was `before`."""
+    examples = [example for source in sources for example in source]
+    if not examples:
+        return before
+    deployed = Deployed(network, Calibration()).eval()
+    logits = _logits(deployed, map(_overview, examples))
+    rice = np.array([NOT_CROP not in example.labels for example in examples])
+    truth = np.array([[name in example.labels for name in FINDINGS] for example in examples])
+    source = np.repeat(np.arange(len(sources)), [len(source) for source in sources])
+    findings = thresholds(logits.findings[rice], truth[rice], source[rice], before.findings)
+    calibration = replace(before, findings=findings)
+
+    if min(rice.sum(), (~rice).sum()) >= FEWEST_PHOTOS:
+        # Midway between nearly all rice and most other things, but never into the rice.
+        lowest = np.quantile(logits.crop[rice], RICE_REFUSED)
+        calibration = replace(
+            calibration, crop=round(min(lowest, (lowest + np.quantile(logits.crop[~rice], 0.95)) / 2), 2)
+        )
+
+    healthy = [example for example in examples if not example.labels]
+    if len(healthy) >= FEWEST_PHOTOS:
+        chance = np.random.default_rng(0)
+        views = (wide_view(healthy, (DETAIL, 384), chance) for _ in range(_WIDE_VIEWS))
+        fine = np.maximum(_logits(deployed, views).fine.max(0) + 0.25, 0)
+        calibration = replace(calibration, fine=fine.round(2).tolist())
+    return calibration
+
+
+def thresholds(logits: NDArray, truth: NDArray, source: NDArray, before: list[float]) -> list[float]:
+    """Each finding's best F-score, then all raised together until few healthy photos are flagged."""
+    chosen = np.array(before)
+    for kind in np.flatnonzero(np.minimum(truth.sum(0), (~truth).sum(0)) >= FEWEST_PHOTOS):
+        said = _sigmoid((logits[:, kind, None] - _CUTS) / _BLUR)
+        # Naming a damaged plant's trouble wrongly still sends someone to the right plot: it counts half.
+        costs = np.where(truth.any(1), 0.5, 1) * ~truth[:, kind]
+        hits, false_alarms = truth[:, kind] @ said, costs @ said
+        chosen[kind] = _CUTS[np.argmax(hits / (hits + false_alarms + truth[:, kind].sum()))]
+    groups = [logits[(source == number) & ~truth.any(1)] for number in np.unique(source)]
+    for kinds in (slice(len(CONDITIONS)), slice(len(CONDITIONS), None)):
+        for healthy in (group for group in groups if len(group) >= FEWEST_PHOTOS):
+            while _sigmoid((healthy - chosen)[:, kinds].max(1) / (_BLUR / 3)).mean() > HEALTHY_FLAGGED:
+                # The condition that raises the most false alarms gives way first.
+                alarms = _sigmoid((healthy - chosen)[:, kinds] / _BLUR).sum(0)
+                chosen[kinds][alarms.argmax()] += 0.05
+    return chosen.round(2).tolist()
+
+
+def _sigmoid(values: NDArray) -> NDArray:
+    return (1 + np.tanh(values / 2)) / 2
+
+
+def _overview(example: Example) -> Image.Image:
+    try:
+        image = decode(example.path, DETAIL).image
+    except PhotoError as error:
+        raise DatasetError(f"{example.path}: {error}") from error
+    return image.resize(overview_size(image.size, OVERVIEW), Image.Resampling.BILINEAR)
+
+
+@torch.no_grad()
+def _logits(deployed: Deployed, views: Iterable[Image.Image]) -> Logits:
+    outputs = (deployed(torch.from_numpy(np.array(view))[None]) for view in views)
+    scores = torch.cat(
+        [torch.cat([out[1], 1 - out[2][:, -1:], out[4][:, : len(CONDITIONS)]], 1) for out in outputs]
+    )
+    logits = scores.double().logit(1e-7).numpy()
+    return Logits(logits[:, : len(FINDINGS)], logits[:, len(FINDINGS)], logits[:, len(FINDINGS) + 1 :])

@@ -1,0 +1,97 @@
+"""One training job from start to model: its stages, its folder and what it may resume."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+
+import torch
+from torch import nn
+from tqdm import tqdm
+
+from paddyvision.datasets import DatasetError, Example, class_names, read_split
+from paddyvision.modelfile import ModelError
+from paddyvision.training import networks
+from paddyvision.training.calibration import calibrate
+from paddyvision.training.deployed import Calibration
+from paddyvision.training.exporting import check_onnx, to_onnx
+from paddyvision.training.loop import Run
+from paddyvision.training.recipes import Recipe
+
+
+@dataclass(frozen=True)
+class Job:
+    recipe: Recipe
+    folder: Path
+    start: Path | None = (
+        None  # weights to begin with; None for ImageNet's, or random for the papers' networks
+    )
+    transfer: tuple[Path, ...] = ()  # YOLO data sets of other subjects to learn first, in order
+    device: str = "cpu"
+    workers: int = 0
+
+    def run(self, train: Sequence[Example], val: Sequence[Sequence[Example]]) -> Path:
+        """Train or resume, calibrate on `val` (one list a source), and return the model file."""
+        torch.manual_seed(self.recipe.seed)
+        network, calibration = self._first_weights()
+        for number, root in enumerate(self.transfer, 1):
+            examples = read_split(root, "train", any_lesion=True)
+            if not examples:
+                raise DatasetError(f"{root} holds no training photos with boxes.")
+            network = self._stage(network, examples, f"transfer-{number}", max(class_names(root)) + 1)
+        network = self._stage(network, train, "checkpoint")
+        calibration = calibrate(network, val, calibration)
+        data = to_onnx(network, self.recipe.network, calibration)
+        check_onnx(data, network, calibration)
+        model = self.folder / "model.onnx"
+        model.write_bytes(data)
+        return model
+
+    def _first_weights(self) -> tuple[nn.Module, Calibration]:
+        if self.transfer and self.recipe.network == "paddynet":
+            raise ModelError(
+                "--transfer is for the papers' networks; this one starts from pretrained weights."
+            )
+        if self.start is None:
+            resuming = (self.folder / "checkpoint.pt").exists()
+            return networks.build(self.recipe.network, pretrained=not resuming), Calibration()
+        name, network, calibration = networks.load(self.start)
+        if name != self.recipe.network:
+            raise ModelError(
+                f"{self.start} holds a {name} network, and the recipe trains {self.recipe.network}."
+            )
+        return network, calibration or Calibration()
+
+    def _stage(
+        self, before: nn.Module, examples: Sequence[Example], name: str, classes: int = 4
+    ) -> nn.Module:
+        recipe = self.recipe
+        if recipe.epochs:
+            recipe = replace(recipe, steps=recipe.epochs * math.ceil(len(examples) / recipe.batch))
+        network = networks.build(recipe.network, classes)
+        networks.transfer(before, network)
+        run = Run(network, recipe, self.folder / f"{name}.pt", self.device)
+        if run.saved_recipe not in (None, asdict(recipe)):
+            raise ModelError(
+                f"{self.folder} holds a run with other settings or photos. Choose another --out."
+            )
+        if run.step < recipe.steps:
+            title = "Training" if name == "checkpoint" else "Pre-training"
+            with tqdm(desc=title, total=recipe.steps, initial=run.step, unit="step", mininterval=2) as bar:
+                for losses in run.train(examples, self.workers):
+                    bar.set_postfix({part: f"{loss:.2f}" for part, loss in losses.items()}, refresh=False)
+                    bar.update()
+        return run.average.cpu()
+
+
+def choose_device(wanted: str | None, threads: int | None) -> tuple[str, int]:
+    """The device to train on, and how many processes should prepare its batches."""
+    if threads:
+        torch.set_num_threads(threads)
+    torch.set_flush_denormal(True)
+    device = wanted or ("cuda" if torch.cuda.is_available() else "cpu")
+    try:
+        torch.zeros(1, device=device)
+    except (RuntimeError, AssertionError) as error:
+        raise ModelError(f"PyTorch cannot use the device {device!r}.") from error
+    return device, 0 if device == "cpu" else min(torch.get_num_threads(), 8)
