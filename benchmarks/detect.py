@@ -32,7 +32,7 @@ SIZE = (1920, 1080)
 
 
 def write_photos(folder: Path, count: int) -> list[Path]:
-    """Real photos if they are here, else drawings; enlarged, with sensor noise so that they decode as slowly."""
+    """Real photos if they are here, else drawings. Sensor noise makes the enlargements slow to decode."""
     real = photos_under(DATA / "canopy" / "val")[::11] if DATA.exists() else []
     chance = np.random.default_rng(0)
     for number in range(count):
@@ -101,6 +101,7 @@ def main(photos: int, rounds: int, peer: Path) -> None:
 
 
 def timed(read: Callable[[Path], object], file: Path) -> float:
+    """Processor time, so that other programs on the core do not count."""
     start = time.process_time()
     read(file)
     return time.process_time() - start

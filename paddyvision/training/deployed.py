@@ -8,11 +8,13 @@ from torch.nn import functional
 
 from paddyrules.conditions import CONDITIONS
 from paddyvision.labels import FINDINGS
-from paddyvision.training.heads import Prediction
+from paddyvision.training.heads import Prediction, gather
+from paddyvision.training.paddynet import PaddyNet
 
 OUTPUTS = ("boxes", "scores", "faults", "fine_boxes", "fine_scores")
 OVERVIEW, DETAIL = 288, 640
 OVERLAP = 0.45
+_WINDOW = 192
 _FINE_LESION = 32  # pixels; anything longer is large enough to be seen in the overview
 
 # Grey levels out of 255. About one real training photo in a hundred falls under one of these limits.
@@ -46,8 +48,8 @@ class Deployed(nn.Module):
 
     def forward(self, photo: Tensor) -> tuple[Tensor, ...]:
         pixels = photo.permute(0, 3, 1, 2).float()
-        prediction: Prediction = self.network(pixels / 255)
-        corners = prediction.corners().transpose(1, 2)
+        prediction, origin, pixels = self._predict(pixels)
+        corners = (prediction.corners() + origin.repeat(2)).transpose(1, 2)
         sizes = corners[:, 2:] - corners[:, :2]
         places = torch.cat([(corners[:, :2] + corners[:, 2:]) / 2, sizes], 1)
         lesions = prediction.lesions.transpose(1, 2)
@@ -73,6 +75,27 @@ class Deployed(nn.Module):
             torch.cat([places, fine.sigmoid() * fine_scores[..., None]], 1),
             torch.cat([fine_scores, fine_scores[:, :1] * 0], 1),
         )
+
+    def _predict(self, pixels: Tensor) -> tuple[Prediction, Tensor, Tensor]:
+        """The prediction for a window, the window's corner and its pixels.
+
+        An overview's window is all of it. A detail view goes whole through the early layers, and only the
+        window around its likeliest spot goes through the rest, which halves its cost.
+        """
+        if not isinstance(self.network, PaddyNet):
+            return self.network(pixels / 255), torch.zeros(2), pixels
+        features = self.network.early(pixels / 255)
+        cells = torch._shape_as_tensor(features)[2:]  # a tensor, so that the choice is made inside the graph
+        size = torch.where(
+            cells.max() >= DETAIL // 8, torch.minimum(cells, torch.tensor(_WINDOW // 8)), cells
+        )
+        peak, across = self.network.spotter(features).flatten().argmax(), cells[1] // 2
+        centre = 2 * torch.stack([peak // across, peak % across]) + 1
+        start = torch.minimum(torch.maximum(centre - size // 2, torch.tensor(0)), cells - size)
+        top, left, bottom, right = start[0], start[1], start[0] + size[0], start[1] + size[1]
+        prediction = gather(*self.network.late(features[:, :, top:bottom, left:right]), self.network.strides)
+        window = pixels[:, :, 8 * top : 8 * bottom, 8 * left : 8 * right]
+        return prediction, 8 * torch.stack([left, top]).float(), window
 
     def _poor(self, pixels: Tensor) -> Tensor:
         """Dark, blank and blurred. The brightest and sharpest patches count, since a good close-up may

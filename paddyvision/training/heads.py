@@ -15,6 +15,7 @@ class Prediction(NamedTuple):
     centres: Tensor  # (cells, 2), in pixels
     strides: Tensor  # (cells, 1)
     evidence: Tensor | None = None  # (photos, findings + crop, rows, columns): logits for the verdict
+    spots: Tensor | None = None  # (photos, 1, rows, columns): logits for where to look closer
 
     def corners(self) -> Tensor:
         return decode_sides(self.sides, self.centres, self.strides)

@@ -43,6 +43,8 @@ class Loss(nn.Module):
         parts = self._detection(prediction, batch)
         if prediction.evidence is not None:
             parts["photo"] = self.recipe.photo_gain * _region_loss(prediction.evidence, batch)
+        if prediction.spots is not None:
+            parts["spots"] = _spotter_loss(prediction.spots, prediction.lesions.detach())
         return parts
 
     def _detection(self, prediction: Prediction, batch: Batch) -> dict[str, Tensor]:
@@ -63,6 +65,14 @@ class Loss(nn.Module):
             "box": self.recipe.box_gain * (overlap * found.quality).sum() / total,
             "dfl": 1.5 * (distribution_focal_loss(sides, distances) * found.quality).sum() / total,
         }
+
+
+def _spotter_loss(spots: Tensor, lesions: Tensor) -> Tensor:
+    """The spotter learns from the finest level's scores, so it needs no labels of its own."""
+    photos, _, rows, columns = spots.shape
+    finest = lesions[:, : 4 * rows * columns].amax(2).view(photos, 1, 2 * rows, 2 * columns)
+    wanted = (2 * functional.max_pool2d(finest, 2).sigmoid()).square().clamp(max=1)
+    return 10 * functional.binary_cross_entropy_with_logits(spots, wanted)
 
 
 def _covered(regions: Tensor, flags: Tensor) -> Tensor:

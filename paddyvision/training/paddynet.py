@@ -54,6 +54,13 @@ class PaddyNet(nn.Module):
         )
         self.near = nn.Sequential(_separable(kernel=3), score_layer(WIDTH, len(FINDINGS) + 1, 0))
         self.far = nn.Sequential(nn.Dropout2d(0.15), score_layer(960, len(FINDINGS) + 1, 0))
+        # Guesses from the early features alone where the rest would find a small lesion.
+        self.spotter = nn.Sequential(
+            conv(64, 32, activation=nn.ReLU),
+            conv(32, 32, 3, 2, activation=nn.ReLU),
+            conv(32, 32, 3, activation=nn.ReLU),
+            score_layer(32, 1, -4),
+        )
 
     def train(self, mode: bool = True) -> "PaddyNet":
         super().train(mode)
@@ -61,12 +68,19 @@ class PaddyNet(nn.Module):
         return self
 
     def forward(self, photos: Tensor) -> Prediction:
-        return gather(*self.maps(photos), self.strides)
+        features = self.early(photos)
+        return gather(*self.late(features), self.strides)._replace(spots=self.spotter(features.detach()))
 
     def maps(self, photos: Tensor) -> Maps:
-        features = self.stem((photos - self.mean) / self.spread)
-        levels = []
-        for stage, lateral in zip(self.stages, self.lateral, strict=True):
+        return self.late(self.early(photos))
+
+    def early(self, photos: Tensor) -> Tensor:
+        """Features at stride 8, for a third of the network's cost."""
+        return self.stages[0](self.stem((photos - self.mean) / self.spread))
+
+    def late(self, features: Tensor) -> Maps:
+        levels = [self.lateral[0](features)]
+        for stage, lateral in zip(self.stages[1:], self.lateral[1:], strict=True):
             features = stage(features)
             levels.append(lateral(features))
         fine, middle, coarse = levels

@@ -11,7 +11,7 @@ _WIDTHS = (32, 64, 128, 256)  # at strides 4, 8, 16 and 32
 
 
 class InvertedResidualMobileBlock(nn.Module):
-    """iRMB: attention within windows, its queries and keys from the unexpanded input, then a depthwise layer."""
+    """iRMB: attention in windows, with queries and keys from the unexpanded input, then a depthwise layer."""
 
     def __init__(self, width: int, window: int = 8, expansion: int = 2) -> None:
         super().__init__()
