@@ -64,9 +64,7 @@ def load_peer(folder: Path, scratch: Path) -> Callable[[Path], object]:
         import torch
         from ultralytics import YOLO
     except ModuleNotFoundError as error:
-        raise click.ClickException(
-            f"The peer needs {error.name}: .venv/bin/pip install '.[train]'"
-        ) from error
+        raise click.ClickException(f"The peer needs {error.name}: make install-train") from error
     model = YOLO("yolov8n.yaml")
     model.predict(np.zeros((64, 64, 3), np.uint8), device="cpu", verbose=False)  # sets its own thread count
     torch.set_num_threads(1)

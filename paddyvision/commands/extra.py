@@ -20,7 +20,7 @@ def plain_errors() -> Iterator[None]:
             raise
         raise click.ClickException(
             f"This needs the training tools, and {error.name} is not installed. "
-            "In PaddyWatch's folder run: .venv/bin/pip install '.[train]'"
+            "In PaddyWatch's folder run: make install-train"
         ) from error
     except (DatasetError, ModelError, OSError) as error:
         raise click.ClickException(str(error)) from error

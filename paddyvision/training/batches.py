@@ -27,7 +27,6 @@ _NEEDS = {
     "healthy": "healthy",
     "paper": "paper",
     "pasted": "paper",
-    "not_crop": "not_crop",
 }
 
 

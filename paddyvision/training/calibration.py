@@ -49,7 +49,8 @@ def calibrate(network: nn.Module, sources: Sequence[Sequence[Example]], before: 
         # Midway between nearly all rice and most other things, but never into the rice.
         lowest = np.quantile(logits.crop[rice], RICE_REFUSED)
         calibration = replace(
-            calibration, crop=round(min(lowest, (lowest + np.quantile(logits.crop[~rice], 0.95)) / 2), 2)
+            calibration,
+            crop=round(float(min(lowest, (lowest + np.quantile(logits.crop[~rice], 0.95)) / 2)), 2),
         )
 
     healthy = [example for example in examples if not example.labels]

@@ -12,7 +12,7 @@ _PADDYNET_MIX = {
     "healthy": 2,
     "paper": 5,
     "pasted": 12,
-    "not_crop": 2,
+    "not_crop": 3,
     "sketch": 1.5,
 }
 

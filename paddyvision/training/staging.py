@@ -7,6 +7,7 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
+from paddyvision.labels import NOT_CROP
 from paddyvision.training import damage
 from paddyvision.training.canvas import (
     ABSENT,
@@ -20,6 +21,7 @@ from paddyvision.training.canvas import (
     rotation,
     warp,
 )
+from paddyvision.training.clutter import clutter
 from paddyvision.training.pools import Pools
 
 _CRISP_EDGE = np.interp(np.arange(256), (110, 170), (0, 255)).astype(np.uint8)
@@ -125,7 +127,10 @@ class Stage:
             self.canvas.paste(pixels, opacity, source.label_row())
 
     def not_crop(self) -> None:
-        self._whole(self.pools.not_crop.draw(self.chance), self._between(0.9, 2.2), upright=True)
+        if self.pools.not_crop and self.chance.random() < 0.7:
+            self._everyday()
+        else:
+            self._whole(Source(clutter(self.side, self.chance), frozenset([NOT_CROP]), None), 1, upright=True)
 
     def sketch(self) -> None:
         self._frame(self.pools.sketch(self.chance), self.canvas.whole, self._between(1.1, 1.5))
@@ -136,7 +141,7 @@ class Stage:
             (self.healthy, len(pools.healthy), 0.33),
             (self.lesion_free, len(pools.lesioned), 0.25),
             (self._out_of_focus, len(pools.field), 0.14),
-            (self.not_crop, len(pools.not_crop), 0.13),
+            (self._everyday, len(pools.not_crop), 0.13),
             (self._plain, 1, 0.15),
         ]
         weights = np.array([weight * bool(photos) for _, photos, weight in options])
@@ -147,6 +152,9 @@ class Stage:
         if self.chance.random() < 0.5:
             self.canvas.pixels = cv2.GaussianBlur(self.canvas.pixels, (0, 0), self._between(0.6, 3))
         self.canvas.pixels = damage.shift_colour(self.canvas.pixels, self.chance, 0.02, 0.3, 0.3)
+
+    def _everyday(self) -> None:
+        self._whole(self.pools.not_crop.draw(self.chance), self._between(0.9, 2.2), upright=True)
 
     def _out_of_focus(self) -> None:
         """Any field, blurred until no disease can be told: its soil, water and straw are not lesions."""

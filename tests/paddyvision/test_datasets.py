@@ -1,0 +1,91 @@
+import pytest
+
+from paddyvision.datasets import DatasetError, read_for_training, read_split, repeats
+
+
+def write(root, files):
+    for name, content in files.items():
+        (root / name).parent.mkdir(parents=True, exist_ok=True)
+        (root / name).write_text(content, newline="")
+    return root
+
+
+def labelled(root, text):
+    names = "names: [tungro, Brown Spot, healthy]"
+    return write(root, {"data.yaml": names, "valid/images/a.b.JPG": "", "valid/labels/a.b.txt": text})
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "1 0.5 0.25 0.5 0.25",
+        "\ufeff1\t0.5  0.25 0.5 2.5e-1 \r\n\r\n",
+        "1 0.25 0.125 0.75 0.25 0.5 0.375\n",
+        "2 0.5 0.5 1 1\n1.0 0.5 0.25 0.5 0.25\n",
+    ],
+    ids=["box", "windows", "polygon", "beside a healthy leaf"],
+)
+def test_boxes_and_polygons_are_read_by_class_name(tmp_path, text):
+    [example] = read_split(labelled(tmp_path, text), "val")
+    assert example.labels == {"brown_spot"}
+    assert example.boxes == ((1, 0.25, 0.125, 0.75, 0.375),)
+
+
+def test_a_box_of_another_disease_makes_the_photo_other_damage(tmp_path):
+    [example] = read_split(labelled(tmp_path, "0 0.5 0.5 0.2 0.2"), "val")
+    assert (example.labels, example.boxes) == ({"other"}, ())
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("7 0.5 0.5 0.1 0.1", "class 7"),
+        ("1 120 80 30 30", "from 0 to 1"),
+        ("1 nan 0.5 0.1 0.1", "from 0 to 1"),
+        ("1 0,5 0,5 0,1 0,1", "only numbers"),
+        ("1 0.5 0.5 0.1", "width and height"),
+        ("1 0.5 0.5 0 0.1", "no area"),
+    ],
+)
+def test_a_bad_label_names_its_file_and_line(tmp_path, line, cause):
+    with pytest.raises(DatasetError, match=rf"a\.b\.txt, line 3: .*{cause}"):
+        read_split(labelled(tmp_path, f"1 0.5 0.5 0.1 0.1\n\n{line}\n"), "val")
+
+
+def test_photos_without_a_labels_folder_are_not_taken_for_healthy(tmp_path):
+    with pytest.raises(DatasetError, match="missing"):
+        read_split(write(tmp_path, {"data.yaml": "names: [blast]", "images/train/a.jpg": ""}), "train")
+
+
+def test_class_folders_label_whole_photos_and_can_sit_beside_boxes(tmp_path):
+    names = (
+        "leaf_blast+brown_spot/a.jpg",
+        "Healthy/b.png",
+        "hispa/c.jpg",
+        "hispa/._c.jpg",
+        "hispa/Thumbs.db",
+    )
+    write(labelled(tmp_path, ""), {f"valid/{name}": "" for name in names})
+    assert {e.path.name: (set(e.labels), e.boxes) for e in read_split(tmp_path, "val")} == {
+        "a.b.JPG": (set(), ()),
+        "a.jpg": ({"leaf_blast", "brown_spot"}, None),
+        "b.png": (set(), None),
+        "c.jpg": ({"other"}, None),
+    }
+
+
+def test_a_set_without_splits_is_divided_with_copies_on_one_side(tmp_path):
+    write(tmp_path, {f"blast/{number}{copy}.jpg": str(number) for number in range(70) for copy in "ab"})
+    train, val = read_for_training(tmp_path)
+    assert len(train) + len(val) == 140
+    assert 6 <= len(val) <= 40
+    assert repeats(train, val) == []
+
+
+def test_a_photo_in_two_splits_is_found_by_its_bytes_or_its_roboflow_name(tmp_path):
+    train = {"a.jpg": "same", "leaf_jpg.rf.01.jpg": "turned", "1.jpg": "one"}
+    val = {"b.jpg": "same", "leaf_jpg.rf.02.jpg": "flipped", "1.jpg": "another"}
+    write(tmp_path / "train" / "blast", train)
+    write(tmp_path / "val" / "blast", val)
+    pairs = [(one.name, other.name) for one, other in repeats(*read_for_training(tmp_path))]
+    assert pairs == [("a.jpg", "b.jpg"), ("leaf_jpg.rf.01.jpg", "leaf_jpg.rf.02.jpg")]

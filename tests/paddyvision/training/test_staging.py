@@ -1,0 +1,79 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from PIL import Image, ImageDraw
+
+from paddyvision.datasets import Example, LabelledBox
+from paddyvision.sketches import sketch
+from paddyvision.training.batches import Batches
+from paddyvision.training.calibration import thresholds
+from paddyvision.training.canvas import ABSENT, PRESENT
+from paddyvision.training.cutouts import cut_out
+from paddyvision.training.recipes import Recipe
+
+PLAIN = Recipe(side=128, batch=24, colour=(0, 0, 0), damage=False)
+
+
+@pytest.fixture
+def spotted(tmp_path):
+    """Green, with one red lesion off centre."""
+    image = Image.new("RGB", (200, 160), (0, 160, 0))
+    ImageDraw.Draw(image).ellipse((20, 24, 59, 47), fill=(255, 0, 0))
+    image.save(tmp_path / "spotted.png")
+    return Example(
+        tmp_path / "spotted.png", frozenset(["leaf_blast"]), (LabelledBox(0, 0.1, 0.15, 0.3, 0.3),)
+    )
+
+
+@pytest.fixture
+def on_paper(tmp_path):
+    image = Image.new("RGB", (160, 160), (225, 225, 232))
+    ImageDraw.Draw(image).line((0, 30, 160, 130), fill=(70, 110, 10), width=22)
+    image.save(tmp_path / "paper.png")
+    return Example(tmp_path / "paper.png", frozenset(["brown_spot"]))
+
+
+def red(photos):
+    return (photos[..., 0] > 190) & (photos[..., 1] < 70)
+
+
+@pytest.mark.parametrize("kind", ["boxed", "mosaic", "yolo_mosaic"])
+def test_boxes_follow_their_lesions_through_every_turn_and_crop(spotted, kind):
+    batch = Batches([spotted], replace(PLAIN, mix={kind: 1}))[0]
+    assert len(batch.boxes) >= 12
+    for photo, _, x0, y0, x1, y1 in batch.boxes.round().int().tolist():
+        assert 0.4 < red(batch.photos[photo, y0:y1, x0:x1]).float().mean() < 0.97
+
+
+@pytest.mark.parametrize("kind", ["lesion_free", "healed"])
+def test_a_diseased_close_up_also_yields_healthy_pictures(spotted, kind):
+    batch = Batches([spotted], replace(PLAIN, mix={kind: 1}))[0]
+    assert not red(batch.photos).any()
+    assert (batch.labels[..., 0] == ABSENT).all()
+
+
+def test_a_pasted_leaf_takes_its_label_along_and_the_background_gets_none(on_paper, spotted):
+    batch = Batches([on_paper, spotted], replace(PLAIN, mix={"pasted": 1}))[0]
+    assert (batch.labels[:, 1, 1] == PRESENT).all()
+    assert (batch.labels[:, 0, :5] == ABSENT).all()
+    assert 0.05 < batch.regions[:, 1].mean() < 0.4
+
+
+def test_only_a_leaf_on_plain_ground_is_cut_out(on_paper):
+    with Image.open(on_paper.path) as image:
+        assert np.tan(cut_out(np.asarray(image)).angle) == pytest.approx(100 / 160, abs=0.05)
+    assert cut_out(np.asarray(sketch(None, 0))) is None
+
+
+def test_thresholds_keep_every_sources_healthy_photos_quiet_and_stay_put_without_examples():
+    chance = np.random.default_rng(0)
+    truth, source = np.zeros((600, 5), bool), np.repeat([0, 0, 1], 200)
+    truth[:200, 0] = True
+    logits = np.full((600, 5), -9.0)
+    logits[:, 0] = chance.normal(np.repeat([2, -3, 0], 200), 1)
+    chosen = thresholds(logits, truth, source, [0, 0.7, 0, 0, 0])
+    flagged = logits[:, 0] >= chosen[0]
+    assert flagged[400:].mean() <= 0.04
+    assert flagged[:200].mean() > 0.4
+    assert chosen[1] == 0.7

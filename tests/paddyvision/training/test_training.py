@@ -1,0 +1,85 @@
+import shutil
+from dataclasses import replace
+from itertools import islice
+
+import pytest
+import torch
+from click.testing import CliRunner
+
+from paddyvision.datasets import read_split
+from paddyvision.detector import SHIPPED_MODEL, Detector
+from paddyvision.modelfile import ModelError
+from paddyvision.sketches import sketch_jpeg
+from paddyvision.training import networks
+from paddyvision.training.exporting import check_onnx
+from paddyvision.training.loop import Run
+from paddyvision.training.recipes import Recipe
+from paddywatch.cli import main
+from tests.support.yolo import write_roboflow
+
+pytestmark = pytest.mark.slow
+TINY = ("--steps", 2, "--batch", 4, "--size", 64, "--threads", 1, "--device", "cpu")
+
+
+@pytest.fixture(scope="module")
+def data(tmp_path_factory):
+    return write_roboflow(tmp_path_factory.mktemp("data"))
+
+
+def run(*arguments):
+    return CliRunner().invoke(main, [str(argument) for argument in arguments], catch_exceptions=False)
+
+
+def test_a_resumed_run_learns_and_ends_where_an_unbroken_one_does(data, tmp_path):
+    recipe = Recipe(side=64, batch=5, steps=24, warm_up=2, mix={"boxed": 1})
+    examples = read_split(data, "train")
+
+    def start(name):
+        torch.manual_seed(0)
+        return Run(networks.build("paddynet"), recipe, tmp_path / name)
+
+    unbroken, stopped = start("unbroken.pt"), start("stopped.pt")
+    losses = [sum(step.values()) for step in unbroken.train(examples)]
+    list(islice(stopped.train(examples), 20))
+    stopped.save()
+    resumed = start("stopped.pt")
+    assert len(list(resumed.train(examples))) == 4
+    torch.testing.assert_close(resumed.average.state_dict(), unbroken.average.state_dict())
+    assert sum(losses[-4:]) < 0.95 * sum(losses[:4])
+
+
+def test_train_goes_on_from_the_shipped_model_and_warns_of_a_photo_in_two_splits(data, tmp_path):
+    data = shutil.copytree(data, tmp_path / "data")
+    shutil.copy(data / "train" / "images" / "None-0.jpg", data / "valid" / "images" / "copy.jpg")
+    (data / "train" / "leaf blsat").mkdir()
+    (data / "train" / "leaf blsat" / "a.jpg").write_bytes(sketch_jpeg("leaf_blast", 9))
+    result = run("train", data, "--out", tmp_path / "run", *TINY)
+    assert "in both train and val" in result.stderr
+    assert "read as other damage: leaf blsat" in result.stdout
+    tuned = Detector(tmp_path / "run" / "model.onnx")
+    assert tuned.checksum != Detector().checksum
+    assert tuned.detect(sketch_jpeg("brown_spot", 7)).conditions == ("brown_spot",)
+    assert "other settings" in run("train", data, "--out", tmp_path / "run", *TINY, "--seed", 5).stderr
+
+
+def test_tli_yolo_trains_through_a_transfer_stage_to_a_model_that_detect_reads(data, tmp_path):
+    source = shutil.copytree(data, tmp_path / "coffee")
+    (source / "data.yaml").write_text("names: [a, b, c, d, e, f]")
+    run("train", data, "--recipe", "tli-yolo", "--transfer", source, "--out", tmp_path, *TINY)
+    assert (tmp_path / "transfer-1.pt").exists()
+    assert Detector(tmp_path / "model.onnx").detect(sketch_jpeg(None, 0)).size == (480, 360)
+
+
+def test_export_writes_onnx_that_answers_like_the_shipped_model_and_ncnn(tmp_path):
+    assert run("export", "--out", tmp_path).stdout.count("of PyTorch") == 2
+    photo = sketch_jpeg("leaf_blast", 0)
+    assert Detector(tmp_path / "model.onnx").detect(photo).scores == pytest.approx(
+        Detector().detect(photo).scores, abs=1e-3
+    )
+    assert (tmp_path / "model.bin").stat().st_size > 10**6
+
+
+def test_the_export_check_notices_a_file_that_differs_from_pytorch():
+    _, network, calibration = networks.load(SHIPPED_MODEL)
+    with pytest.raises(ModelError, match="differs from PyTorch"):
+        check_onnx(SHIPPED_MODEL.read_bytes(), network, replace(calibration, findings=[3.0] * 5))
