@@ -7,7 +7,7 @@ from django.db.models import Count, Min, QuerySet
 from django.utils import timezone
 
 from alerts.models.messages import Message
-from detection.models import Photo
+from detection.models.photos import Photo, unscoped_photos
 from farm.models.changes import ChangedPlot
 
 STUCK_AFTER = timedelta(minutes=10)
@@ -30,7 +30,8 @@ def _backlog(rows: QuerySet[Any], since: str) -> Backlog:
 
 def photos() -> Backlog:
     """New photos only: a re-analysis may take hours, and nobody waits for it."""
-    return _backlog(Photo.objects.filter(due_at__isnull=False, status=Photo.Status.PENDING), "received_at")
+    queued = unscoped_photos().filter(due_at__isnull=False).values("pk")
+    return _backlog(Photo.objects.filter(pk__in=queued, status=Photo.Status.PENDING), "received_at")
 
 
 def messages() -> Backlog:

@@ -3,7 +3,6 @@
 Who may do what is stated here, apart from the views. A new page is for managers and admins until listed.
 """
 
-import json
 import re
 from contextlib import contextmanager
 from fnmatch import fnmatch
@@ -98,7 +97,7 @@ def things(coop, admin):
         "member_id": world.make_member(coop, "viewer", "another").pk,
         "invitation_id": Invitation.objects.create(**own, **invitation).pk,
         "plotupload_id": keep_upload(
-            coop, ContentFile(json.dumps(plotfiles.TWO_PARTS_AND_A_HOLE), name="a.geojson")
+            coop, ContentFile(plotfiles.geojson({"B": plotfiles.square()}), name="a.geojson")
         ).pk,
         "version_id": ModelVersion.objects.create(**own, **model).pk,
         "token_id": ReaderToken.objects.get().pk,

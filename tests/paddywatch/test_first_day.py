@@ -44,9 +44,9 @@ def test_from_login_through_a_drawn_plot_and_its_photos_to_the_map_and_the_messa
     follow("Farm", "Farmers")
     follow("Add a farmer")
     page.get_by_label("Name").fill("Lan")
-    page.get_by_label("Phone").fill("0912 345 678")
+    page.get_by_label("Mobile number").fill("0912 345 678")
     page.locator("[name=plot_codes]").fill("A1")
-    page.locator("[name=how]").select_option("in_person")
+    page.locator("[value=in_person]").check()
     press("Save")
 
     follow("Photos", "Upload")
