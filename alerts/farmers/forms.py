@@ -146,7 +146,8 @@ class JoinForm(forms.Form):
     phone = forms.CharField(label=_("Your mobile number"), max_length=40, widget=PHONE_INPUT)
 
     def __init__(self, cooperative: Cooperative, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, label_suffix="", **kwargs)
+        super().__init__(*args, **kwargs)
+        self.label_suffix = ""
         self.region = cooperative.phone_region
 
     def clean_phone(self) -> str:

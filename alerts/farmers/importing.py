@@ -93,7 +93,8 @@ class _Known:
         self._taken: set[Farmer] = set()
         self._by_name: dict[tuple[str, str | int], list[Farmer]] = defaultdict(list)
         for farmer in Farmer.objects.filter(erased_at=None).order_by("id").prefetch_related("plots"):
-            for mark in filter(None, (farmer.phone, farmer.email, *(plot.pk for plot in farmer.plots.all()))):
+            marks: list[str | int] = [farmer.phone, farmer.email, *(plot.pk for plot in farmer.plots.all())]
+            for mark in filter(None, marks):
                 self._by_name[name_key(farmer.name), mark].append(farmer)
 
     def take(self, row: ListedFarmer, plots: list[Plot]) -> Farmer | None:

@@ -13,6 +13,7 @@ from farm.spreadsheets import UnreadableTable, read_sheets
 from paddyrules.segments import unaccent
 
 LONGEST_NAME = 100
+MOST_ROWS = 20_000  # The preview carries them all in one form field, whose size Django limits.
 HEADINGS_WITHIN_ROWS = 30
 # Old exports pad cells with these, and PostgreSQL refuses a NUL.
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1f]")
@@ -94,6 +95,8 @@ def read_farmers(file: IO[bytes], name: str, region: str) -> FarmerList:
                 " or “Họ tên” and “Số điện thoại”."
             )
         )
+    if sum(any(row) for number, at in tables for row in sheets[number][at + 1 :]) > MOST_ROWS:
+        raise UnreadableTable(_("The list has more than %(limit)d rows. Split it.") % {"limit": MOST_ROWS})
     listing = FarmerList()
     people: dict[tuple[str, str], ListedFarmer] = {}
     for number, at in tables:

@@ -179,7 +179,7 @@ def confirm_import(request: MemberRequest) -> HttpResponse:
     except signing.BadSignature:
         messages.error(request, _("The preview has expired, and nothing was saved. Choose the file again."))
         return redirect("farmers:import", request.cooperative.slug)
-    listing = FarmerList(**fields | {"farmers": [ListedFarmer(**row) for row in fields["farmers"]]})
+    listing = FarmerList([ListedFarmer(**row) for row in fields.pop("farmers")], **fields)
     plan = import_farmers(
         request.member, listing, all_agreed=form.cleaned_data["all_agreed"], note=form.cleaned_data["note"]
     )

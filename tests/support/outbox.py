@@ -1,4 +1,4 @@
-"""Fixtures and short steps for tests of farmers and messages. Import the fixtures into a conftest."""
+"""Fixtures and short steps for tests of farmers and messages."""
 
 import uuid
 from datetime import UTC, datetime, timedelta

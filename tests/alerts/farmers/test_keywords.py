@@ -11,7 +11,6 @@ from alerts.models.messages import Message
 from farm.access import working_for
 from tests.support.outbox import (
     PHONE,
-    TEXT,
     lease,
     make_farmer,
     make_modem,
@@ -22,6 +21,7 @@ from tests.support.outbox import (
     text_to_twilio,
     warn,
 )
+from tests.support.outbreaks import break_out
 from tests.support.world import logged_in, make_plot
 
 pytestmark = pytest.mark.usefixtures("clock")
@@ -46,8 +46,10 @@ def test_a_farmer_joins_is_warned_leaves_and_returns_with_a_basic_phone_alone(pl
         (PHONE, "HTX Dong Tam: Ban se nhan canh bao sau benh lua thua A1. De ngung, nhan HUY.")
     ]
     farmer = plot.farmers.get()
-    warn(farmer, "first")
-    assert modem_sends(modem) == [(PHONE, TEXT)]
+    break_out(plot)
+    ((phone, warning),) = modem_sends(modem)
+    assert phone == PHONE
+    assert all(words in warning for words in ("A1", "đạo ôn", "HUY", "0333444555"))
 
     warn(farmer, "second")
     text_to_modem(modem, "Hủy")

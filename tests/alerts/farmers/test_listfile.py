@@ -124,6 +124,7 @@ def test_a_bad_row_is_named_with_its_cause_and_spoils_no_other(check, row, cause
         ("Lan,0912345678\n", "headings are missing"),
         ("name,phone\n", "no farmers"),
         ("name,phone,mobile\nLan,0912345678,0987654321\n", "mean the same"),
+        pytest.param("name,phone\n" + "Lan,0912345678\n" * 20_001, "more than 20000 rows", id="too long"),
         (b"name,phone\nL\xe2m,0912345678\n", "UTF-8"),
     ],
 )

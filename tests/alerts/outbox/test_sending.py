@@ -12,6 +12,7 @@ from alerts.outbox.queueing import cancel_unsent, told
 from farm.models.site import Site
 from tests.support import smtp as smtp_answers
 from tests.support.outbox import KEY, OTHER_PHONE, PHONE, TEXT, make_farmer, send, send_after, status, warn
+from tests.support.outbreaks import break_out
 from tests.support.smtp import text_of
 from tests.support.twilio import HANG_AFTER_SENDING, SENDER, SERVER_ERROR, TOO_MANY, refuse
 from tests.support.world import logged_in
@@ -35,6 +36,15 @@ def test_a_warning_goes_once_by_text_and_once_by_email(plot, twilio, smtp, manag
     page = logged_in(manager).get(f"/c/dong-tam/messages/{message.pk}/").text
     assert "Twilio" in page
     assert text.sid in page
+
+
+def test_an_outbreaks_email_carries_its_photo(plot, twilio, smtp):
+    make_farmer(plot, email=EMAIL)
+    break_out(plot)
+    send()
+    (picture,) = smtp.emails_to(EMAIL)[0].iter_attachments()
+    assert picture.get_content().startswith(b"\xff\xd8")
+    assert len(twilio.texts) == 1
 
 
 def test_a_messaging_service_is_named_as_one(plot, twilio, settings):

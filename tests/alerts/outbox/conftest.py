@@ -1,1 +1,0 @@
-from tests.support.outbox import clock, smtp, twilio  # noqa: F401
