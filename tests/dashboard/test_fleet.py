@@ -123,13 +123,12 @@ def test_a_sim_number_is_read_as_people_write_it(technician, node):
 
 
 @pytest.mark.slow
-def test_a_technician_tests_a_node_from_a_phone(start_site, page, coop, plot):
+def test_a_technician_tests_a_node_from_a_phone(live_server, page, coop, plot):
     now = timezone.now()
     node = world.make_node(plot, "<b>Gate", has_modem=True, last_contact_at=now, last_usable_at=now)
-    site = start_site()
-    browser.log_in(page, site, world.make_member(coop, "technician"))
+    browser.log_in(page, live_server, world.make_member(coop, "technician"))
     page.set_viewport_size(browser.PHONE)
-    page.goto(site.url + FLEET)
+    page.goto(live_server.url + FLEET)
     browser.assert_sound(page)
     page.locator(".fleet-mark.working").click()
     page.get_by_role("link", name="<b>Gate: Working").click()
