@@ -49,7 +49,7 @@ def _watch(cooperative: Cooperative, now: datetime) -> None:
     if awake and listening_for >= SILENT_AFTER:
         _tell_trouble(cooperative, awake, now)
         _tell_recovery(cooperative, awake, now)
-        _tell_sims(cooperative, nodes.filter(sim_trouble(cooperative)).exclude(state=State.PAUSED))
+        _tell_sims(cooperative, list(nodes.filter(sim_trouble(cooperative), paused=False)))
 
 
 def _listening_since(cooperative: Cooperative, now: datetime) -> datetime:

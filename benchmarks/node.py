@@ -23,7 +23,7 @@ from paddyrules.conditions import CONDITIONS
 from paddyvision.detector import Detector
 from paddyvision.sketches import sketch
 
-AHEAD = 40
+AHEAD = 150
 
 
 class StandIn(BaseHTTPRequestHandler):

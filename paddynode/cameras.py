@@ -68,6 +68,7 @@ class Folder:
 
 
 def open_camera(spec: str) -> Camera | Folder:
+    command: tuple[str, ...]
     kind, _, place = spec.partition(":")
     if kind == "folder" and place:
         return Folder(Path(place))

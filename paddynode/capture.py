@@ -19,7 +19,8 @@ from paddyvision.decoding import PhotoError, inspect
 
 log = logging.getLogger(__name__)
 
-FILES_A_TURN = 20
+FILES_A_TURN = 50
+COPY_PAUSE_SECONDS = 60
 # A file dated before 2020 comes from a device whose clock was never set.
 EARLIEST_FILE_TIME = 1_577_836_800
 
@@ -89,7 +90,9 @@ class Photographer:
                 verdicts += self._keep(str(uuid5(NAMESPACE_OID, name)), data, stamp, settings, test_shot)
                 file.unlink()
             except PhotoError as error:
-                self._set_aside(file, error)
+                # A slow copy that has paused looks just like a truncated file.
+                if abs(self._clock.machine.wall() - file.stat().st_ctime) > COPY_PAUSE_SECONDS:
+                    self._set_aside(file, error)
         return verdicts
 
     def _set_aside(self, file: Path, error: PhotoError) -> None:

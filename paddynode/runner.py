@@ -35,7 +35,7 @@ log = logging.getLogger(__name__)
 
 TURN_SECONDS = 0.5
 MODEM_EVERY = 60
-UPLOADS_A_TURN = 20
+UPLOADS_A_TURN = 50
 # By then the server has analysed a suspected photo, and the node learns what it announced.
 HEAR_BACK_SECONDS = 20
 

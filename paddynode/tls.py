@@ -8,7 +8,7 @@ server itself gave, never by the system clock.
 import ssl
 from typing import Any, cast
 
-import requests.certs
+import certifi
 from requests.adapters import HTTPAdapter
 
 X509_V_FLAG_NO_CHECK_TIME = 0x200000
@@ -39,7 +39,7 @@ class Adapter(HTTPAdapter):
         self.context = Context(ssl.PROTOCOL_TLS_CLIENT)
         self.context.verify_flags |= X509_V_FLAG_NO_CHECK_TIME
         self.context.earliest_now = earliest_now
-        self.context.load_verify_locations(ca_file or requests.certs.where())
+        self.context.load_verify_locations(ca_file or certifi.where())
         super().__init__()
 
     def init_poolmanager(self, *args: Any, **kwargs: Any) -> None:

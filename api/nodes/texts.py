@@ -47,7 +47,7 @@ class IncomingSerializer(serializers.Serializer[Any]):
 class OfflineTextSerializer(serializers.Serializer[Any]):
     id = serializers.UUIDField()
     plot = serializers.IntegerField()
-    condition = serializers.ChoiceField(CONDITIONS)
+    condition = serializers.RegexField(f"^({'|'.join(CONDITIONS)})$")
     episode = serializers.IntegerField(min_value=1, max_value=10_000)
     to_farmers = serializers.BooleanField()
     phone = serializers.RegexField(r"^\+[0-9]{7,15}$")

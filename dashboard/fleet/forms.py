@@ -14,7 +14,7 @@ from farm.models.land import Field, Plot
 
 MOST_AT_ONCE = 1000
 SETTINGS = ["capture_minutes", "data_saver", "spool_megabytes", "heartbeat_seconds", "fallback_minutes"]
-HELP = {
+HELP: dict[str, Any] = {
     "capture_minutes": _("In daylight only."),
     "data_saver": _("Uploads only suspected photos and one a day. The rest are sent as results."),
     "spool_megabytes": _("Beyond this, the pictures that matter least are dropped."),
@@ -24,7 +24,7 @@ HELP = {
 }
 
 
-def _unused_name(name: str, besides: int | None = None) -> str:
+def _unused_name(name: str, besides: int = 0) -> str:
     if Node.objects.filter(name=name).exclude(pk=besides).exists():
         raise ValidationError(_("There is already a node with this name."))
     return name

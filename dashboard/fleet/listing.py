@@ -25,18 +25,23 @@ from farm.changes import log
 from farm.models.people import Right
 
 PAGE_SIZE = 50
-TROUBLE_FIRST = Case(*(When(state=state, then=rank) for rank, state in enumerate(State.values)))
+REPORTS_A_FAULT = Q(state=State.WORKING) & ~Q(problems=[], modem_problem="")
+TROUBLE_FIRST = Case(
+    When(REPORTS_A_FAULT, then=State.values.index(State.UNUSABLE)),
+    *(When(state=state, then=rank) for rank, state in enumerate(State.values)),
+)
 
 
 @requires(Right.VIEW)
 @require_GET
 def nodes(request: MemberRequest) -> HttpResponse:
     found = FilterForm(request.GET).nodes(request.cooperative)
-    counts = Counter(with_state(Node.objects.all()).values_list("state", flat=True))
+    fleet = with_state(Node.objects.all())
+    counts = Counter(fleet.values_list("state", flat=True))
     context = {
         "page": Paginator(found.order_by(TROUBLE_FIRST, "name"), PAGE_SIZE).get_page(request.GET.get("page")),
         "states": [(state, counts[state]) for state in State if counts[state]],
-        "in_trouble": counts[State.SILENT] + counts[State.UNUSABLE],
+        "in_trouble": counts[State.SILENT] + counts[State.UNUSABLE] + fleet.filter(REPORTS_A_FAULT).count(),
         "sims": Node.objects.filter(sim_trouble(request.cooperative), retired_at=None).count(),
         "markers": {
             "labels": {state.value: str(state.label) for state in State},

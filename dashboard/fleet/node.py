@@ -130,7 +130,8 @@ def _page(request: MemberRequest, node_id: int, form: TestTextForm) -> HttpRespo
 
 
 def _tests(node: Node) -> dict[str, Any]:
-    shot = Photo.objects.select_related("analysis", "review").filter(node=node, uuid=node.test_shot).first()
+    photos = Photo.objects.select_related("analysis", "review")
+    shot = photos.filter(node=node, uuid=node.test_shot).first() if node.test_shot else None
     text = Message.objects.filter(only_through=node, purpose=Purpose.TEST).order_by("-pk").first()
     lately = timezone.now() - TEST_WAIT
     asked = [node.test_shot_asked_at if not shot or shot.status == Photo.Status.PENDING else None]

@@ -1,4 +1,4 @@
-from django.urls import include, path
+from django.urls import URLPattern, URLResolver, include, path
 
 from dashboard.fleet import listing, node, registering
 
@@ -17,7 +17,7 @@ one_node = [
     path("roll-token/", registering.roll_token, name="roll-token"),
     path("revoke-token/", registering.revoke_token, name="revoke-token"),
 ]
-fleet = [
+fleet: list[URLPattern | URLResolver] = [
     path("", listing.nodes, name="nodes"),
     path("change/", listing.change_many, name="change-many"),
     path("new/", registering.register, name="register"),

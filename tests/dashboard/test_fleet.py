@@ -75,8 +75,9 @@ def test_the_list_puts_trouble_first_and_can_be_searched(technician, coop, plot)
     now = timezone.now()
     world.make_node(plot, "Good", last_contact_at=now, last_usable_at=now, sim_number="+84912345600")
     world.make_node(world.make_plot(coop, "B2"), "Quiet", last_contact_at=now - timedelta(days=1))
-    assert "1 node needs a visit" in technician.get(FLEET).text
-    assert listed(technician) == ["Quiet", "Good"]
+    world.make_node(plot, "Mute", last_contact_at=now, last_usable_at=now, modem_problem="No SIM")
+    assert "2 nodes need a visit" in technician.get(FLEET).text
+    assert listed(technician) == ["Quiet", "Mute", "Good"]
     assert listed(technician, "?state=silent") == listed(technician, "?q=b2") == ["Quiet"]
     assert listed(technician, "?q=0912 345") == ["Good"]
     assert listed(technician, "?state=nonsense") == []

@@ -156,6 +156,18 @@ def test_a_refused_photo_and_a_broken_file_are_kept_and_block_nothing(boot_node,
     assert len(list((pi.camera / "refused").iterdir())) == 1
 
 
+def test_a_copy_that_pauses_half_way_is_waited_for(boot_node):
+    pi, jpeg = boot_node(), pictures(None, 1)[0]
+    file = pi.camera / "IMG_0001.JPG"
+    file.write_bytes(jpeg[:2000])
+    pi.runner.clock.machine.error = file.stat().st_ctime - timezone.now().timestamp()
+    pi.work(turns=3)
+    with file.open("ab") as copy:
+        copy.write(jpeg[2000:])
+    pi.work(turns=3)
+    assert Photo.objects.get().sha256 == hashlib.sha256(jpeg).hexdigest()
+
+
 def test_data_saver_sends_suspected_photos_and_a_sample_but_counts_them_all(boot_node):
     pi = boot_node(data_saver=True)
     for minutes, jpeg in enumerate([*pictures("leaf_blast", 1), *pictures(None, 3)]):

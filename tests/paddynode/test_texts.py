@@ -1,5 +1,6 @@
 """Texts through the node's modem, with the server in reach and without."""
 
+from contextlib import closing
 from datetime import timedelta
 
 import pytest
@@ -10,11 +11,13 @@ from alerts.models.messages import Message, Purpose
 from alerts.models.outbreaks import Outbreak
 from alerts.models.policy import AlertPolicy
 from alerts.outbox.modems import queue_modem_test
+from alerts.outbreaks import lifecycle
 from devices import registration
 from devices.models.nodes import Node
 from paddynode.config import Config
+from paddynode.disk import Store
 from tests.support import world
-from tests.support.nodes import Pi
+from tests.support.nodes import Pi, pictures
 
 LAN, MINH, STRANGER, SIM = "+84912345601", "+84912345602", "+84912345603", "+84912345600"
 
@@ -81,6 +84,30 @@ def test_what_the_server_announced_is_not_announced_again(pi):
     pi.see_disease(skip=3)
     pi.work(hours=3)
     assert warned(pi) == [LAN, MINH]
+
+
+def test_a_dismissed_scene_is_not_announced_offline(pi, manager, plot):
+    pi.see_disease()
+    pi.work()
+    world.run_jobs("photos.analyse", "messages.assess")
+    with lifecycle.holding(plot.pk) as situation:
+        lifecycle.dismiss(situation, Outbreak.objects.get(), manager.user, "Only mud")
+    pi.work(minutes=10)
+    pi.link.cut()
+    for jpeg in pictures("leaf_blast", 3):
+        pi.feed(jpeg + b"the same view, in new bytes")
+        pi.work(hours=23)
+    assert (warned(pi), pi.runner.spool.backlog()) == ([], 3)
+
+
+def test_a_text_is_on_the_card_before_it_leaves(pi):
+    def look(text):
+        with closing(Store(pi.folder)) as card:
+            seen.append(card.value("SELECT outcome FROM texts WHERE phone = ?", text.number))
+
+    seen, pi.modem.on_text = [], look
+    outage(pi)
+    assert seen == ["unknown", "unknown"]
 
 
 def test_when_the_deciding_photos_may_have_arrived_the_warning_is_left_to_the_server(pi):
