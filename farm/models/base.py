@@ -1,9 +1,21 @@
-from typing import TYPE_CHECKING, ClassVar, Self
+from typing import TYPE_CHECKING, ClassVar, Self, TypeVar
 
 from django.db import models
 from django_scopes import ScopedManager
 
 from farm.models.cooperative import Cooperative
+
+Row = TypeVar("Row", bound=models.Model, covariant=True)
+
+# django-scopes makes its manager's class inside a function, where the type checker cannot find it.
+if TYPE_CHECKING:
+    _Scoped = models.Manager
+else:
+    _Scoped = type(ScopedManager(cooperative="cooperative"))
+
+
+class TenantManager(_Scoped[Row]):
+    pass
 
 
 class TenantModel(models.Model):
@@ -11,10 +23,7 @@ class TenantModel(models.Model):
 
     cooperative = models.ForeignKey(Cooperative, models.PROTECT, related_name="+", editable=False)
 
-    if TYPE_CHECKING:
-        objects: ClassVar[models.Manager[Self]]
-    else:
-        objects = ScopedManager(cooperative="cooperative")
+    objects: ClassVar[TenantManager[Self]] = TenantManager()
 
     class Meta:
         abstract = True
