@@ -14,7 +14,8 @@ from typing import Any, Self
 WINDOW = timedelta(days=7)
 # A photo from a clock that runs slightly fast still counts at once.
 CLOCK_SLACK = timedelta(minutes=10)
-SAME_SCENE_BITS = 12
+# On validation photos, this mistakes one pair of frames in a hundred, either way.
+SAME_SCENE_BITS = 14
 # A node downloads these with every look at its plot.
 SCENES_REMEMBERED = 100
 # More than any sensitivity asks for: a person has looked.
@@ -31,17 +32,17 @@ class Sensitivity(StrEnum):
 class Rule:
     needed: float
     # The weight of a detection that only just passed the model's threshold. A certain one weighs 1.
-    weakest: float = 0.5
+    weakest: float = 0.3
     # What is left of that weight when the scene is not new, and for how many further days.
-    repeat_share: float = 0.2
+    repeat_share: float = 0.1
     repeat_days: int = 2
 
 
 # Chosen on the validation split with `python -m benchmarks.season --tune`.
 RULES = {
-    Sensitivity.EARLY: Rule(needed=0.8),
-    Sensitivity.BALANCED: Rule(needed=1.15),
-    Sensitivity.CAUTIOUS: Rule(needed=1.8),
+    Sensitivity.EARLY: Rule(needed=0.7),
+    Sensitivity.BALANCED: Rule(needed=0.95),
+    Sensitivity.CAUTIOUS: Rule(needed=1.5),
 }
 
 

@@ -81,9 +81,9 @@ def _intervals(pools: Pools) -> dict[str, list[float]]:
 
 def _tune(pools: Pools) -> None:
     """Prints the settings that no other beats on both false outbreaks and early catches."""
-    seasons = grow(pools, Camera(), SEED, whole=False)
+    seasons = [season for seed in range(3) for season in grow(pools, Camera(), seed, whole=False)]
     tried = []
-    for weakest, share, needed in itertools.product((0.1, 0.3, 0.5), (0.1, 0.25), range(4, 20)):
+    for weakest, share, needed in itertools.product((0.1, 0.3, 0.5), (0.1, 0.25), range(5, 17)):
         rule = Rule(needed / 10, weakest, share)
         figures = summarise(seasons, by_rule(rule))
         tried.append((figures[FALSE], figures[CAUGHT], rule))
@@ -92,7 +92,8 @@ def _tune(pools: Pools) -> None:
         if caught > best:
             best = caught
             click.echo(f"{false:6.2f} false {caught:6.2f} caught  {rule}")
-    click.echo(json.dumps({"split": "val", **summarise(seasons, by_rule(RULES[Sensitivity.BALANCED]))}))
+    figures = summarise(seasons, by_rule(RULES[Sensitivity.BALANCED]))
+    click.echo(json.dumps({"split": "val", FALSE: figures[FALSE], CAUGHT: figures[CAUGHT]}))
 
 
 main()
