@@ -56,7 +56,8 @@ def trend(cooperative: Cooperative, place: Place, span: Span) -> dict[str, Any]:
     logged = {
         (day, kind): n for day, kind, n in visits.values_list("on", "kind").annotate(Count("pk")).order_by()
     }
-    whole = Tally.of(now)
+    past = now[: (span.end - span.start).days + 1]
+    week, week_before = Tally.of(past[-7:]), Tally.of(past[-14:-7])
     stages = [span.season and stage_on(span.season, day) for day in days]
 
     chart = {
@@ -84,8 +85,11 @@ def trend(cooperative: Cooperative, place: Place, span: Span) -> dict[str, Any]:
     return {
         "chart": chart,
         "span": span,
-        "whole": whole,
-        "panels": [(name, label, whole.showing(name)) for name, label in CONDITION_LABELS.items()],
+        "has_usable": any(tally.usable for tally in now),
+        "panels": [
+            (name, label, _percent(week.share(name)), _percent(week_before.share(name)))
+            for name, label in CONDITION_LABELS.items()
+        ],
         "by_day": list(reversed(seen.items())),
         "has_chart": bool(seen or risks or outbreaks or logged),
         "has_before": any(tally.usable for tally in before),

@@ -4,6 +4,7 @@ from typing import Any, cast
 from django import forms
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, render
+from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 from django_scopes.forms import SafeModelChoiceField
 
@@ -24,8 +25,10 @@ from farm.growth import crop_age, stage_on
 from farm.models.land import Field, Plot, Season
 from farm.models.people import Right
 from farm.weather import risk
+from paddyrules.conditions import Verdict
 
 PHOTOS_SHOWN = 7
+FINDINGS_SHOWN_FOR = timedelta(days=30)
 HISTORY_SHOWN = 8
 NEIGHBOURS_SHOWN = 200
 
@@ -80,6 +83,11 @@ def plot_page(request: MemberRequest, plot_id: int) -> HttpResponse:
     season = seasons.order_by("started_on", "pk").last()
     outbreaks = Outbreak.objects.filter(plot=plot).defer("seen").order_by("-opened_at")
     photos = Photo.objects.filter(plot=plot).for_display().order_by("-taken_at")
+    latest = list(photos[:PHOTOS_SHOWN])
+    # A camera's latest frames may all be clean, and would then push the evidence off the page.
+    findings = photos.counted().filter(
+        verdict=Verdict.SUSPECTED, taken_at__gt=timezone.now() - FINDINGS_SHOWN_FOR
+    )
     coming = risk.mean_risk(risk.plot_risk(plot, today, today + timedelta(days=risk.OUTLOOK_DAYS - 1)))
     farmers = farmers_by_plot(request.member, [plot.pk])[plot.pk]
     nodes = fleet.with_state(Node.objects.filter(retired_at=None)).filter(plot_id=plot.pk)
@@ -91,7 +99,8 @@ def plot_page(request: MemberRequest, plot_id: int) -> HttpResponse:
         "outbreaks": outbreaks.filter(closed_at=None),
         "past_outbreaks": outbreaks.exclude(closed_at=None)[:HISTORY_SHOWN],
         "visits": Visit.objects.filter(plot=plot)[:HISTORY_SHOWN],
-        "photos": photos[:PHOTOS_SHOWN],
+        "photos": latest,
+        "findings": findings.exclude(pk__in=[photo.pk for photo in latest])[:PHOTOS_SHOWN],
         "nodes": [(node, fleet.State(node.state)) for node in nodes],
         "farmers": farmers,
         "warned": any(farmer.consent == Consent.GIVEN for farmer in farmers),

@@ -90,6 +90,21 @@ def test_the_plot_page_shows_photos_with_their_boxes(manager, plot):
     assert "Drawing, not a photo" in words(response)
 
 
+def test_clean_frames_do_not_push_the_evidence_off_the_page(manager, plot):
+    [evidence] = photographed(plot, "leaf_blast", days_ago=2)
+    photographed(plot, *["clear"] * 8)
+    assert str(evidence.uuid) in plot_page(manager, plot).text
+
+
+def test_each_chart_sets_the_last_week_against_the_one_before(manager, plot):
+    photographed(plot, "leaf_blast", days_ago=7)
+    assert "Leaf blast No usable photos in the last 7 days. The 7 before: 100%." in words(
+        plot_page(manager, plot)
+    )
+    photographed(plot, "leaf_blast", "clear", days_ago=6)
+    assert "Leaf blast Last 7 days: 50%. The 7 before: 100%." in words(plot_page(manager, plot))
+
+
 def test_a_new_plot_says_that_nothing_is_known(manager, coop):
     text = words(plot_page(manager, plot_at(coop, "New", sown_days_ago=None)))
     assert "Plot New No data" in text

@@ -93,7 +93,7 @@ function draw(canvas) {
   const series = data.conditions[canvas.dataset.condition];
   const line = { type: "line", yAxisID: "share", clip: 8 };
   const bar = { type: "bar", categoryPercentage: 1, barPercentage: 0.8 };
-  const largest = data.days.length > 90 ? 2.5 : 4.5;
+  const largest = Math.max(1.5, Math.min(4, (0.3 * canvas.parentElement.clientWidth) / data.days.length));
   const datasets = [
     {
       ...line,

@@ -95,7 +95,7 @@ export class PlotMap {
   async open(id, at = this.plots.get(id).centre) {
     try {
       const card = await (await get(`${withId(this.setup.popup, id)}?${this.query}`)).text();
-      this.map.openPopup(card, at, { minWidth: 210 });
+      this.map.openPopup(card, at, { minWidth: 210, maxWidth: 250, autoPanPaddingTopLeft: [52, 8] });
     } catch {
       this.problem.hidden = false;
     }
