@@ -25,7 +25,7 @@ def _midnight(day: date) -> datetime:
 
 
 class IdFilter(filters.NumberFilter):
-    field_class = forms.IntegerField  # type: ignore[assignment]
+    field_class = forms.IntegerField
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs | {"min_value": 1, "max_value": 2**63 - 1})

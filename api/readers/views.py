@@ -44,7 +44,7 @@ class Pages(CursorPagination):
     max_page_size = 1000
 
     def decode_cursor(self, request: Request) -> Any:
-        cursor = super().decode_cursor(request)
+        cursor: Any = super().decode_cursor(request)
         if (
             cursor
             and cursor.position is not None
@@ -76,7 +76,7 @@ class ReaderView(TenantView):
     def figures(self) -> Figures:
         form = PeriodForm(self.request.query_params, self.token.cooperative.today())
         if not form.is_valid():
-            raise ValidationError(dict(form.errors))
+            raise ValidationError(cast(Any, form.errors))
         return Figures(self.token.cooperative, **form.cleaned_data)
 
 

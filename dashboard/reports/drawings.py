@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from django.utils.formats import date_format
 from django.utils.translation import gettext as _
 from reportlab.graphics import shapes
-from reportlab.lib.colors import HexColor
+from reportlab.lib.colors import Color, HexColor
 from reportlab.pdfbase import pdfmetrics
 from reportlab.pdfbase.ttfonts import TTFont
 
@@ -40,6 +40,10 @@ def _text(x: float, y: float, text: object, size: float = 7, **style: Any) -> sh
     return shapes.String(x, y, str(text), **{"fontName": FONT, "fontSize": size, "fillColor": GREY, **style})
 
 
+def _flat(colour: Color) -> dict[str, Any]:
+    return {"fillColor": colour, "strokeColor": None}
+
+
 def _paint(look: Look) -> dict[str, Any]:
     return {
         "fillColor": HexColor(look.fill),
@@ -53,7 +57,7 @@ def plot_map(figures: Figures, width: int, height: int) -> shapes.Drawing:
     stored = dict(Plot.objects.values_list("pk", "boundary"))
     frame = Frame.around((stored[row.plot.id] for row in figures.plots), width - LEGEND_WIDTH, height, 0.94)
     drawing = _drawing(width, height)
-    drawing.add(shapes.Rect(0, 0, frame.width, height, fillColor=HexColor("#f3f4ee"), strokeColor=None))
+    drawing.add(shapes.Rect(0, 0, frame.width, height, **_flat(HexColor("#f3f4ee"))))
     worst_last = sorted(figures.plots, key=lambda row: -State.values.index(row.state))
     plots = [Shape.of(row.plot, stored[row.plot.id], STATES[row.state], frame) for row in worst_last]
     for plot in plots:
@@ -143,10 +147,10 @@ def _chart(condition: str, points: list[Bucket], top: int, width: float, height:
         dots.append(None if share is None else (x, floor + 100 * share / top * (ceiling - floor)))
         if photos.usable:
             tall = max(0.5, bars * photos.usable / most)
-            drawing.add(shapes.Rect(x - 0.4 * step, 11, 0.8 * step, tall, fillColor=PHOTOS, strokeColor=None))
+            drawing.add(shapes.Rect(x - 0.4 * step, 11, 0.8 * step, tall, **_flat(PHOTOS)))
     for one, other in pairwise(dots):
         if one and other:
             drawing.add(shapes.Line(*one, *other, strokeColor=SEEN, strokeWidth=0.9))
     for x, y in filter(None, dots):
-        drawing.add(shapes.Circle(x, y, 1.2, fillColor=SEEN, strokeColor=None))
+        drawing.add(shapes.Circle(x, y, 1.2, **_flat(SEEN)))
     return drawing

@@ -43,7 +43,7 @@ NUMBER = ParagraphStyle("number", CELL, alignment=TA_RIGHT)
 TITLE = ParagraphStyle("title", BODY, fontName=BOLD, fontSize=18, leading=24, textColor=BRAND)
 FIGURE = ParagraphStyle("figure", TITLE, fontSize=16, leading=21)
 HEADING = ParagraphStyle("heading", TITLE, fontSize=11.5, leading=15, spaceBefore=12, spaceAfter=5)
-TABLE = [("FONTNAME", (0, 0), (-1, -1), FONT), ("VALIGN", (0, 0), (-1, -1), "TOP")]
+TABLE: list[Any] = [("FONTNAME", (0, 0), (-1, -1), FONT), ("VALIGN", (0, 0), (-1, -1), "TOP")]
 
 
 def _say(text: object, style: ParagraphStyle = BODY) -> Paragraph:
@@ -64,7 +64,9 @@ def pdf(figures: Figures) -> bytes:
         canvas.drawRightString(A4[0] - MARGIN - 6, 22, str(document.page))
 
     file = io.BytesIO()
-    margins = dict.fromkeys(("leftMargin", "rightMargin", "topMargin", "bottomMargin"), MARGIN)
+    margins: dict[str, Any] = dict.fromkeys(
+        ("leftMargin", "rightMargin", "topMargin", "bottomMargin"), MARGIN
+    )
     document = SimpleDocTemplate(
         file,
         pagesize=A4,
@@ -116,7 +118,7 @@ def _headlines(figures: Figures) -> Table:
         [_say(line.label, CELL), _say(line.value, FIGURE), _say(line.note, NOTE)]
         for line in wording.headlines(figures)
     ]
-    style = [
+    style: list[Any] = [
         *TABLE,
         ("GRID", (0, 0), (-1, -1), 0.5, RULE),
         ("TOPPADDING", (0, 0), (-1, -1), 6),
@@ -157,7 +159,7 @@ def _table(figures: Figures, name: str, weights: Sequence[float], width: float =
         [_say(wording.shown(value), style) for value, style in zip(row, styles, strict=True)]
         for row in (headings, *rows[:MOST_ROWS])
     ]
-    lines = [
+    lines: list[Any] = [
         *TABLE,
         ("BACKGROUND", (0, 0), (-1, 0), HexColor("#e9efe6")),
         ("LINEBELOW", (0, 1), (-1, -1), 0.4, RULE),

@@ -61,7 +61,7 @@ def _nearest(plots: Sequence[Standing], sources: Sequence[Standing]) -> dict[int
     if not plots or not sources:
         return {}
     here, there = (shapely.points(_in_metres(group, sources[0].latitude)) for group in (plots, sources))
-    pairs, metres = shapely.STRtree(there).query_nearest(
+    pairs, metres = shapely.STRtree(np.asarray(there)).query_nearest(
         here, max_distance=NEAR_METRES, return_distance=True, all_matches=False
     )
     found = zip(*pairs.tolist(), metres.round(-1).tolist(), strict=True)
