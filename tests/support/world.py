@@ -30,7 +30,7 @@ class Visitor(Client):
 
 def make_member(cooperative, role, username=None):
     username = username or f"{cooperative.slug}-{role}"
-    user = User.objects.create_user(username, f"{username}@example.org", PASSWORD)
+    user = User.objects.create_user(username, f"{username}@example.org", PASSWORD, language="en")
     return Member.objects.create(cooperative=cooperative, user=user, role=role)
 
 
