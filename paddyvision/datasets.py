@@ -107,8 +107,10 @@ def class_names(root: Path) -> dict[int, str]:
         names = yaml.safe_load(files[0].read_bytes())["names"]
         pairs = names.items() if isinstance(names, dict) else enumerate(names)
         return {int(number): str(name) for number, name in pairs}
-    except (yaml.YAMLError, KeyError, TypeError, ValueError) as error:
-        raise DatasetError(f"{files[0]} must be YAML with a list of class `names`.") from error
+    except yaml.YAMLError as error:
+        raise DatasetError(f"{files[0]} is not valid YAML: {error}") from error
+    except (KeyError, TypeError, ValueError) as error:
+        raise DatasetError(f"{files[0]} must have a list of class `names`.") from error
 
 
 def _digest(path: Path) -> bytes:

@@ -171,8 +171,8 @@ class YoloReader:
         padded = Image.new("RGB", self._size, (114, 114, 114))
         padded.paste(_resized(part, (width, height)), (left, top))
         precision = np.float16 if self.file.input.type == "tensor(float16)" else np.float32
-        pixels = np.asarray(padded).transpose(2, 0, 1)[None].repeat(self._batch, 0).astype(precision) / 255
-        output = self._columns(self.file.run(None, pixels)[0])
+        pixels = np.asarray(padded).transpose(2, 0, 1)[None].repeat(self._batch, 0) / np.float32(255)
+        output = self._columns(self.file.run(None, pixels.astype(precision, copy=False))[0])
         corner = (window[0] * scale - left, window[1] * scale - top)
         return candidates(output, floor, 1 / (np.array(image.size) * scale), corner)
 

@@ -69,4 +69,5 @@ class WiseIoU(nn.Module):
 
 
 def box_loss(name: str) -> Callable[[Tensor, Tensor], Tensor]:
-    return {"ciou": ciou, "eiou": eiou, "alpha-eiou": partial(eiou, alpha=3), "wiou": WiseIoU()}[name]
+    losses: dict[str, Callable] = {"ciou": ciou, "eiou": eiou, "alpha-eiou": partial(eiou, alpha=3)}
+    return WiseIoU() if name == "wiou" else losses[name]

@@ -13,9 +13,13 @@ from torch import nn
 from paddyrules.conditions import CONDITIONS
 from paddyvision.datasets import DatasetError, Example
 from paddyvision.decoding import PhotoError, decode
+from paddyvision.detector import Detector
+from paddyvision.evaluation.lesions import LesionScores
+from paddyvision.evaluation.trials import run_trials
 from paddyvision.labels import FINDINGS, NOT_CROP
 from paddyvision.readers import overview_size
 from paddyvision.training.deployed import DETAIL, OVERVIEW, Calibration, Deployed
+from paddyvision.training.exporting import to_onnx
 from paddyvision.training.swaps import wide_view
 
 HEALTHY_FLAGGED = 0.03  # of each source's healthy photos
@@ -24,6 +28,7 @@ FEWEST_PHOTOS = 10  # of a label, for its threshold to move
 _WIDE_VIEWS = 20
 _BLUR = 0.3  # logits; a photo this near to a threshold counts partly, so no one photo decides it
 _CUTS = np.arange(-3, 3.01, 0.05)
+_BOX_CUTS = (0.1, 0.15, 0.2, 0.25, 0.3, 0.35, 0.4, 0.45, 0.5)
 
 
 class Logits(NamedTuple):
@@ -59,7 +64,19 @@ def calibrate(network: nn.Module, sources: Sequence[Sequence[Example]], before: 
         views = (wide_view(healthy, (DETAIL, 384), chance) for _ in range(_WIDE_VIEWS))
         fine = np.maximum(_logits(deployed, views).fine.max(0) + 0.25, 0)
         calibration = replace(calibration, fine=fine.round(2).tolist())
-    return calibration
+    boxed = [example for example in examples if example.boxes is not None]
+    return replace(calibration, box_thresholds=_box_thresholds(network, calibration, boxed))
+
+
+def _box_thresholds(network: nn.Module, calibration: Calibration, boxed: Sequence[Example]) -> list[float]:
+    """The confidence with the best F1. It decides which boxes are drawn, and never a verdict."""
+    chosen = dict(zip(CONDITIONS, calibration.box_thresholds, strict=True))
+    if len(boxed) >= FEWEST_PHOTOS:
+        trials = run_trials(Detector(to_onnx(network, "", calibration)), boxed)
+        for name, ranking in LesionScores(trials).rankings.items():
+            if np.count_nonzero(ranking.labelled) >= FEWEST_PHOTOS:
+                chosen[name] = max(_BOX_CUTS, key=lambda cut: ranking.counts(cut).as_json()["f1"] or 0)
+    return list(chosen.values())
 
 
 def thresholds(logits: NDArray, truth: NDArray, source: NDArray, before: list[float]) -> list[float]:

@@ -85,7 +85,7 @@ class Run:
             group["lr"] = self.recipe.rate * group["share"] * rate_share(self.recipe, self.step)
         losses = self.loss(self.network(as_input(batch.photos)), batch)
         self.optimiser.zero_grad()
-        sum(losses.values()).backward()
+        torch.stack(list(losses.values())).sum().backward()
         nn.utils.clip_grad_norm_(
             self.network.parameters(), self.recipe.clip, error_if_nonfinite=True, foreach=True
         )

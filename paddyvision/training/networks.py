@@ -53,7 +53,7 @@ def load(path: Path) -> Trained:
         network.load_state_dict({**_counters(network), **weights})
     except (KeyError, TypeError, RuntimeError, EOFError, OSError, pickle.UnpicklingError) as error:
         raise ModelError(f"{path} does not hold the weights of a PaddyWatch network.") from error
-    return Trained(name, network.eval(), calibration and Calibration(**calibration))
+    return Trained(name, network.eval(), Calibration(**calibration) if calibration else None)
 
 
 def _counters(network: nn.Module) -> dict[str, Tensor]:

@@ -4,11 +4,11 @@ from dataclasses import dataclass, field, replace
 
 # Shares of each batch, by the method of `staging.Stage` that paints them.
 _PADDYNET_MIX = {
-    "boxed": 16,
+    "boxed": 21,
     "mosaic": 22,
     "lesion_free": 2,
     "healed": 3.5,
-    "field": 34,
+    "field": 28,
     "healthy": 2,
     "paper": 5,
     "pasted": 12,
@@ -36,7 +36,7 @@ class Recipe:
     class_gain: float = 1
     photo_gain: float = 2
     mix: dict[str, float] = field(default_factory=lambda: dict(_PADDYNET_MIX))
-    evenness: float = 0.6  # 0 draws photos evenly, 1 draws labels evenly
+    evenness: float = 0.8  # 0 draws photos evenly, 1 draws labels evenly
     colour: tuple[float, float, float] = (0.015, 0.35, 0.25)  # hue, saturation, brightness
     damage: bool = True  # glare, blur and JPEG blocks
     seed: int = 0

@@ -90,13 +90,13 @@ class Stage:
     def field(self) -> None:
         source = self.pools.field.draw(self.chance)
         if source.labels:
-            self._whole(source, self._between(0.95, 1.35), upright=self.chance.random() < 0.8)
+            self._whole(source, self._between(0.95, 1.6), upright=self.chance.random() < 0.8)
         else:
             self.healthy()
 
     def healthy(self) -> None:
         """Any part of a healthy photo is healthy, so it can also stand in for a close-up."""
-        zoom = self._between(0.95, 1.35) if self.chance.random() < 0.7 else self._between(1.35, 3.5)
+        zoom = self._between(0.95, 1.6) if self.chance.random() < 0.75 else self._between(1.6, 3.5)
         self._whole(self.pools.healthy.draw(self.chance), zoom, upright=self.chance.random() < 0.8)
 
     def paper(self) -> None:
@@ -173,7 +173,7 @@ class Stage:
     def _whole(self, source: Source, zoom: float, upright: bool) -> None:
         """A photo with no boxes: its label could rest on any part, so little of it may be cut off."""
         linear = self._turn(0.2, upright) * self.side / np.sqrt(source.size.prod()) * zoom
-        spot = source.size * (0.5 + self.chance.uniform(-0.5, 0.5, 2) * max(1 - 1 / zoom, 0.08))
+        spot = source.size * (0.5 + self.chance.triangular(-0.5, 0, 0.5, 2) * max(1 - 1 / zoom, 0.08))
         self.canvas.place(source, affine(linear, spot, np.full(2, self.side / 2)), self.canvas.whole)
 
     def _frame(self, source: Source, window: Window, zoom: float) -> None:
@@ -199,7 +199,7 @@ class Stage:
         return affine(linear, np.clip(spot, *limits), (low + high) / 2)
 
     def _turn(self, tilt: float, upright: bool = False) -> NDArray:
-        angle = 0 if upright else self.chance.integers(4) * np.pi / 2
+        angle = 0.0 if upright else int(self.chance.integers(4)) * np.pi / 2
         angle += self.chance.uniform(-tilt, tilt) * (self.chance.random() < 0.4)
         squeeze = self._between(0.87, 1.15)
         return rotation(angle) @ np.diag([squeeze * self.chance.choice((-1, 1)), 1 / squeeze])

@@ -34,5 +34,5 @@ def wide_view(examples: Sequence[Example], size: tuple[int, int], chance: np.ran
     view = Image.new("RGB", size)
     for x in range(0, size[0], _SIDE):
         for y in range(0, size[1], _SIDE):
-            view.paste(_square(examples[chance.integers(len(examples))]), (x, y))
+            view.paste(_square(examples[int(chance.integers(len(examples)))]), (x, y))
     return view
