@@ -3,6 +3,7 @@ import os
 import pytest
 from django.core.cache import cache
 from django.db import connection
+from django.utils import translation
 
 import paddywatch.celery  # noqa: F401  (wake-ups go through this app)
 from farm.access import working_for
@@ -31,6 +32,7 @@ def pytest_collection_modifyitems(items):
 def fresh_state(settings, tmp_path):
     settings.MEDIA_ROOT = tmp_path / "data" / "files"
     cache.clear()
+    translation.deactivate()  # a request leaves its language active in the thread
 
 
 @pytest.fixture
