@@ -101,12 +101,12 @@ def score(answers: list[dict[str, Any]]) -> list[Row]:
     def flags(said: list[str]) -> bool:
         return said[0] in CONDITIONS
 
-    same = (sum(answer[side] == answer["truth"] for answer in answers) for side in SIDES)
-    rows = [Row(_("Same answer as the reviewer"), len(answers), *same)]
+    baseline, candidate = (sum(answer[side] == answer["truth"] for answer in answers) for side in SIDES)
+    rows = [Row(_("Same answer as the reviewer"), len(answers), baseline, candidate)]
     for condition, name in CONDITION_LABELS.items():
         showing = [answer for answer in answers if condition in answer["truth"]]
-        found = (sum(condition in answer[side] for answer in showing) for side in SIDES)
-        rows.append(Row(_("%(condition)s found") % {"condition": name}, len(showing), *found))
+        baseline, candidate = (sum(condition in answer[side] for answer in showing) for side in SIDES)
+        rows.append(Row(_("%(condition)s found") % {"condition": name}, len(showing), baseline, candidate))
     without = [answer for answer in answers if not flags(answer["truth"])]
     baseline, candidate = (sum(flags(answer[side]) for answer in without) for side in SIDES)
     return [*rows, Row(_("False alarms"), len(without), baseline, candidate, more_is_better=False)]

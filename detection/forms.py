@@ -26,9 +26,14 @@ class DayField(forms.DateField):
             raise ValidationError(_("Choose a day between 2005 and today."))
 
 
-class PlotForm(forms.Form):
-    """Fills the choices of `plot` once the cooperative is known."""
+class PlotField(forms.ModelChoiceField):
+    """A PlotForm fills in its choices, since no plot can be queried before the cooperative is known."""
 
+    def __init__(self, **kwargs: Any) -> None:
+        super().__init__(None, **kwargs)
+
+
+class PlotForm(forms.Form):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.fields["plot"].queryset = self.plots().defer("boundary")  # type: ignore[attr-defined]
@@ -38,9 +43,7 @@ class PlotForm(forms.Form):
 
 
 class UploadForm(PlotForm):
-    plot = forms.ModelChoiceField(
-        None, label=_("Plot"), required=False, empty_label=_("Find it from each photo's GPS position")
-    )
+    plot = PlotField(label=_("Plot"), required=False, empty_label=_("Find it from each photo's GPS position"))
     day = DayField(label=_("Day taken"), required=False, help_text=_("Only for photos that carry no date."))
 
     def plots(self) -> QuerySet[Plot]:
@@ -48,7 +51,7 @@ class UploadForm(PlotForm):
 
 
 class FilterForm(PlotForm):
-    plot = forms.ModelChoiceField(None, label=_("Plot"), required=False, empty_label=_("All"))
+    plot = PlotField(label=_("Plot"), required=False, empty_label=_("All"))
     condition = forms.ChoiceField(
         label=_("Condition"), required=False, choices=[("", _("All")), *CONDITION_LABELS.items()]
     )
@@ -88,7 +91,7 @@ class FilterForm(PlotForm):
 
 
 class CorrectionForm(PlotForm):
-    plot = forms.ModelChoiceField(None, label=_("Plot"))
+    plot = PlotField(label=_("Plot"))
     taken_at = forms.DateTimeField(
         label=_("Taken"),
         widget=forms.DateTimeInput(format="%Y-%m-%dT%H:%M", attrs={"type": "datetime-local"}),

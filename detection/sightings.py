@@ -35,7 +35,7 @@ def _sightings_in(photo: Photo) -> list[Sighting]:
             scene=photo.scene,
             confirmed=photo.reviewed_at is not None,
             strength=measures["strength"],
-            lesions=measures["lesions"],
+            lesions=int(measures["lesions"]),
         )
         for condition, measures in evidence.items()
     ]

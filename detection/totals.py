@@ -42,12 +42,12 @@ def _mark_repeats(photos: list[Photo]) -> set[PlotDay]:
     """Of a plot's identical files the reviewed one counts, else the earliest, whichever arrived first."""
     plots, sums = {photo.plot_id for photo in photos}, {photo.sha256 for photo in photos}
     rows = unscoped_photos().countable().filter(sha256__in=sums, plot__in=plots)
-    copies = defaultdict(list)
+    copies: dict[tuple[int, str], list[Any]] = defaultdict(list)
     for plot_id, sha256, reviewed_at, *rest in rows.values_list(
         "plot", "sha256", "reviewed_at", "taken_at", "pk", "is_repeat", "day"
     ):
         copies[plot_id, sha256].append((reviewed_at is None, *rest))
-    moved = set()
+    moved: set[PlotDay] = set()
     for (plot_id, _), group in copies.items():
         for rank, (_, _, pk, is_repeat, day) in enumerate(sorted(group)):
             if is_repeat != (rank > 0):

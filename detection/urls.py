@@ -1,4 +1,4 @@
-from django.urls import include, path
+from django.urls import URLPattern, URLResolver, include, path
 
 from detection.views import models, photos, review, upload
 
@@ -13,7 +13,7 @@ _photo = [
     path("review/", review.review_photo, name="review-photo"),
     path("review/withdraw/", review.withdraw, name="withdraw"),
 ]
-_cooperative = [
+_cooperative: list[URLPattern | URLResolver] = [
     path("photos/", photos.photo_list, name="photos"),
     path("photos/retry/", photos.retry_failed, name="retry"),
     path("photos/upload/", upload.upload_page, name="upload"),

@@ -13,7 +13,7 @@ class CaptureTimeField(serializers.DateTimeField):
 
     def enforce_timezone(self, value: datetime) -> datetime:
         # DRF would convert it, which overflows on the wildest times that a wrong clock sends.
-        return value if value.tzinfo else value.replace(tzinfo=self.default_timezone())
+        return value if value.tzinfo else value.replace(tzinfo=timezone.get_current_timezone())
 
 
 class UploadSerializer(serializers.Serializer[Any]):

@@ -96,7 +96,7 @@ class Photo(Leased):
     invites_review = models.BooleanField(default=False)  # the model found something, or nearly did
 
     if TYPE_CHECKING:
-        objects: ClassVar[PhotoManager]  # type: ignore[assignment]
+        objects: ClassVar[PhotoManager]
     else:
         objects = ScopedManager(cooperative="cooperative", _manager_class=PhotoManager)
 

@@ -98,7 +98,9 @@ def model_list(request: MemberRequest) -> HttpResponse:
         "active": active,
         "activation": Activation.objects.first(),
         "previous": versions.previous_model(),
-        "others": [_candidate(version, comparisons.get(version and version.pk)) for version in others],
+        "others": [
+            _candidate(version, comparisons.get(version.pk if version else None)) for version in others
+        ],
         "reviewed": len(comparing.reviewed_photos()),
         "few": FEW_PHOTOS,
         "left": queue.reanalysis_left(),

@@ -13,7 +13,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from detection import corrections, dataset, reviewing
-from detection.forms import PlotForm, ReviewForm
+from detection.forms import PlotField, PlotForm, ReviewForm
 from detection.labels import CONDITION_LABELS
 from detection.models import Photo
 from farm.access import MemberRequest, requires
@@ -23,7 +23,7 @@ from farm.models.people import Right
 class PlaceForm(PlotForm):
     """Where the reviewer is in the queue. It travels in the address; what is wrong in it is ignored."""
 
-    plot = forms.ModelChoiceField(None, required=False)
+    plot = PlotField(required=False)
     skip = forms.IntegerField(required=False, min_value=0)
     last = forms.UUIDField(required=False)
 

@@ -1,8 +1,6 @@
 import hashlib
 from datetime import timedelta
 
-import numpy as np
-import onnx
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils import timezone
@@ -17,6 +15,7 @@ from paddyvision.modelfile import MAX_MODEL_BYTES
 from paddyvision.sketches import sketch_jpeg
 from tests.support.photos import add_photo, pending_photo
 from tests.support.world import logged_in, run_jobs
+from tests.support.yolo import yolo_model
 
 MODELS = "/c/dong-tam/models/"
 pytestmark = pytest.mark.slow
@@ -24,16 +23,7 @@ pytestmark = pytest.mark.slow
 
 def alarmist():
     """Shaped like an Ultralytics export. It finds its first class in the middle of every photo."""
-    helper, floats = onnx.helper, onnx.TensorProto.FLOAT
-    answer = onnx.numpy_helper.from_array(np.float32([32, 32, 20, 20, 0.9, 0.1]).reshape(1, 6, 1))
-    graph = helper.make_graph(
-        [helper.make_node("Constant", [], ["output0"], value=answer)],
-        "alarmist",
-        [helper.make_tensor_value_info("images", floats, [1, 3, 64, 64])],
-        [helper.make_tensor_value_info("output0", floats, [1, 6, 1])],
-    )
-    model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", 17)], ir_version=9)
-    helper.set_model_props(model, {"names": "{0: 'mystery', 1: 'Healthy'}", "task": "detect"})
+    model = yolo_model(["mystery", "Healthy"], [[160], [160], [100], [100], [0.9], [0.1]])
     return model.SerializeToString()
 
 

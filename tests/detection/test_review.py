@@ -127,11 +127,10 @@ def test_the_export_is_a_data_set_that_the_trainer_reads(coop, plot, manager, tm
 
 
 @pytest.mark.slow
-def test_a_manager_clears_the_queue_from_the_keyboard(start_site, page, coop, manager):
+def test_a_manager_clears_the_queue_from_the_keyboard(live_server, page, coop, manager):
     photos = [add_photo(make_plot(coop, str(score)), "leaf_blast", score) for score in (0.99, 0.9, 0.8, 0.7)]
-    site = start_site()
-    browser.log_in(page, site, manager)
-    page.goto(f"{site.url}/c/dong-tam/review/")
+    browser.log_in(page, live_server, manager)
+    page.goto(f"{live_server.url}/c/dong-tam/review/")
     browser.assert_sound(page)
 
     def answer(*keys):
@@ -167,5 +166,5 @@ def test_a_manager_clears_the_queue_from_the_keyboard(start_site, page, coop, ma
         ("leaf_folder", [131, 96, 195, 147]),
     ]
     for path in ("review/agreement/", "photos/", f"photos/{photos[0].uuid}/"):
-        page.goto(f"{site.url}/c/dong-tam/{path}")
+        page.goto(f"{live_server.url}/c/dong-tam/{path}")
         browser.assert_sound(page)
