@@ -43,8 +43,9 @@ def save_review(
     verdict: str,
     conditions: list[str] | None = None,
     boxes: list[dict[str, Any]] | None = None,
+    boxes_checked: bool = False,
 ) -> None:
-    """Without `boxes`, the model's boxes of the confirmed conditions stay, as unchecked."""
+    """Without `boxes`, the model's boxes of the confirmed conditions stay."""
     suspected = verdict == Verdict.SUSPECTED
     conditions = [name for name in CONDITIONS if suspected and name in (conditions or ())]
     if suspected and not conditions:
@@ -64,7 +65,7 @@ def save_review(
                     for box in drawn
                     if box["condition"] in conditions
                 ],
-                "boxes_checked": boxes is not None,
+                "boxes_checked": boxes_checked,
                 "model_verdict": analysis.verdict if analysis else "",
                 "model_conditions": analysis.conditions if analysis else [],
             },

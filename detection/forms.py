@@ -113,7 +113,9 @@ class ReviewForm(forms.Form):
         super().__init__(*args, **kwargs)
         self.photo = photo
 
-    def clean_boxes(self) -> list[dict[str, Any]]:
+    def clean_boxes(self) -> list[dict[str, Any]] | None:
+        if not self.data.get("boxes"):  # the page's script has not run, which is not the same as no boxes
+            return None
         boxes = self.cleaned_data["boxes"] or []
         if not isinstance(boxes, list) or len(boxes) > MAX_BOXES or not all(map(self._fits, boxes)):
             raise ValidationError(_("A box is malformed or lies outside the photo."))

@@ -83,9 +83,7 @@ def review_photo(request: MemberRequest, photo_uuid: UUID) -> HttpResponse:
     in_queue = "queue" in request.GET
     form = ReviewForm(request.POST or None, photo=photo)
     if form.is_valid():
-        answer = form.cleaned_data
-        boxes = answer["boxes"] if answer["boxes_checked"] else None
-        corrections.save_review(photo, request.member, answer["verdict"], answer["conditions"], boxes)
+        corrections.save_review(photo, request.member, **form.cleaned_data)
         if in_queue:
             return redirect(_queue_url(request, last=photo.uuid))
         messages.success(request, _("Your review is saved."))
