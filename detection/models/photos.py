@@ -1,17 +1,16 @@
 from collections.abc import Collection
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import Any, ClassVar, Self
 
 from django.db import models
 from django.db.models import Q
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
-from django_scopes import ScopedManager
 
 from detection.labels import FAILURES, VERDICT_LABELS
 from devices.models.nodes import Node
 from farm.leases import Leased
-from farm.models.base import TenantModel
+from farm.models.base import TenantManager, TenantModel
 from farm.models.land import Plot
 from farm.models.people import User
 from paddyrules.conditions import CONDITIONS
@@ -41,7 +40,7 @@ class PhotoQuerySet(models.QuerySet["Photo"]):
         return self.select_related("analysis", "review", "plot")
 
 
-PhotoManager = models.Manager.from_queryset(PhotoQuerySet)
+PhotoManager = TenantManager.from_queryset(PhotoQuerySet)
 
 
 class Photo(Leased):
@@ -95,10 +94,7 @@ class Photo(Leased):
     reviewed_at = models.DateTimeField(null=True)
     invites_review = models.BooleanField(default=False)  # the model found something, or nearly did
 
-    if TYPE_CHECKING:
-        objects: ClassVar[PhotoManager]
-    else:
-        objects = ScopedManager(cooperative="cooperative", _manager_class=PhotoManager)
+    objects: ClassVar[PhotoManager] = PhotoManager()
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["uuid", "cooperative"], name="unique_photo_uuid")]
