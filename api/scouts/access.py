@@ -1,6 +1,6 @@
 """The phone app calls with the site's own session cookie."""
 
-from typing import Any, cast
+from typing import cast
 
 from drf_spectacular.authentication import SessionScheme
 from rest_framework.authentication import SessionAuthentication
@@ -23,10 +23,10 @@ class LoginAuthentication(SessionAuthentication):
 class MemberAuthentication(LoginAuthentication):
     """`request.auth` is the user's membership of the cooperative in the address."""
 
-    def authenticate(self, request: Request) -> tuple[User, Member] | None:  # type: ignore[override]
+    def authenticate(self, request: Request) -> tuple[User, Member] | None:
         if not (login := super().authenticate(request)):
             return None
-        slug = cast(dict[str, Any], request.parser_context)["kwargs"]["coop"]
+        slug = request.parser_context["kwargs"]["coop"]
         member = next((m for m in memberships(login[0]) if m.cooperative.slug == slug), None)
         if member is None:
             raise NotFound
@@ -36,12 +36,12 @@ class MemberAuthentication(LoginAuthentication):
 
 
 class LoginScheme(SessionScheme):
-    target_class = LoginAuthentication
+    target_class = "api.scouts.access.LoginAuthentication"
     name = "login"
 
 
 class MemberScheme(SessionScheme):
-    target_class = MemberAuthentication
+    target_class = "api.scouts.access.MemberAuthentication"
     name = "scoutLogin"
 
 
