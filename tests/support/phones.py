@@ -15,7 +15,7 @@ from tests.support import browser, needs
 # Browsers trust 127.0.0.1 as they do HTTPS. Under this name the same server is plain HTTP.
 PLAIN_HOST = "plain.test"
 READY = "Ready to work without signal."
-PATIENCE_MS = 120_000
+PATIENCE_MS = 90_000
 expect.set_options(timeout=PATIENCE_MS)
 
 

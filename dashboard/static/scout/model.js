@@ -16,6 +16,7 @@ const canRun =
   WebAssembly.validate(Uint8Array.from(atob(SIMD_PROBE), (letter) => letter.charCodeAt(0)));
 
 let tried = null; // the checksum of the model last given to the engine
+let starting = Promise.resolve();
 let updating = null;
 let pausedUntil = 0;
 
@@ -23,7 +24,13 @@ let pausedUntil = 0;
 const fitsPhone = ({ spec }) => spec.plain !== false;
 const storedModel = () => recall(`model/${state.cooperative.slug}`);
 
-export async function startStoredModel() {
+/** In turn, or an old model that is slow to start would report itself ready after its successor. */
+export function startStoredModel() {
+  starting = starting.then(start).catch(console.warn);
+  return starting;
+}
+
+async function start() {
   if (!canRun) return update({ model: { stage: "server" } });
   const [model, engine] = [await storedModel(), await recall(runtime.url, "runtime")];
   if (model && !fitsPhone(model)) {

@@ -16,8 +16,8 @@ pytestmark = pytest.mark.slow
 WORDS = {"suspected": "Suspected", "other": "Other damage", "clear": "Nothing seen", "unusable": "Unusable"}
 
 
-def spread(folder, count):
-    paths = sorted(needs.shared_data(folder).rglob("*.jpg"))
+def spread(folder, count, pattern="*.jpg"):
+    paths = sorted(needs.shared_data(folder).rglob(pattern))
     return [paths[index * len(paths) // count] for index in range(count)]
 
 
@@ -62,7 +62,8 @@ def pick_and_compare(phone, files):
 
 
 def test_browser_and_server_agree_on_48_of_50_photos(phone, mast, scout, plot):
-    paths = [*spread("lesions/images/test", 20), *spread("canopy/test", 18), *spread("leaves/test", 12)]
+    close_ups = spread("lesions/images/test", 20, "closeup_*.jpg")  # its other photos are in canopy/ too
+    paths = [*close_ups, *spread("canopy/test", 18), *spread("leaves/test", 12)]
     # The data sets' photos are small. At a camera's size, the model takes its second, closer look.
     files = [
         (f"{index}.jpg", path.read_bytes() if index % 5 else jpeg(enlarged(path, (1920, 1440))))
