@@ -11,6 +11,7 @@ from typing import Self
 from paddynode.modem import errors, pdu
 from paddynode.modem.errors import ModemError, NoAnswer, OutcomeUnknown, Refused, Restarted
 from paddynode.modem.line import END_OF_TEXT, ESCAPE, Line
+from paddyrules.segments import count_segments
 
 # At home or roaming, with full service or (on LTE) with SMS only.
 REGISTERED = {"1", "5", "6", "7"}
@@ -111,10 +112,13 @@ class Modem:
         """
         if not re.fullmatch(r"\+?[0-9]{3,15}", number):
             raise errors.Unsendable("A phone number is 3 to 15 digits, with + before a country code.")
-        self._reference += 1
-        lines = pdu.split(number, text, self._reference)
-        if not text or len(lines) > MOST_PARTS:
+        if not text or count_segments(text) > MOST_PARTS:
             raise errors.Unsendable(f"A text must not be empty, nor longer than {MOST_PARTS} parts.")
+        self._reference += 1
+        try:
+            lines = pdu.split(number, text, self._reference)
+        except UnicodeEncodeError as error:
+            raise errors.Unsendable("The text is not UTF-8. Check the terminal's encoding.") from error
         for done, line in enumerate(lines):
             try:
                 self._send_part(line)
@@ -184,11 +188,13 @@ class Modem:
             try:
                 self._line.command("AT", self._patience.pause)
                 return
-            except (NoAnswer, Refused):
+            except (NoAnswer, Refused) as error:
                 if time.monotonic() > deadline:
                     raise
                 # A program killed at the prompt leaves the modem waiting for the rest of a text.
-                self._line.write(ESCAPE)
+                # The line is ended, or a modem that was not waiting takes the escape as part of the next.
+                if isinstance(error, NoAnswer):
+                    self._line.write(ESCAPE + b"\r")
                 time.sleep(self._patience.pause / 5)
 
     def _unlock(self) -> None:

@@ -1,7 +1,7 @@
 """What can go wrong with a modem, in words that say what to do."""
 
 NO_SIM = "There is no SIM. Insert one with the power off."
-NEEDS_PIN = "The SIM asks for a PIN. Give it with `paddynode configure --pin`, or turn it off in a phone."
+NEEDS_PIN = "The SIM asks for a PIN. Give it with the option --pin, or turn it off in a phone."
 NEEDS_PUK = "The SIM is locked and asks for its PUK. Unlock it in a phone."
 SIM_BUSY = "The SIM is not ready yet."
 NO_NETWORK = (
@@ -64,8 +64,8 @@ class Restarted(ModemError):
 
 
 class Refused(ModemError):
-    def __init__(self, family: str, code: str) -> None:
-        cause = CAUSES.get((family, code), "The modem refused the command.")
+    def __init__(self, family: str, code: str, command: str = "the command") -> None:
+        cause = CAUSES.get((family, code), f"The modem refused {command}.")
         super().__init__(f"{cause} (+{family} ERROR {code})" if family else cause)
         self.permanent = (family, code) in {("CMS", "1"), ("CMS", "304"), ("CMS", "305")}
         self.busy = cause == SIM_BUSY

@@ -27,7 +27,7 @@ class Line:
                 f"Cannot open the modem's port ({error}). Check its name, "
                 "that this user is in the group dialout, and that nothing else is using it."
             ) from error
-        self._buffer = b""
+        self._buffer, self._asked = b"", ""
         self.low_voltage = False
 
     def close(self) -> None:
@@ -43,7 +43,8 @@ class Line:
         with self._port():
             stale = self._buffer + self._serial.read(self._serial.in_waiting)
         self.low_voltage |= b"UNDER-VOLTAGE" in stale
-        self._buffer = b""
+        # Without its argument, which may be the PIN.
+        self._buffer, self._asked = b"", text.partition("=")[0]
         self.write(text.encode("ascii") + b"\r")
 
     def write(self, data: bytes) -> None:
@@ -86,7 +87,7 @@ class Line:
             if RESTART.search(line):
                 raise Restarted
             if error := ERROR.search(line):
-                raise Refused(error[1] or "", error[2] or "")
+                raise Refused(error[1] or "", error[2] or "", self._asked)
             if line:
                 return line
 
