@@ -10,6 +10,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
+from alerts.node_signals import signal_cut_off_nodes
 from alerts.outbox.notices import notify_staff
 from devices.fleet import IDLE, SILENT_AFTER, State, sim_trouble, with_state
 from devices.models.duties import FleetWatch
@@ -32,6 +33,13 @@ def watch_fleets() -> None:
     for cooperative in Cooperative.objects.all():
         with working_for(cooperative), transaction.atomic():
             _watch(cooperative, timezone.now())
+
+
+@job("messages.signal_nodes", every=60)
+def signal_nodes() -> None:
+    for cooperative in Cooperative.objects.all():
+        with working_for(cooperative):
+            signal_cut_off_nodes()
 
 
 def _watch(cooperative: Cooperative, now: datetime) -> None:

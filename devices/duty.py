@@ -1,7 +1,7 @@
 """Which node may text a plot's farmers while the server is out of reach.
 
 An offline node cannot be told to stop, so the duty passes on only when its holder has said that it has
-given the list up, or when that list has expired.
+given the list up, when that list has expired, or when the holder is retired.
 """
 
 from datetime import datetime

@@ -10,6 +10,7 @@ from django.db import transaction
 from django.utils import timezone
 from django_scopes import scopes_disabled
 
+from devices.models.duties import FallbackDuty
 from devices.models.nodes import Node, Placement
 from devices.placements import take_down
 from farm.models.land import Plot
@@ -83,6 +84,8 @@ def retire(node: Node) -> None:
     now = timezone.now()
     revoke_token(node)
     take_down(node, now)
+    # Whoever retires a node vouches that it is switched off, so another need not wait for its list to expire.
+    FallbackDuty.objects.filter(node=node).delete()
     _change(node, retired_at=now)
 
 

@@ -37,11 +37,16 @@ class Contact:
         self._started = clock.machine.uptime()
 
     @property
+    def lost(self) -> bool:
+        grace = min(self.settings.fallback_minutes * 60, GRACE_SECONDS)
+        return bool(self.timer.failures) and self._clock.machine.uptime() >= grace
+
+    @property
     def long_silent(self) -> bool:
-        last, wait = self._store.get("last_contact"), self.settings.fallback_minutes * 60
-        if not self.timer.failures or not last or self._clock.machine.uptime() < min(wait, GRACE_SECONDS):
+        last = self._store.get("last_contact")
+        if not self.lost or not last:
             return False
-        return self._clock.age(Stamp(*last)) >= wait
+        return self._clock.age(Stamp(*last)) >= self.settings.fallback_minutes * 60
 
     def check_in(self, vitals: Callable[[], dict[str, Any]]) -> None:
         try:

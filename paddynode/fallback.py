@@ -12,6 +12,8 @@ from paddyrules.evidence import Sighting, strength
 from paddyrules.keywords import Intent
 from paddyrules.watch import Watch
 
+SIGNAL = "PaddyWatch node signal "
+
 
 class Fallback:
     """Holds the duty: the plot's alert state and its phones, which the server gives to one node a plot."""
@@ -26,6 +28,15 @@ class Fallback:
 
     def take(self, duty: dict[str, Any] | None) -> None:
         self._store.put("duty", duty)
+
+    def heed_signal(self, body: str) -> bool:
+        """Leave an outbreak to the server, if the text says that it has it. Says whether it is a signal."""
+        if duty := self._duty():
+            for condition, signal in duty["signals"].items():
+                if signal in body:
+                    duty["watch"]["standings"][condition]["open"] = True
+            self.take(duty)
+        return SIGNAL in body
 
     def change_consent(self, phone: str, intent: Intent, language: str) -> bool:
         """Apply a farmer's keyword to the list at once. Says whether the phone is now on it."""
@@ -51,7 +62,9 @@ class Fallback:
         watch, now = Watch.from_json(duty["watch"]), self._clock.now()
         photos = self._spool.suspected(watch.plot)
         sightings = [sighting for photo in photos for sighting in self._sightings(photo, node)]
-        for due in watch.due(sightings, now, {photo.sha256 for photo in photos if photo.offered}):
+        waiting = now < datetime.fromisoformat(duty["wait_until"])
+        left_to_server = {photo.sha256 for photo in photos if photo.offered and waiting}
+        for due in watch.due(sightings, now, left_to_server):
             for person in duty["farmers" if due.to_farmers else "managers"]:
                 phone = person["phone"]
                 if person.get("stopped") or not self._ledger.may_send(due.key, phone):

@@ -95,7 +95,9 @@ class Inbox:
 
     def _keep(self, text: Part, settings: Settings) -> None:
         phone = _international(text.number, settings.calling_code)
-        if self._self_test.recognise(text.text) or not is_personal_number(phone):
+        if self._self_test.recognise(text) or self._fallback.heed_signal(text.text):
+            return
+        if not is_personal_number(phone):
             return
         # Named by its content, because a power cut before the delete brings the same text again.
         name = f"{settings.node} {phone} {text.sent_at or uuid4()} {text.text}"

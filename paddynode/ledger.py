@@ -47,7 +47,7 @@ class Ledger:
         Once the server may have heard of a key, the rest of that key's texts are the server's to send.
         """
         rows = self._store.rows("SELECT * FROM texts WHERE key = ?", key)
-        if any(row["reported"] for row in rows):
+        if any(row["reported"] for row in rows) or self._carried(key, phone):
             return False
         return all(
             row["outcome"] == "failed"
@@ -98,6 +98,11 @@ class Ledger:
         for row in self._store.rows(settled, Reported.YES, Kind.REPLY, Kind.SELF_TEST):
             if self._clock.age(stamp_of(row)) > REMEMBER_SECONDS:
                 self._store.run("DELETE FROM texts WHERE id = ?", row["id"])
+
+    def _carried(self, key: str, phone: str) -> bool:
+        """Whether this news may have reached the phone as a text sent for the server."""
+        leased = "SELECT about FROM texts WHERE kind = ? AND phone = ? AND outcome != 'failed'"
+        return any(json.loads(row[0])["news"] == key for row in self._store.rows(leased, Kind.LEASED, phone))
 
 
 def stamp_of(row: Row) -> Stamp:

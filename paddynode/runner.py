@@ -141,6 +141,8 @@ class Runner:
         if not self.contact.in_reach:
             if self.inbox.answer_one(modem):
                 return True
+            if self.contact.lost and self.self_test.ask_the_time(modem, settings.sim_number):
+                return True
             return self.contact.long_silent and self.fallback.warn_one(modem, settings.node)
         if self.inbox.unreported():
             # The server hears of a STOP before it is asked for another text.
@@ -153,7 +155,9 @@ class Runner:
         lease = self.contact.uplink.call("POST", "node/texts/lease")
         fresh = bool(lease) and not self.ledger.has(lease["id"])
         if fresh and self.clock.now() < datetime.fromisoformat(lease["expires_at"]):
-            self.ledger.send(modem, Kind.LEASED, lease["id"], lease["phone"], lease["body"])
+            self.ledger.send(
+                modem, Kind.LEASED, lease["id"], lease["phone"], lease["body"], news=lease["key"]
+            )
         self.contact.report()
         return fresh
 

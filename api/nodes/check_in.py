@@ -16,6 +16,7 @@ from rest_framework.response import Response
 
 from alerts.farmers.phones import as_dialled
 from alerts.models.policy import AlertPolicy
+from alerts.node_signals import signal_text, wait_for_server_until
 from alerts.outbox.offline import manager_recipients, offline_recipients
 from alerts.outbreaks.offline import export_watch
 from api.nodes.base import NOT_FOUND, REFUSALS, Digest, JsonNodeView, read
@@ -88,7 +89,7 @@ class HeartbeatView(JsonNodeView):
             "settings": asdict(settings),
             "model": {"sha256": model.sha256, "class_map": model.class_map},
             "test_shot": _test_shot(node),
-            "duty": {"until": until, **_lists(plot)} if plot and until else None,
+            "duty": {"until": until, **_briefing(node, plot)} if plot and until else None,
         }
         # Read last, since the node sets its clock by it.
         return Response(orders | {"time": timezone.now()})
@@ -136,12 +137,17 @@ def _test_shot(node: Node) -> UUID | None:
     )
 
 
-def _lists(plot: Plot) -> dict[str, Any]:
+def _briefing(node: Node, plot: Plot) -> dict[str, Any]:
     """Only the numbers that the node may need go to a card that stands in a field."""
     watch = export_watch(plot)
     review_first = watch["policy"]["review_first"]
     return {
         "watch": watch,
+        "wait_until": wait_for_server_until(node),
+        "signals": {
+            condition: signal_text(plot.pk, condition, standing["episode"])
+            for condition, standing in watch["standings"].items()
+        },
         "farmers": [] if review_first else [asdict(person) for person in offline_recipients(plot)],
         "managers": [asdict(person) for person in manager_recipients(plot.cooperative)]
         if review_first

@@ -12,6 +12,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from alerts.farmers.inbound import receive_from_modem
+from alerts.models.messages import Message
 from alerts.outbox.modems import lease_text, report_outcome
 from alerts.outbox.offline import record_offline_text
 from alerts.outbreaks.offline import adopt
@@ -29,6 +30,7 @@ class LeaseSerializer(serializers.Serializer[Any]):
     phone = serializers.CharField()
     body = serializers.CharField()
     expires_at = serializers.DateTimeField(help_text="The send must not start after this.")
+    key = serializers.CharField(help_text="Names the news, so that the node does not repeat it offline.")
 
 
 class OutcomeSerializer(serializers.Serializer[Any]):
@@ -69,7 +71,9 @@ class LeaseView(JsonNodeView):
         """The next text for this node's modem. It is the same one until its outcome is reported."""
         note_contact(self.node)
         lease = lease_text(self.node) if self.node.has_modem and not self.node.paused else None
-        return Response(asdict(lease)) if lease else Response(status=204)
+        if lease is None:
+            return Response(status=204)
+        return Response(asdict(lease) | {"key": Message.objects.get(history__uuid=lease.id).key})
 
 
 class OutcomeView(JsonNodeView):

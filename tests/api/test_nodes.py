@@ -110,6 +110,12 @@ def test_the_duty_of_a_silent_node_passes_on_when_its_list_expires(plot, node):
         assert beat(node, holding=plot.pk)["duty"] is None
 
 
+def test_retiring_its_holder_frees_the_duty(plot, node):
+    beat(node)
+    registration.retire(node)
+    assert beat(world.make_node(plot, "N2"))["duty"]
+
+
 def test_a_broken_modem_yields_the_duty_to_a_sound_one(plot, node):
     second = world.make_node(plot, "N2")
     assert beat(node, modem_problem="No SIM")["duty"]

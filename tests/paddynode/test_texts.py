@@ -18,6 +18,7 @@ from paddynode.config import Config
 from paddynode.disk import Store
 from tests.support import world
 from tests.support.nodes import Pi, pictures
+from tests.support.outbreaks import break_out
 
 LAN, MINH, STRANGER, SIM = "+84912345601", "+84912345602", "+84912345603", "+84912345600"
 
@@ -40,6 +41,13 @@ def warned(pi):
 def set_policy(pi, coop, **choices):
     AlertPolicy.objects.update_or_create(cooperative=coop, defaults=choices)
     pi.work(turns=2, minutes=10)
+
+
+def prove_sim(pi):
+    pi.modem.number = SIM
+    Node.objects.update(sim_number=SIM)
+    pi.work(turns=3, minutes=10)
+    pi.work(turns=1, minutes=10)
 
 
 def outage(pi, **span):
@@ -110,13 +118,74 @@ def test_a_text_is_on_the_card_before_it_leaves(pi):
     assert seen == ["unknown", "unknown"]
 
 
-def test_when_the_deciding_photos_may_have_arrived_the_warning_is_left_to_the_server(pi):
+def cut_after_the_deciding_photos(pi):
     pi.see_disease()
     pi.work(turns=2)
     pi.link.cut()
+
+
+def test_when_the_deciding_photos_may_have_arrived_the_warning_is_left_to_the_server(pi, plot):
+    world.make_node(plot, "N2", has_modem=True)
+    cut_after_the_deciding_photos(pi)
     pi.work(hours=3)
     assert pi.texts() == []
     reconnect(pi)
+    assert warned(pi) == [LAN, MINH]
+
+
+def test_a_node_that_is_the_servers_only_way_to_text_does_not_wait_for_it(pi):
+    cut_after_the_deciding_photos(pi)
+    world.run_jobs()
+    pi.work(hours=3)
+    assert warned(pi) == [LAN, MINH]
+    reconnect(pi)
+    assert warned(pi) == [LAN, MINH]
+
+
+def test_a_warning_carried_for_the_server_just_before_the_cut_is_not_repeated(pi):
+    pi.see_disease()
+    pi.work(turns=2)
+    world.run_jobs()
+    pi.link.lose_reply_to = b"PUT /api/v1/node/texts/"
+    pi.runner.contact.timer.succeeded(300)  # the modem's turn comes before the next check-in
+    pi.work(turns=1, minutes=1)
+    assert (len(warned(pi)), pi.link.up) == (1, False)
+    pi.work(hours=3)
+    assert warned(pi) == [LAN, MINH]
+
+
+def test_a_node_stops_waiting_for_a_server_that_has_sent_no_signal_for_a_day(pi, twilio):
+    prove_sim(pi)
+    cut_after_the_deciding_photos(pi)
+    pi.work(hours=24)
+    assert warned(pi) == []
+    pi.work(hours=2)
+    assert warned(pi) == [LAN, MINH]
+
+
+def test_a_signal_to_its_sim_tells_a_cut_off_node_what_the_server_has_announced(pi, plot, twilio):
+    prove_sim(pi)
+    pi.link.cut()
+    pi.work(turns=1, minutes=15)
+    break_out(plot)
+    for _ in range(2):
+        world.run_jobs("messages.signal_nodes", "messages.send")
+    (signal,) = twilio.texts_to(SIM)
+    assert len(twilio.texts_to(LAN)) == 1
+    pi.modem.receive("HTX", signal)
+    pi.see_disease(condition="brown_spot")
+    outage(pi)
+    assert (warned(pi), [phone for phone, _ in pi.texts()]) == ([], [SIM, LAN, MINH])
+
+
+def test_a_node_in_contact_gets_no_signal_and_a_made_up_one_silences_nothing(pi, plot, twilio):
+    prove_sim(pi)
+    break_out(plot, condition="brown_spot")
+    world.run_jobs("messages.signal_nodes", "messages.send")
+    assert twilio.texts_to(SIM) == []
+    pi.link.cut()
+    pi.modem.receive(STRANGER, "PaddyWatch node signal 0123456789abcdef")
+    outage(pi)
     assert warned(pi) == [LAN, MINH]
 
 
@@ -212,6 +281,17 @@ def test_after_an_offline_reboot_the_node_warns_once_the_network_gives_the_time(
     pi.modem.network_time = timezone.now()
     pi.work(minutes=2)
     assert warned(pi) == [LAN, MINH]
+
+
+def test_after_an_offline_reboot_a_text_to_itself_gives_the_node_the_time(pi):
+    prove_sim(pi)
+    pi.link.cut()
+    pi.traveller.shift(timedelta(days=2))
+    pi.boot(Pi(error=-2 * 86400)).work(turns=3, hours=1)
+    assert abs(pi.runner.clock.now() - timezone.now()) < timedelta(minutes=1)
+    pi.runner.clock.machine.error = 0
+    outage(pi)
+    assert [phone for phone, _ in pi.texts()] == [SIM, SIM, LAN, MINH]
 
 
 def test_stop_and_joining_work_offline_and_reach_the_server(pi, plot):
