@@ -25,12 +25,19 @@ def phone_search(words: str) -> str:
     return re.sub(r"\D", "", words).lstrip("0") if is_number else words
 
 
+class HiddenId(forms.IntegerField):
+    """Bounded, because SQLite raises on a foreign key that does not fit 64 bits."""
+
+    def __init__(self) -> None:
+        super().__init__(min_value=1, max_value=2**63 - 1, required=False, widget=forms.HiddenInput)
+
+
 class FarmerFilter(forms.Form):
     q = forms.CharField(label=_("Name, number or plot"), required=False, max_length=100)
     consent = forms.ChoiceField(
         label=_("Consent"), required=False, choices=[("", _("any")), *Consent.choices]
     )
-    plot = forms.IntegerField(required=False, widget=forms.HiddenInput)
+    plot = HiddenId()
 
     def narrow(self, farmers: QuerySet[Farmer]) -> QuerySet[Farmer]:
         if not self.is_valid():
@@ -90,6 +97,12 @@ class FarmerForm(forms.ModelForm[Farmer]):
         if not addresses:
             raise forms.ValidationError(_("Give a mobile number or an email address."))
         new = addresses - {self.instance.phone, self.instance.email}
+        # Listed twice, a farmer who told the office to stop would go on being texted.
+        for other in Farmer.objects.filter(Q(phone__in=new) | Q(email__in=new)):
+            if name_key(other.name) == name_key(self.cleaned_data.get("name", "")):
+                raise forms.ValidationError(
+                    _("%(name)s is already listed with this number or address.") % {"name": other}
+                )
         if not self.cleaned_data["wants_it"] and any(consent.left_at(self.cooperative, a) for a in new):
             self.fields["wants_it"].widget = forms.CheckboxInput()
             raise forms.ValidationError(

@@ -109,10 +109,17 @@ class _Known:
             for farmer in self._by_name[name, plot.pk]
             if farmer.phone not in self._listed_phones or farmer.consent == Consent.WITHDRAWN
         ]
-        farmer = next((f for f in same_address + renumbered if f not in self._taken), None)
+        free = (farmer for farmer in same_address + renumbered if farmer not in self._taken)
+        farmer = next((farmer for farmer in free if not _joined_from_another_phone(farmer, row)), None)
         if farmer and farmer.consent != Consent.WITHDRAWN:
             self._taken.add(farmer)
         return farmer
+
+
+def _joined_from_another_phone(farmer: Farmer, row: ListedFarmer) -> bool:
+    """A list may be older than the farmer's own word, which holds only for the phone that gave it."""
+    is_own_word = farmer.consent == Consent.GIVEN and farmer.consent_how in OWN_WORD
+    return is_own_word and row.phone not in ("", farmer.phone)
 
 
 def _add(member: Member, steps: list[Step], note: str) -> None:

@@ -4,7 +4,7 @@ import secrets
 from datetime import datetime, timedelta
 
 from django.core.exceptions import ValidationError
-from django.db.models import F
+from django.db.models import F, QuerySet
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.crypto import constant_time_compare, salted_hmac
@@ -47,6 +47,8 @@ def request_code(plot: Plot, *, name: str, phone: str, language: str, network_ad
             raise ValidationError(
                 _("Too many codes were asked for. Try tomorrow, or ask the office to add you.")
             )
+        # On a weak signal people tap twice, and cannot tell which text belongs to the page that they see.
+        earlier = _live().filter(plot=plot, phone=phone, confirmed_at=None).first()
         request = JoinRequest.objects.create(
             cooperative=cooperative,
             plot=plot,
@@ -54,7 +56,7 @@ def request_code(plot: Plot, *, name: str, phone: str, language: str, network_ad
             phone=phone,
             language=language,
             visitor=visitor,
-            code=f"{secrets.randbelow(10**6):06d}",
+            code=earlier.code if earlier else f"{secrets.randbelow(10**6):06d}",
         )
         queue(
             cooperative,
@@ -72,11 +74,8 @@ def request_code(plot: Plot, *, name: str, phone: str, language: str, network_ad
 
 def confirm(request: JoinRequest, code: str) -> None:
     """Raises ValidationError for a wrong or stale code."""
-    live = JoinRequest.objects.filter(
-        pk=request.pk, guesses__lt=MOST_GUESSES, created_at__gt=timezone.now() - CODE_LIFETIME
-    )
     # Counted first and outside the transaction, so that a wrong guess is never rolled back.
-    if not live.update(guesses=F("guesses") + 1):
+    if not _live().filter(pk=request.pk).update(guesses=F("guesses") + 1):
         raise ValidationError(_("This code no longer works. Start again to get a new one."))
     if not constant_time_compare(code, request.code):
         raise ValidationError(_("That is not the code that was sent. Check it and try again."))
@@ -112,6 +111,10 @@ def enrol(plot: Plot, phone: str, *, name: str = "", language: str, how: How, at
     farmer.plots.add(plot)
     consent.give(farmer, how, note=plot.code, at=at)
     return farmer
+
+
+def _live() -> QuerySet[JoinRequest]:
+    return JoinRequest.objects.filter(guesses__lt=MOST_GUESSES, created_at__gt=timezone.now() - CODE_LIFETIME)
 
 
 def _tell_admins(cooperative: Cooperative) -> None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import IO
 
 from django.core.exceptions import ValidationError
-from django.core.validators import validate_email
+from django.core.validators import MaxLengthValidator, validate_email
 from django.utils.translation import gettext as _
 
 from alerts.farmers.phones import parse_mobile
@@ -13,6 +13,7 @@ from farm.spreadsheets import UnreadableTable, read_sheets
 from paddyrules.segments import unaccent
 
 LONGEST_NAME = 100
+LONGEST_EMAIL = 254
 MOST_ROWS = 20_000  # The preview carries them all in one form field, whose size Django limits.
 HEADINGS_WITHIN_ROWS = 30
 # Old exports pad cells with these, and PostgreSQL refuses a NUL.
@@ -40,13 +41,13 @@ _LANGUAGES = {
     "en": "en, eng, English, tiếng Anh, Anh",
 }
 _CONSENTS = {
-    "yes": "yes, y, true, 1, 1.0, x, ✓, ✔, agreed, given, có, đồng ý, đã đồng ý, rồi",
-    "no": "no, n, false, 0, 0.0, không, ko, k, chưa, không đồng ý, chưa đồng ý, từ chối",
+    "yes": "yes, y, true, 1, 1.0, x, ✓, ✔, ☑, ✅, √, agreed, given, có, đồng ý, đã đồng ý, rồi",
+    "no": "no, n, false, 0, 0.0, ✗, ✘, ❌, không, ko, k, chưa, không đồng ý, chưa đồng ý, từ chối",
 }
 
 
 def _fold(text: str) -> str:
-    return re.sub(r"[^\w✓✔]|_", "", unaccent(text)).lower()
+    return re.sub(r"[^\w✓✔☑✅√✗✘❌]|_", "", unaccent(text)).lower()
 
 
 def _meanings(spellings: dict[str, str]) -> dict[str, str]:
@@ -115,6 +116,15 @@ def _column(heading: str) -> str | None:
     return next((_COLUMN_OF[part] for part in map(_fold, parts) if part in _COLUMN_OF), None)
 
 
+def _columns(headings: list[str]) -> list[str | None]:
+    """Beside another column of phones, "DT" is diện tích (area) and not điện thoại without its accents."""
+    columns = list(map(_column, headings))
+    if columns.count("phone") < 2:
+        return columns
+    areas = [re.match(r"DT\b", heading, re.IGNORECASE) for heading in headings]
+    return [None if is_area else column for column, is_area in zip(columns, areas, strict=True)]
+
+
 def _is_heading_row(row: list[str]) -> bool:
     columns = set(map(_column, row))
     return "name" in columns and bool(columns & {"phone", "email"})
@@ -129,8 +139,7 @@ def _read_table(
 ) -> list[ListedFarmer]:
     headings = rows[at]
     positions: dict[str, int] = {}
-    for position, heading in enumerate(headings):
-        column = _column(heading)
+    for position, (heading, column) in enumerate(zip(headings, _columns(headings), strict=True)):
         if column and column not in positions:
             positions[column] = position
         elif column:
@@ -195,6 +204,7 @@ def _read_row(where: str, cells: dict[str, str], region: str) -> ListedFarmer:
 
 def _check_email(email: str) -> None:
     try:
+        MaxLengthValidator(LONGEST_EMAIL)(email)
         validate_email(email)
     except ValidationError:
         raise ValidationError(_("“%(value)s” is not an email address.") % {"value": email[:60]}) from None
@@ -202,7 +212,7 @@ def _check_email(email: str) -> None:
 
 def _answer(cell: str, meanings: dict[str, str], complaint: str) -> str:
     folded = _fold(cell)
-    if folded and folded not in meanings:
+    if unaccent(cell).strip(" -") and folded not in meanings:
         raise ValidationError(complaint % {"value": cell[:40]})
     return meanings.get(folded, "")
 

@@ -48,7 +48,8 @@ def _valid_number(digits: str, region: str) -> phonenumbers.PhoneNumber | None:
 
 
 def is_in_region(phone: str, region: str) -> bool:
-    return phonenumbers.is_valid_number_for_region(phonenumbers.parse(phone), region)
+    number = _valid_number(phone, region)
+    return number is not None and phonenumbers.is_valid_number_for_region(number, region)
 
 
 def as_dialled(phone: str, region: str) -> str:

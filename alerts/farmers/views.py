@@ -22,6 +22,7 @@ from alerts.farmers.listfile import FarmerList, ListedFarmer
 from alerts.models.farmers import Consent, Farmer
 from alerts.models.messages import Message
 from alerts.models.policy import AlertPolicy
+from alerts.outbox.gates import one_at_a_time
 from farm.access import MemberRequest, requires
 from farm.changes import log
 from farm.models.land import Plot
@@ -74,19 +75,23 @@ def add(request: MemberRequest) -> HttpResponse:
         "plot_codes": _asked_plot(request) or "",
     }
     form = forms.NewFarmerForm(cooperative, request.POST or None, initial=initial)
-    if not form.is_valid():
-        return render(request, "parts/form_page.html", {"form": form, "title": _("Add a farmer")})
-    given = form.cleaned_data
-    with transaction.atomic():
-        farmer = consent.add_farmer(
-            cooperative,
-            **{name: given[name] for name in ("name", "phone", "email", "language", "unaccented", "note")},
-            plots=given["plot_codes"],
-            how="" if given["how"] == forms.NOT_YET else given["how"],
-            by=request.user,
-        )
-        log(request.member, gettext_noop("Added farmer no. %(number)s"), number=farmer.pk)
-    return _to_page_of(request, farmer)
+    if form.is_bound:
+        with one_at_a_time(cooperative):  # The second half of a double click must see the first.
+            if form.is_valid():
+                return _to_page_of(request, _add_from(request, form.cleaned_data))
+    return render(request, "parts/form_page.html", {"form": form, "title": _("Add a farmer")})
+
+
+def _add_from(request: MemberRequest, given: dict[str, Any]) -> Farmer:
+    farmer = consent.add_farmer(
+        request.cooperative,
+        **{name: given[name] for name in ("name", "phone", "email", "language", "unaccented", "note")},
+        plots=given["plot_codes"],
+        how="" if given["how"] == forms.NOT_YET else given["how"],
+        by=request.user,
+    )
+    log(request.member, gettext_noop("Added farmer no. %(number)s"), number=farmer.pk)
+    return farmer
 
 
 @requires(Right.MANAGE)

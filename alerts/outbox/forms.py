@@ -4,7 +4,7 @@ from django import forms
 from django.db.models import Q, QuerySet
 from django.utils.translation import gettext_lazy as _
 
-from alerts.farmers.forms import phone_search
+from alerts.farmers.forms import HiddenId, phone_search
 from alerts.farmers.phones import parse_mobile
 from alerts.models.messages import Kind, Message, Route, State
 from farm.models.cooperative import Cooperative
@@ -14,7 +14,7 @@ class LogFilter(forms.Form):
     q = forms.CharField(label=_("Name, number or email"), required=False, max_length=100)
     state = forms.ChoiceField(label=_("Outcome"), required=False, choices=[("", _("any")), *State.choices])
     route = forms.ChoiceField(label=_("Route"), required=False, choices=[("", _("any")), *Route.choices])
-    outbreak = forms.IntegerField(required=False, widget=forms.HiddenInput)
+    outbreak = HiddenId()
 
     def narrow(self, messages: QuerySet[Message]) -> QuerySet[Message]:
         if not self.is_valid():

@@ -95,3 +95,9 @@ def test_a_preview_serves_only_its_own_cooperative(manager, outsider):
     sealed = preview(outsider, "name;phone\nLan;0912345678\n").context["form"]["listing"].value()
     assert "nothing was saved" in bring_in(manager, "name;phone\nHoa;0987654321\n", listing=sealed).text
     assert listed() == []
+
+
+def test_a_list_does_not_move_a_farmers_own_consent_to_another_number(manager, plot):
+    make_farmer(plot, how=How.POSTER)
+    bring_in(manager, HEADINGS + "Lan;0911111111;A1;no\n")
+    assert listed() == [("Lan", PHONE, ["A1"], "given"), ("Lan", "+84911111111", ["A1"], "none")]

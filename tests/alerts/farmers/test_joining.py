@@ -107,3 +107,10 @@ def test_numbers_that_never_joined_are_forgotten(client, plot, twilio, clock):
     assert not JoinRequest.objects.exists()
     assert not IncomingText.objects.exists()
     assert Message.objects.get().address == ""
+
+
+def test_after_a_double_tap_the_code_in_either_text_works(client, plot, twilio):
+    ask(client, plot)
+    first = code_in(twilio)
+    client.post(ask(client, plot).url, {"code": first})
+    assert plot.farmers.get().consent == Consent.GIVEN

@@ -6,7 +6,7 @@ from django.utils import timezone
 from django_scopes import scopes_disabled
 
 from alerts.farmers.consent import withdraw
-from alerts.models.farmers import Consent, Farmer, How
+from alerts.models.farmers import Consent, Farmer, How, IncomingText
 from alerts.models.messages import Message
 from farm.access import working_for
 from tests.support.outbox import (
@@ -168,3 +168,9 @@ def test_a_vietnamese_poster_never_offers_twilios_number(plot, twilio, manager):
     poster = logged_in(manager).get(f"/c/dong-tam/farmers/poster/{plot.pk}/").text
     assert "DK A1" not in poster
     assert "no number to call" in poster
+
+
+def test_a_keyword_from_a_number_of_no_country_is_kept_and_not_answered(modem):
+    text_to_modem(modem, "HELP", "+999123456789")
+    assert IncomingText.objects.get().body == "HELP"
+    assert not Message.objects.exists()

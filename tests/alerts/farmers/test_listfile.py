@@ -149,3 +149,22 @@ def test_any_row_is_either_a_farmer_or_a_problem(cells):
     content = 'name,phone,email,consent,plots\n"' + '","'.join(cells) + '",A1\n'
     listing = read_farmers(io.BytesIO(content.encode()), "a.csv", "VN")
     assert len(listing.farmers) + len(listing.problems) == 1
+
+
+def test_a_land_lists_column_of_areas_is_not_taken_for_phones(check):
+    report = check("Họ tên;DT (m2);SĐT\nLan;360;0912345678\n")
+    assert [farmer["phone"] for farmer in report["farmers"]] == ["+84912345678"]
+    assert report["ignored_columns"] == ["DT (m2)"]
+    assert check("Ho ten;DT\nLan;0912345678\n")["problems"] == []
+
+
+def test_a_mark_for_consent_is_understood_or_named_but_never_passed_over(check):
+    rows = "".join(f"Lan {number};0912345678;{mark}\n" for number, mark in enumerate("✅✗-?"))
+    report = check("name;phone;consent\n" + rows)
+    assert [farmer["consent"] for farmer in report["farmers"]] == [True, False, None]
+    assert report["problems"][0].startswith("Row 5: “?”")
+
+
+def test_an_email_address_too_long_to_store_is_a_bad_row(check):
+    (problem,) = check(f"name,email\nLan,{'a' * 250}@example.org\n")["problems"]
+    assert "is not an email address" in problem

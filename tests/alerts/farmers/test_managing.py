@@ -139,3 +139,18 @@ def test_erasing_one_farmer_spares_the_warning_of_another_on_that_phone(manager,
     logged_in(manager).post(f"{FARMERS}{lan.pk}/erase/")
     send()
     assert twilio.texts_to(PHONE) == [TEXT]
+
+
+def test_a_double_click_lists_a_farmer_once_so_that_one_stop_is_enough(manager, plot):
+    client = logged_in(manager)
+    client.post(f"{FARMERS}add/", LAN)
+    assert "Lan is already listed" in client.post(f"{FARMERS}add/", LAN | {"name": "LAN"}).text
+    client.post(f"{FARMERS}add/", LAN | {"name": "Minh"})
+    assert [farmer.name for farmer in Farmer.objects.all()] == ["Lan", "Minh"]
+
+
+@pytest.mark.parametrize("page", [f"{FARMERS}?plot=", "/c/dong-tam/messages/?outbreak="])
+def test_a_filter_by_an_absurd_number_finds_nothing(manager, plot, page):
+    warn(make_farmer(plot))
+    response = logged_in(manager).get(page + "9" * 30)
+    assert list(response.context["page"]) == []
