@@ -94,7 +94,10 @@ def derive_state(message: Message) -> None:
         return
     elif outcomes[-1] != Outcome.UNKNOWN:
         message.state, message.reason = State.QUEUED, Reason.RETRY
-        message.due_at = now + routing.backoff(history)
+        wait = routing.backoff(message, history)
+        message.due_at = now + wait
+        if wait and not routing.is_open(history[-1].route, history):
+            message.follow_up_at = now  # It goes on trying, but nobody should count on that.
         wake("messages.send")
     elif outcomes.count(Outcome.UNKNOWN) > 1 or message.purpose in ASKED_FOR or history[-1].offline:
         message.state, message.reason, message.due_at, message.follow_up_at = State.UNKNOWN, "", None, now

@@ -21,7 +21,7 @@ from alerts.models.messages import (
     State,
 )
 from alerts.models.policy import AlertPolicy
-from alerts.outbox import attempts, routing
+from alerts.outbox import attempts, routing, unreached
 from farm.access import working_for
 from farm.models.cooperative import Cooperative
 from farm.models.people import Member
@@ -64,8 +64,8 @@ def clear(message: Message) -> Route | None:
 
 def hold(message: Message, reason: Reason, until: datetime | None = None) -> None:
     now = timezone.now()
-    if reason != message.reason and reason in (Reason.NO_PROVIDER, Reason.MODEM):
-        message.follow_up_at = now
+    if reason != message.reason and reason in unreached.STALLED:
+        message.follow_up_at = unreached.first_look(message, reason)
     message.state, message.reason = State.QUEUED, reason
     message.due_at = min(until or message.expires_at, now + RECHECK, message.expires_at)
     message.save()

@@ -1,6 +1,6 @@
 """When a warning cannot reach a farmer by text: try their email, and failing that tell the managers."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from django.db import transaction
 from django.db.models import Q
@@ -13,6 +13,7 @@ from alerts.channels import configured
 from alerts.farmers.consent import readers_of
 from alerts.models.farmers import Farmer
 from alerts.models.messages import GAVE_UP, TO_FARMERS, WENT, Kind, Message, Reason
+from alerts.outbox import routing
 from alerts.outbox.notices import notify_staff
 from alerts.outbox.queueing import queue
 from devices.fleet import modems_in_reach
@@ -22,7 +23,13 @@ from farm.access import working_for
 PATIENCE = timedelta(minutes=30)
 # An email may stand in for a text that has just expired, but not for one from an old backup.
 GRACE = timedelta(hours=1)
-_STALLED = (Reason.NO_PROVIDER, Reason.MODEM)
+STALLED = (Reason.NO_PROVIDER, Reason.MODEM)
+
+
+def first_look(message: Message, reason: Reason) -> datetime:
+    """When to follow up a message that has just stalled. Time spent in quiet hours is no modem's fault."""
+    may_be_taken = reason == Reason.MODEM and modems_in_reach(message.cooperative).exists()
+    return timezone.now() + (PATIENCE if may_be_taken else timedelta())
 
 
 def follow_up_due() -> bool:
@@ -41,17 +48,17 @@ def follow_up_due() -> bool:
 
 
 def _is_hopeless(message: Message) -> bool:
-    if message.due_at:
-        return message.reason in _STALLED
-    return message.state in GAVE_UP
+    if not message.due_at:
+        return message.state in GAVE_UP
+    if message.reason == Reason.RETRY:
+        return not routing.is_open(message.route, list(message.history.all()))
+    return message.reason in STALLED
 
 
 def _follow_up(message: Message) -> None:
     is_early = message.due_at is not None and timezone.now() < message.created_at + PATIENCE
     if is_early:
         message.follow_up_at = message.created_at + PATIENCE
-        if message.reason == Reason.MODEM and modems_in_reach(message.cooperative).exists():
-            return
     for farmer in readers_of(message):
         if message.kind == Kind.SMS and farmer.email:
             _email_instead(message, farmer)

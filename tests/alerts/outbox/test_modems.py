@@ -143,6 +143,16 @@ def test_with_every_modem_out_of_reach_email_goes_at_once_and_managers_hear_of_t
     assert Notice.objects.get().user == manager.user
 
 
+def test_a_warning_held_overnight_is_given_time_to_reach_a_modem(plot, modem, manager, clock):
+    clock.shift(timedelta(hours=13))
+    warn(make_farmer(plot))
+    send()
+    send_after(clock, hours=8, minutes=1)
+    assert not Notice.objects.exists()
+    send_after(clock, minutes=31)
+    assert Notice.objects.get().user == manager.user
+
+
 def test_texts_are_spread_even_when_one_modem_asks_more_eagerly(plot, modem):
     other = make_modem(plot, "M2")
     warn_many(plot, 12)
@@ -184,7 +194,7 @@ def test_an_offline_node_is_given_each_consenting_phone_once(plot, twilio, manag
     make_farmer(plot, "Minh")
     make_farmer(plot, "Hoa", OTHER_PHONE, how="")
     make_farmer(make_plot(plot.cooperative, "B1"), "Nam", "+84911111111")
-    manager.user.phone = "+84933333333"
+    manager.user.phone, manager.user.language = "+84933333333", ""
     manager.user.save()
     send()
     assert without_scope(offline_recipients, plot) == [Recipient(PHONE, "en", False, texts_today=1)]

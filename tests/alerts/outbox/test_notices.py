@@ -31,8 +31,8 @@ def test_only_the_roles_asked_for_hear_of_it_and_only_once(coop, manager, outsid
 
 
 def test_each_reader_gets_their_own_language(coop, manager, admin):
-    admin.user.language = "en"
-    admin.user.save()
+    manager.user.language = ""
+    manager.user.save()
     notices = notify(coop, subject=get_language)
     assert {notice.user: notice.subject for notice in notices} == {manager.user: "vi", admin.user: "en"}
 

@@ -15,7 +15,7 @@ from tests.support.outbox import KEY, OTHER_PHONE, PHONE, TEXT, make_farmer, sen
 from tests.support.outbreaks import break_out
 from tests.support.smtp import text_of
 from tests.support.twilio import HANG_AFTER_SENDING, SENDER, SERVER_ERROR, TOO_MANY, refuse
-from tests.support.world import logged_in
+from tests.support.world import logged_in, make_node
 
 pytestmark = pytest.mark.usefixtures("clock")
 EMAIL = "lan@example.org"
@@ -141,11 +141,27 @@ def test_a_refused_connection_is_retried_and_then_fails_visibly(plot, twilio, se
         closed.bind(("127.0.0.1", 0))
         settings.TWILIO_BASE_URL = f"http://127.0.0.1:{closed.getsockname()[1]}"
         message = warn(make_farmer(plot))
-        for _ in range(6):
+        for _ in range(5):
             send_after(clock, minutes=3)
-    assert status(message) == "failed: every route failed"
-    assert [attempt.outcome for attempt in message.history.all()] == ["temporary"] * 5
+        assert [attempt.outcome for attempt in message.history.all()] == ["temporary"] * 5
+        send_after(clock, minutes=31)
+        assert Notice.objects.filter(user=manager.user).count() == 1
+        send_after(clock, hours=24)
+    assert status(message) == "expired: the last try failed"
     assert Notice.objects.filter(user=manager.user).count() == 1
+
+
+@pytest.mark.parametrize("has_dead_modem", [False, True])
+def test_a_warning_outlasts_an_outage_while_email_stands_in(plot, twilio, smtp, clock, has_dead_modem):
+    if has_dead_modem:
+        make_node(plot, has_modem=True, last_contact_at=None)
+    twilio.answer(*[TOO_MANY] * 6)
+    message = warn(make_farmer(plot, email=EMAIL))
+    for _ in range(6):
+        send_after(clock, minutes=5)
+    assert (message.history.count(), len(smtp.emails)) == (6, 1)
+    send_after(clock, minutes=30)
+    assert (status(message), len(twilio.texts), len(smtp.emails)) == ("sent", 1, 1)
 
 
 @pytest.mark.parametrize("doubt", [SERVER_ERROR, HANG_AFTER_SENDING])
