@@ -65,6 +65,11 @@ class Farmer(TenantModel):
         return gettext("Erased farmer") if self.erased_at else self.name or gettext("Unnamed farmer")
 
     @property
+    def address(self) -> str:
+        """Where a warning goes first."""
+        return self.phone or self.email
+
+    @property
     def tone(self) -> str:
         tones: dict[str, str] = {Consent.GIVEN: "good", Consent.NONE: "warning"}
         return tones.get(self.consent, "unknown")

@@ -53,6 +53,7 @@ class State(models.TextChoices):
 
 WENT = (State.SENT, State.DELIVERED)
 MAY_HAVE_GONE = (*WENT, State.SENDING, State.UNKNOWN)
+NEVER_WENT = (State.FAILED, State.EXPIRED, State.CANCELLED)
 GAVE_UP = (State.FAILED, State.EXPIRED, State.UNKNOWN)
 
 

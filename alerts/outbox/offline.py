@@ -13,13 +13,14 @@ from alerts.models.messages import Attempt, Kind, Message, Outcome, Purpose, Rou
 from alerts.models.outbreaks import Outbreak
 from alerts.models.policy import AlertPolicy
 from alerts.outbox import attempts, gates
-from alerts.outbox.queueing import LIFETIME, queue
+from alerts.outbox.queueing import LIFETIME, cancel_unsent, queue
 from devices.models.nodes import Node
 from farm.access import working_for
 from farm.models.cooperative import Cooperative
 from farm.models.land import Plot
 from farm.models.people import Member, Role
 from farm.models.site import Site
+from paddyrules.evidence import WINDOW
 from paddyrules.keys import Topic, topic_of
 from paddyrules.segments import count_segments
 
@@ -80,7 +81,10 @@ def record_offline_text(
     with gates.one_at_a_time(node.cooperative):
         if repeat := Attempt.objects.filter(node=node, uuid=text_id).first():
             return repeat.message
-        message = _message_for(node.cooperative, key, phone, body, sent_at, outbreak)
+        # A text that failed days ago starts its 24 hours now, for as long as its evidence counts.
+        is_owed = outcome == "failed" and sent_at > timezone.now() - WINDOW
+        queued_at = timezone.now() if is_owed else sent_at
+        message = _message_for(node.cooperative, key, phone, body, queued_at, outbreak)
         Attempt.objects.create(
             cooperative=node.cooperative,
             uuid=text_id,
@@ -96,6 +100,8 @@ def record_offline_text(
                 message.body, message.segments = body, count_segments(body)
             message.route = message.route or Route.MODEM
             attempts.derive_state(message)
+        if outbreak and outbreak.closed_at:
+            cancel_unsent(node.cooperative, key)
         return message
 
 

@@ -4,7 +4,8 @@ import uuid
 from datetime import timedelta
 from typing import Any
 
-from django.db.models import Q, QuerySet
+from django.db.models import CharField, Q, QuerySet, Value
+from django.db.models.functions import Cast, Concat
 from django.utils import timezone
 
 from alerts.farmers.consent import consenting
@@ -128,6 +129,11 @@ def cancel_unsent(cooperative: Cooperative, key: str) -> int:
     # One that waits to be resent may have gone the first time, so its farmer is still owed a correction.
     waiting.filter(history__outcome=Outcome.UNKNOWN).update(state=State.UNKNOWN, reason="", due_at=None)
     return waiting.update(state=State.CANCELLED, reason=Reason.RECALLED, route="", due_at=None)
+
+
+def set_aside(ended: QuerySet[Message]) -> None:
+    """Frees the keys of messages that never went, so that they can be queued afresh. The log keeps them."""
+    ended.update(key=Concat("key", Value(":"), Cast("pk", CharField())), recalled=True, follow_up_at=None)
 
 
 def told(cooperative: Cooperative, key: str) -> QuerySet[Farmer]:

@@ -8,9 +8,9 @@ from django.db.models import QuerySet, prefetch_related_objects
 
 from alerts.farmers.consent import farmers_of
 from alerts.models.farmers import Farmer
-from alerts.models.messages import Message, Purpose, State
+from alerts.models.messages import NEVER_WENT, Message, Purpose, State
 from alerts.models.outbreaks import Event, Outbreak
-from alerts.outbox.queueing import cancel_unsent, queue_for_farmer, told
+from alerts.outbox.queueing import queue_for_farmer, set_aside
 from alerts.outbreaks.letters import letter
 from alerts.outbreaks.links import warning_link
 from alerts.outbreaks.situation import Crop, Situation
@@ -30,11 +30,18 @@ _TEXTS: dict[str, tuple[Topic, Callable[[News, str, bool], str]]] = {
 }
 
 
-def warn_farmers(situation: Situation, outbreak: Outbreak) -> None:
-    """Warns those of the plot's farmers who have no warning of this outbreak yet."""
+def warn_farmers(situation: Situation, outbreak: Outbreak, *, try_again: bool = False) -> None:
+    """Warns those of the plot's farmers who have no warning of this outbreak yet.
+
+    One that failed or expired is repeated only with `try_again`: every new photo would otherwise repeat it.
+    """
+    lost = _warnings(outbreak).filter(state__in=NEVER_WENT if try_again else [State.CANCELLED])
+    if lost.exists():
+        unwarned = unwarned_farmers(outbreak)
+        set_aside(lost.filter(address__in={address for f in unwarned for address in (f.phone, f.email)}))
     farmers = list(farmers_of([situation.plot]))
     kind = "found" if outbreak.vouched_for else "alert"
-    queued = [_tell(kind, situation, outbreak, farmer, situation.crop) for farmer in farmers]
+    queued = [tell(kind, situation, outbreak, farmer, situation.crop) for farmer in farmers]
     if any(queued):
         outbreak.record(Event.Kind.ANNOUNCED)
         outbreak.announced_at = outbreak.announced_at or situation.now
@@ -43,8 +50,17 @@ def warn_farmers(situation: Situation, outbreak: Outbreak) -> None:
 
 
 def unwarned_farmers(outbreak: Outbreak) -> QuerySet[Farmer]:
-    addresses = outbreak.messages.filter(key=outbreak.key(Topic.ALERT)).exclude(address="").values("address")
+    addresses = _warnings(outbreak).exclude(state__in=NEVER_WENT).values("address")
     return farmers_of([outbreak.plot]).exclude(phone__in=addresses).exclude(email__in=addresses)
+
+
+def _warnings(outbreak: Outbreak) -> QuerySet[Message]:
+    return outbreak.messages.filter(key=outbreak.key(Topic.ALERT)).exclude(address="")
+
+
+def alike(outbreak: Outbreak) -> QuerySet[Outbreak]:
+    """The cooperative's outbreaks of the same problem, this one included."""
+    return Outbreak.objects.filter(condition=outbreak.condition, problem__iexact=outbreak.problem)
 
 
 def neighbours(situation: Situation, outbreak: Outbreak) -> dict[Farmer, Crop]:
@@ -53,20 +69,20 @@ def neighbours(situation: Situation, outbreak: Outbreak) -> dict[Farmer, Crop]:
         return {}
     plots = plots_near(situation.plot, situation.policy.nearby_metres)
     prefetch_related_objects(plots, "seasons")
-    alike = Outbreak.objects.filter(condition=outbreak.condition, problem__iexact=outbreak.problem)
     warned = Message.objects.filter(
-        outbreak__in=alike.exclude(status=Outbreak.Status.DISMISSED),
+        outbreak__in=alike(outbreak).exclude(status=Outbreak.Status.DISMISSED),
         purpose=Purpose.ALERT,
         created_at__gte=situation.now - ONE_NEARBY_WARNING_IN,
-    ).exclude(state__in=[State.FAILED, State.EXPIRED, State.CANCELLED])
+    ).exclude(state__in=NEVER_WENT)
     known = set(warned.values_list("address", flat=True))
     known.update(address for own in farmers_of([situation.plot]) for address in (own.phone, own.email))
-    stricken = set(alike.filter(closed_at=None).exclude(announced_at=None).values_list("plot", flat=True))
+    announced = alike(outbreak).filter(closed_at=None).exclude(announced_at=None)
+    stricken = set(announced.values_list("plot", flat=True))
     crops = [crop for crop in map(Crop, plots) if not crop.paused and crop.plot.pk not in stricken]
     return {
         farmer: next(crop for crop in crops if crop.plot in farmer.plots.all())
         for farmer in farmers_of([crop.plot for crop in crops])
-        if (farmer.phone or farmer.email) not in known
+        if farmer.address not in known
     }
 
 
@@ -76,40 +92,17 @@ def warn_neighbours(situation: Situation, outbreak: Outbreak) -> None:
     # Two plots confirmed at the same moment must see each other's warnings.
     Cooperative.objects.select_for_update(no_key=True).get(pk=outbreak.cooperative_id)
     for farmer, crop in neighbours(situation, outbreak).items():
-        _tell("nearby", situation, outbreak, farmer, crop)
+        tell("nearby", situation, outbreak, farmer, crop)
     outbreak.neighbours_warned_at = situation.now
     if outbreak.messages.filter(key=outbreak.key(Topic.NEARBY)).exists():
         outbreak.record(Event.Kind.NEIGHBOURS)
 
 
-def recall(outbreak: Outbreak) -> None:
-    for topic in (Topic.ALERT, Topic.NEARBY, Topic.OPENED, Topic.REVIEW, Topic.ESCALATION):
-        cancel_unsent(outbreak.cooperative, outbreak.key(topic))
-
-
-def anyone_told(outbreak: Outbreak) -> bool:
-    return any(told(outbreak.cooperative, outbreak.key(topic)) for topic in (Topic.ALERT, Topic.NEARBY))
-
-
-def correct(situation: Situation, outbreak: Outbreak) -> None:
-    """Only those who got the warning, or may have, hear that it was wrong. Call `recall` first."""
-    readers = dict.fromkeys(told(outbreak.cooperative, outbreak.key(Topic.ALERT)), situation.crop)
-    if warned_nearby := told(outbreak.cooperative, outbreak.key(Topic.NEARBY)):
-        nearest_first = plots_near(situation.plot, situation.policy.nearby_metres)
-        for farmer in warned_nearby:
-            own = list(farmer.plots.all())
-            plot = next((plot for plot in [*nearest_first, *own] if plot in own), situation.plot)
-            readers.setdefault(farmer, Crop(plot))
-    queued = [_tell("correction", situation, outbreak, farmer, crop) for farmer, crop in readers.items()]
-    if any(queued):
-        outbreak.record(Event.Kind.CORRECTED)
-
-
-def _tell(kind: str, situation: Situation, outbreak: Outbreak, farmer: Farmer, crop: Crop) -> list[Message]:
+def tell(kind: str, situation: Situation, outbreak: Outbreak, farmer: Farmer, crop: Crop) -> list[Message]:
     topic, word = _TEXTS[kind]
     today = situation.rules.day_of(situation.now)
     news = News(crop.place(situation.sender), outbreak.condition, today, outbreak.problem)
-    email = letter(kind, news, farmer.language, warning_link(outbreak, crop.plot))
+    email = letter(kind, news, farmer.language, warning_link(outbreak, crop.plot, farmer.language))
     is_correction = topic is Topic.CORRECTION
     return queue_for_farmer(
         farmer,

@@ -7,7 +7,7 @@ from django.db.models import Min
 from django_scopes import scopes_disabled
 
 from alerts.models.outbreaks import Event, Outbreak
-from alerts.outbreaks import announcing, lifecycle, staff
+from alerts.outbreaks import announcing, lifecycle, retracting, staff
 from alerts.outbreaks.situation import Situation
 from detection.sightings import sightings
 from farm.access import working_for
@@ -45,8 +45,7 @@ def assess_plot(situation: Situation) -> None:
         if outbreak.closed_at and outbreak.node_reported:
             outbreak.node_reported = False
             outbreak.save()
-            if outbreak.status == Outbreak.Status.DISMISSED:
-                announcing.correct(situation, outbreak)
+            retracting.retract(situation, outbreak)
     if situation.crop.paused:
         return
     for condition in CONDITIONS:
@@ -149,7 +148,7 @@ def _overturned(situation: Situation, outbreak: Outbreak) -> bool:
     ]
     outbreak.acknowledged_at = outbreak.acknowledged_at or situation.now
     enough = ever_enough(left, outbreak.condition, zone=situation.rules.zone, rule=situation.rules.rule)
-    if not left or not (enough or announcing.anyone_told(outbreak)):
+    if not left or not (enough or retracting.anyone_told(outbreak)):
         return True
     if not outbreak.events.filter(kind=Event.Kind.WEAKENED).exists():
         outbreak.record(Event.Kind.WEAKENED)

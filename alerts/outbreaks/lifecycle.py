@@ -7,7 +7,7 @@ from typing import Any
 from django.db import transaction
 
 from alerts.models.outbreaks import Event, Outbreak
-from alerts.outbreaks import announcing
+from alerts.outbreaks import announcing, retracting
 from alerts.outbreaks.situation import Situation
 from detection.totals import lock_plots
 from farm.models.land import Plot
@@ -60,15 +60,15 @@ def confirm(situation: Situation, outbreak: Outbreak, user: User | None, note: s
     outbreak.vouched_for = True
     outbreak.confirmed_at = outbreak.confirmed_at or situation.now
     mark_seen_to(situation, outbreak)
-    announcing.warn_farmers(situation, outbreak)
+    announcing.warn_farmers(situation, outbreak, try_again=True)
     announcing.warn_neighbours(situation, outbreak)
     outbreak.save()
 
 
 def warn(situation: Situation, outbreak: Outbreak, user: User | None, note: str = "") -> None:
-    """Warns farmers who joined since, or who are waiting for a review, without vouching for it."""
+    """Warns farmers who joined since, were not reached or wait for a review, without vouching for it."""
     acknowledge(situation, outbreak, user, note)
-    announcing.warn_farmers(situation, outbreak)
+    announcing.warn_farmers(situation, outbreak, try_again=True)
     outbreak.save()
 
 
@@ -80,7 +80,6 @@ def dismiss(
     how: Event.Kind = Event.Kind.DISMISSED,
 ) -> None:
     _close(situation, outbreak, Status.DISMISSED, how, user, note)
-    announcing.correct(situation, outbreak)
 
 
 def resolve(
@@ -105,4 +104,4 @@ def _close(
         outbreak.acknowledged_at = outbreak.acknowledged_at or situation.now
     outbreak.save()
     outbreak.record(how, user, note)
-    announcing.recall(outbreak)
+    retracting.retract(situation, outbreak)

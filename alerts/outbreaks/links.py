@@ -16,16 +16,17 @@ LIFETIME = timedelta(days=60)
 _SALT = "outbreaks.warning"
 
 
-def warning_link(outbreak: Outbreak, plot: Plot) -> str:
-    token = signing.dumps([outbreak.pk, plot.pk], salt=_SALT)
+def warning_link(outbreak: Outbreak, plot: Plot, language: str) -> str:
+    token = signing.dumps([outbreak.pk, plot.pk, language], salt=_SALT)
     return settings.PUBLIC_URL + reverse("outbreaks:warning", args=[token])
 
 
-def follow(token: str) -> tuple[Outbreak, Plot]:
+def follow(token: str) -> tuple[Outbreak, Plot, str]:
     try:
-        outbreak_id, plot_id = signing.loads(token, salt=_SALT, max_age=LIFETIME)
+        outbreak_id, plot_id, language = signing.loads(token, salt=_SALT, max_age=LIFETIME)
     except signing.BadSignature as error:
         raise Http404 from error
     with scopes_disabled():
         outbreak = get_object_or_404(Outbreak.objects.select_related("cooperative"), pk=outbreak_id)
-        return outbreak, get_object_or_404(Plot.objects.all(), pk=plot_id, cooperative=outbreak.cooperative)
+        plot = get_object_or_404(Plot.objects.all(), pk=plot_id, cooperative=outbreak.cooperative)
+    return outbreak, plot, language

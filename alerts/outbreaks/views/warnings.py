@@ -2,7 +2,7 @@
 
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
-from django.utils.translation import get_language
+from django.utils import translation
 from django.views.decorators.cache import never_cache
 
 from alerts.farmers.phones import as_dialled
@@ -18,8 +18,8 @@ from paddyrules.wording import News, Sender
 @public
 @never_cache
 def warning(request: HttpRequest, token: str) -> HttpResponse:
-    outbreak, plot = follow(token)
-    with working_for(outbreak.cooperative):
+    outbreak, plot, language = follow(token)
+    with working_for(outbreak.cooperative), translation.override(language):
         office = AlertPolicy.of(outbreak.cooperative).help_phone
         place = Crop(plot).place(Sender(outbreak.cooperative.name))
         news = News(place, outbreak.condition, outbreak.cooperative.today())
@@ -27,7 +27,7 @@ def warning(request: HttpRequest, token: str) -> HttpResponse:
             "outbreak": outbreak,
             "plot": plot,
             "token": token,
-            "advice": advice(news, get_language()),
+            "advice": advice(news, language),
             "office": as_dialled(office, outbreak.cooperative.phone_region),
         }
         return render(request, "outbreaks/warning.html", context)
@@ -36,7 +36,7 @@ def warning(request: HttpRequest, token: str) -> HttpResponse:
 @public
 @never_cache
 def warning_photo(request: HttpRequest, token: str) -> HttpResponse:
-    outbreak, _ = follow(token)
+    outbreak, *_ = follow(token)
     with working_for(outbreak.cooperative):
         jpeg = boxed_jpeg(outbreak.photo) if outbreak.photo else None
     if jpeg is None:

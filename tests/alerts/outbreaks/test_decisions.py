@@ -122,7 +122,8 @@ def test_neighbours_of_a_confirmed_outbreak_are_warned_once_in_other_words(coop,
 
     decide(manager, outbreak, "confirm")
     decide(manager, outbreak, "confirm")
-    decide(manager, break_out(beside), "confirm")
+    second = break_out(beside)
+    decide(manager, second, "confirm")
     (text,) = texts(NEAR)
     assert "leaf blast found NEAR plot B1" in text
     assert "A1" not in text
@@ -131,7 +132,10 @@ def test_neighbours_of_a_confirmed_outbreak_are_warned_once_in_other_words(coop,
 
     send()
     decide(manager, outbreak, "dismiss")
+    assert len(texts(NEAR)) == 1  # it is still true of the second
+    decide(manager, second, "dismiss")
     assert "warning for plot B1 was wrong" in texts(NEAR)[1]
+    assert len(texts(NEAR)) == 2
 
 
 def test_neighbours_are_not_warned_after_their_harvest_or_when_it_is_turned_off(coop, plot, manager):

@@ -43,5 +43,5 @@ def test_a_manager_goes_from_the_list_through_a_visit_to_a_text_for_the_field(
     assert_sound(page)
     page.context.clear_cookies()
     settings.PUBLIC_URL = live_server.url
-    page.goto(warning_link(outbreak, plot))
+    page.goto(warning_link(outbreak, plot, "en"))
     assert_sound(page)

@@ -40,11 +40,11 @@ def go_offline_and_announce(plot, node, clock):
     return due, watch.text(due, "en")
 
 
-def report(plot, node, due, body):
-    now = timezone.now()
+def report(plot, node, due, body, outcome="sent", days_ago=0):
+    now = timezone.now() - timedelta(days=days_ago)
     with transaction.atomic():
         outbreak = adopt(plot, due.condition, due.episode, now, due.to_farmers)
-        text = {"key": due.key, "phone": PHONE, "body": body, "sent_at": now, "outcome": "sent"}
+        text = {"key": due.key, "phone": PHONE, "body": body, "sent_at": now, "outcome": outcome}
         record_offline_text(node, text_id=uuid.UUID(int=1), outbreak=outbreak, **text)
     assess()
     return outbreak
@@ -81,6 +81,23 @@ def test_farmers_whom_a_node_warned_of_something_dismissed_meanwhile_get_a_corre
     decide(manager, break_out(plot), "dismiss")
     assert report(plot, node, due, body).status == "dismissed"
     assert "was wrong" in texts()[-1]
+
+
+def test_a_text_that_a_node_failed_to_send_days_ago_goes_from_the_server(plot, node, clock, twilio):
+    farmer_of(plot)
+    due, body = go_offline_and_announce(plot, node, clock)
+    report(plot, node, due, body, "failed", days_ago=2)
+    send()
+    assert twilio.texts_to(PHONE) == [body]
+
+
+def test_but_not_if_the_outbreak_was_dismissed_meanwhile(plot, node, manager, clock, twilio):
+    due, body = go_offline_and_announce(plot, node, clock)
+    decide(manager, break_out(plot), "dismiss")
+    farmer_of(plot)
+    report(plot, node, due, body, "failed")
+    send()
+    assert twilio.texts == []
 
 
 def test_a_late_report_is_not_escalated_at_once(plot, admin):

@@ -48,7 +48,9 @@ def test_enough_evidence_opens_one_outbreak_with_one_text_and_one_email(plot, no
     plain = Image.open(Outbreak.objects.get().photo.image).crop((38, 100, 44, 140))
     assert max(high for _, high in ImageChops.difference(edge, plain).getextrema()) > 40, "a box is drawn"
     link = re.search(r"/warning/\S+", text_of(email))[0]
-    assert "Leaf blast suspected on plot A1" in client.get(link).text
+    page = client.get(link, headers={"Accept-Language": "en"})
+    assert "thửa A1" in page.text
+    assert "vết hình thoi" in page.text, "in the farmer's language, not their phone's"
     assert client.get(f"{link}photo.jpg")["Content-Type"] == "image/jpeg"
     assert client.get(link.replace("/warning/", "/warning/x")).status_code == 404
 

@@ -1,0 +1,93 @@
+"""A warning that was lost is made good, and one that is still true is not taken back."""
+
+from datetime import timedelta
+
+import pytest
+
+from alerts.farmers.consent import give, withdraw
+from alerts.models.farmers import How
+from tests.support.outbox import send, send_after
+from tests.support.outbreaks import PHONE, assess, break_out, decide, farmer_of, finding, texts
+from tests.support.twilio import refuse
+from tests.support.world import logged_in, make_plot
+
+
+@pytest.fixture
+def near(coop, plot):
+    return make_plot(coop, "B1", longitude=105.702)
+
+
+@pytest.fixture
+def beside(coop, plot):
+    return make_plot(coop, "B2", longitude=105.701)
+
+
+def test_a_neighbours_own_warning_is_not_called_wrong(plot, near, manager, twilio):
+    farmer_of(near)
+    next_door = break_out(plot)
+    decide(manager, next_door, "confirm")
+    break_out(near)
+    send()
+    decide(manager, next_door, "dismiss")
+    assert [text for text in texts() if "was wrong" in text] == []
+
+
+@pytest.mark.parametrize("decision", ["dismiss", "resolve"])
+def test_a_neighbour_whose_waiting_warning_is_recalled_hears_of_the_other_outbreak(
+    plot, near, beside, manager, twilio, decision
+):
+    farmer_of(near)
+    first = break_out(plot)
+    decide(manager, first, "confirm")
+    decide(manager, break_out(beside), "confirm")
+    decide(manager, first, decision)
+    send()
+    (text,) = twilio.texts_to(PHONE)
+    assert "found NEAR plot B1" in text
+
+
+def test_after_a_false_alarm_of_their_own_a_farmer_hears_of_the_real_one_nearby(plot, near, manager, twilio):
+    farmer_of(near)
+    own = break_out(near)
+    send()
+    decide(manager, break_out(plot), "confirm")
+    decide(manager, own, "dismiss")
+    _, correction, nearby = texts()
+    assert "was wrong" in correction
+    assert "found NEAR plot B1" in nearby
+
+
+def test_a_manager_can_send_again_a_warning_that_failed(plot, manager, twilio):
+    twilio.answer(refuse(20003))
+    farmer_of(plot)
+    outbreak = break_out(plot)
+    send()
+    assert "Warns the 1 farmer" in logged_in(manager).get(outbreak.get_absolute_url()).text
+    for _ in range(2):
+        decide(manager, outbreak, "warn")
+        send()
+    assert len(twilio.texts_to(PHONE)) == 1
+
+
+def test_an_expired_warning_is_queued_again_by_a_manager_but_not_by_every_photo(plot, manager, clock):
+    farmer_of(plot)
+    outbreak = break_out(plot)
+    send_after(clock, hours=25)
+    finding(plot, "third")
+    assess()
+    assert len(texts()) == 1
+    decide(manager, outbreak, "confirm")
+    assert len(texts()) == 2
+
+
+def test_a_farmer_who_left_before_the_warning_went_gets_it_on_coming_back(plot, twilio, clock):
+    farmer = farmer_of(plot)
+    break_out(plot)
+    withdraw(farmer, How.KEYWORD)
+    send()
+    clock.shift(timedelta(days=2))
+    give(farmer, How.KEYWORD)
+    finding(plot, "third")
+    assess()
+    send()
+    assert len(twilio.texts_to(PHONE)) == 1
