@@ -51,6 +51,7 @@ def mark_seen_to(situation: Situation, outbreak: Outbreak) -> None:
     outbreak.status, outbreak.worsening = Status.ACKNOWLEDGED, False
     outbreak.acknowledged_at = outbreak.acknowledged_at or situation.now
     outbreak.known_signs = situation.assess(outbreak.condition).signs
+    retracting.drop_reminders(outbreak)
 
 
 def confirm(situation: Situation, outbreak: Outbreak, user: User | None, note: str = "") -> None:
@@ -69,6 +70,7 @@ def warn(situation: Situation, outbreak: Outbreak, user: User | None, note: str 
     """Warns farmers who joined since, were not reached or wait for a review, without vouching for it."""
     acknowledge(situation, outbreak, user, note)
     announcing.warn_farmers(situation, outbreak, try_again=True)
+    retracting.drop_reminders(outbreak)
     outbreak.save()
 
 

@@ -22,6 +22,14 @@ def anyone_told(outbreak: Outbreak) -> bool:
     return any(told(outbreak.cooperative, outbreak.key(topic)) for topic in (Topic.ALERT, Topic.NEARBY))
 
 
+def drop_reminders(outbreak: Outbreak) -> None:
+    """Someone has looked. Texts that waited out the night must not then tell staff that nobody has."""
+    with one_at_a_time(outbreak.cooperative):
+        cancel_unsent(outbreak.cooperative, outbreak.key(Topic.ESCALATION))
+        if outbreak.confirmed_at or outbreak.announced_at:
+            cancel_unsent(outbreak.cooperative, outbreak.key(Topic.REVIEW))
+
+
 def retract(situation: Situation, outbreak: Outbreak) -> None:
     """Cancels what is waiting and, after a dismissal, corrects what has gone."""
     with one_at_a_time(outbreak.cooperative):

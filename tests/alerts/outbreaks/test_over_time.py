@@ -2,7 +2,17 @@ from datetime import timedelta
 
 from alerts.models.messages import Message
 from alerts.models.notices import Notice
-from tests.support.outbreaks import assess, break_out, decide, farmer_of, finding, page_of, texts, timeline
+from tests.support.outbreaks import (
+    assess,
+    break_out,
+    decide,
+    farmer_of,
+    finding,
+    page_of,
+    set_policy,
+    texts,
+    timeline,
+)
 from tests.support.world import logged_in, make_plot, run_jobs
 
 
@@ -85,3 +95,15 @@ def test_a_manager_can_take_one_digest_each_morning_instead(coop, plot, admin, m
     pass_time(clock, days=1)
     pass_time(clock, days=1)
     assert emails.count() == 2, "one that lists the closures, and none when there is nothing to say"
+
+
+def test_texts_that_ask_staff_to_look_are_dropped_once_someone_has(coop, plot, admin, clock):
+    set_policy(coop, review_first=True)
+    admin.user.phone = "+84933333333"
+    admin.user.save()
+    outbreak = break_out(plot)
+    clock.shift(timedelta(hours=25))
+    run_jobs("chores.outbreak_round")
+    assert len(texts(admin.user.phone)) == 2
+    decide(admin, outbreak, "confirm")
+    assert texts(admin.user.phone) == []
