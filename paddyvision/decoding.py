@@ -2,16 +2,17 @@
 
 import io
 import struct
+import threading
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
 
 import numpy as np
 import pi_heif
-from PIL import ExifTags, Image, UnidentifiedImageError
+from PIL import ExifTags, Image, UnidentifiedImageError, WebPImagePlugin
 
 MAX_BYTES = 30 * 1024 * 1024
 MAX_JPEG_PIXELS = 120_000_000  # higher, because only JPEG can be decoded at a reduced size
@@ -21,6 +22,12 @@ SUFFIXES = frozenset({".jpg", ".jpeg", ".png", ".webp", ".heic", ".heif"})
 pi_heif.register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
 # Pillow warns from 89 megapixels; the limits above are checked before any pixel is decoded.
 warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)
+
+# glibc may keep freed blocks of up to 32 MB for itself. Larger ones always go back to the system.
+Image.core.set_block_size(64 * 2**20)
+# A web server has many threads, and a photo that is decoded whole can take hundreds of megabytes.
+_HEAVY_PIXELS = 16_000_000
+_one_heavy_photo = threading.Lock()
 
 # Phones write MPO, a JPEG with a second picture appended.
 _FORMATS = {"JPEG": "jpg", "MPO": "jpg", "PNG": "png", "WEBP": "webp", "HEIF": "heic"}
@@ -80,14 +87,23 @@ class Header:
     exif: bytes
 
 
+class _StillWebP(WebPImagePlugin.WebPImageFile):
+    def load_prepare(self) -> None:
+        # The frame is out by now. The decoder keeps two full canvases for a next one.
+        vars(self).pop("_decoder", None)
+        super().load_prepare()
+
+
 def decode(source: bytes | Path, longest: int) -> Picture:
     """Decode a photo, reduced by a whole factor that keeps at least `longest` pixels on its long side."""
     with _opened(_read(source)) as image:
         width, height = image.size
         image.draft("RGB", (longest, 1) if width >= height else (1, longest))
-        image.load()
-        orientation = _orientation(image)
-        pixels = _reduced_rgb(image, max(image.size) // longest)
+        held = width * height if image.info.get("progressive") else image.width * image.height
+        with _one_heavy_photo if held > _HEAVY_PIXELS else nullcontext():
+            image.load()
+            orientation = _orientation(image)
+            pixels = _reduced_rgb(image, max(image.size) // longest)
     if orientation in _TURNS:
         pixels = pixels.transpose(_TURNS[orientation])
     return Picture(pixels, (height, width) if orientation in (5, 6, 7, 8) else (width, height))
@@ -99,6 +115,8 @@ def inspect(source: bytes | Path) -> Header:
     with _opened(data) as image:
         header = Header(_FORMATS[image.format or ""], image.info.get("exif") or b"")
         whole = _looks_whole(image, data)
+        if not whole and image.info.get("progressive"):  # it gives no pixel without its end marker
+            raise PhotoError(Cause.TRUNCATED)
     if not whole:
         decode(data, 1)
     return header
@@ -127,7 +145,7 @@ def _opened(data: bytes) -> Iterator[Image.Image]:
         limit = MAX_JPEG_PIXELS if image.format in ("JPEG", "MPO") else MAX_OTHER_PIXELS
         if image.width * image.height > limit:
             raise PhotoError(Cause.TOO_MANY_PIXELS)
-        yield image
+        yield _StillWebP(io.BytesIO(data)) if image.format == "WEBP" else image
     except (Image.DecompressionBombError, Image.DecompressionBombWarning) as error:
         raise PhotoError(Cause.TOO_MANY_PIXELS) from error
     except UnidentifiedImageError as error:

@@ -108,6 +108,9 @@ class TestRefusals:
         data = saved(Image.effect_noise((256, 256), 60), exif=b"Exif\0\0" + saved(flag((16, 16))))
         assert cause(read, data[: len(data) // 2]) == "truncated"
 
+    def test_a_progressive_jpeg_without_its_end(self, read):
+        assert cause(read, saved(flag(), progressive=True)[:-2]) == "truncated"
+
     def test_what_is_not_a_photo(self, read, tmp_path):
         assert cause(read, b"") == "empty"
         assert cause(read, b"<html>Sign in to the hotspot</html>") == "not_an_image"
