@@ -6,13 +6,13 @@ from contextlib import suppress
 
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
+from django.utils import translation
 from PIL import Image
 
 from detection import disk
+from detection.marking import marked
 from detection.models import Photo
 from paddyvision.decoding import Cause, PhotoError, decode
-from paddyvision.drawing import draw_boxes
-from paddyvision.results import Box
 
 THUMBNAIL_SIDE = 400
 # A page asks for many thumbnails at once, and one decode can take 200 MB.
@@ -59,11 +59,14 @@ def thumbnail(photo: Photo) -> bytes:
     return data
 
 
-def boxed_jpeg(photo: Photo, longest: int = 960) -> bytes | None:
-    """With its boxes drawn in, for email and print. None where there are no pixels to show."""
+def boxed_jpeg(photo: Photo, longest: int = 960, language: str | None = None) -> bytes | None:
+    """With its boxes drawn in, for email and print. None where there are no pixels to show.
+
+    Its words are in `language`, or else the cooperative's.
+    """
     try:
         image = fitted(photo, longest)
     except PhotoError:
         return None
-    boxes = [Box(found["condition"], found["confidence"] or 1, found["box"]) for found in photo.boxes]
-    return as_jpeg(draw_boxes(image, boxes, (photo.width, photo.height)) if boxes else image)
+    with translation.override(language or photo.cooperative.language):
+        return as_jpeg(marked(image, photo))
