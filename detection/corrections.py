@@ -15,7 +15,7 @@ from detection.models import Photo, Review
 from detection.totals import lock_plots, recount
 from farm.changes import log, mark_changed
 from farm.models.land import Plot
-from farm.models.people import Member
+from farm.models.people import Member, Right
 from paddyrules.conditions import CONDITIONS, Verdict
 
 
@@ -82,6 +82,12 @@ def withdraw_review(photo: Photo, member: Member) -> None:
         analysis = getattr(current, "analysis", None)
         _answer(current, analysis.verdict if analysis else "", analysis.conditions if analysis else [])
         current.reviewed_at = None
+
+
+def may_correct(photo: Photo, member: Member) -> bool:
+    """A reviewed photo can open an outbreak by itself, so only a manager may move one."""
+    own = photo.user_id == member.user_id and not photo.reviewed_at
+    return member.may(Right.SCOUT if own else Right.MANAGE)
 
 
 def correct(photo: Photo, member: Member, *, plot: Plot, taken_at: datetime | None = None) -> None:

@@ -11,7 +11,7 @@ from api.photos.receiving import UPLOAD_RESPONSES, UploadView, read_form
 from api.photos.serializers import RefusalSerializer
 from api.scouts.access import REFUSALS, ScoutView
 from api.scouts.serializers import PlacementSerializer, ScoutPhotoSerializer, ScoutUploadSerializer
-from detection.corrections import correct
+from detection.corrections import correct, may_correct
 from detection.exif import Capture, read_capture
 from detection.ingest import store_photo
 from detection.models import Photo
@@ -50,12 +50,19 @@ class ScoutPhotoView(UploadView, ScoutView):
             )
         return Response(ScoutPhotoSerializer(photo).data, status=201 if created else 200)
 
-    @extend_schema(request=PlacementSerializer, responses=_RESPONSES | {400: RefusalSerializer})
+    @extend_schema(
+        request=PlacementSerializer, responses=_RESPONSES | dict.fromkeys((400, 409), RefusalSerializer)
+    )
     def patch(self, request: Request, coop: str, photo_uuid: UUID) -> Response:
         """Move one of the user's own photos to the plot where it was really taken."""
         photo = self._own(photo_uuid)
         plot = self._read(PlacementSerializer)["plot"]
         if plot != photo.plot:
+            if not may_correct(photo, self.member):
+                # Not a 403, which a phone takes for a right that may come back, and tries again.
+                raise Refusal(
+                    409, "reviewed", _("This photo has been reviewed, so only a manager can move it.")
+                )
             correct(photo, self.member, plot=plot)
         return Response(ScoutPhotoSerializer(photo).data)
 

@@ -1,3 +1,4 @@
+import math
 from typing import Any
 
 from rest_framework import serializers
@@ -66,6 +67,8 @@ class ScoutUploadSerializer(PlacementSerializer):
     def validate(self, form: dict[str, Any]) -> dict[str, Any]:
         if ("lon" in form) != ("lat" in form):
             raise serializers.ValidationError({"lon": "Send both lon and lat, or neither."})
+        if math.isnan(form.get("lon", 0) + form.get("lat", 0)):  # NaN passes the fields' limits
+            raise serializers.ValidationError({"lon": "Send lon and lat as numbers."})
         return form
 
 

@@ -41,7 +41,7 @@ def photo_list(request: MemberRequest) -> HttpResponse:
 @requires(Right.VIEW)
 def photo_page(request: MemberRequest, photo_uuid: UUID) -> HttpResponse:
     photo = get_object_or_404(Photo.objects.for_display().select_related("node", "user"), uuid=photo_uuid)
-    context = {"photo": photo, "may_correct": _may_correct(request, photo)}
+    context = {"photo": photo, "may_correct": corrections.may_correct(photo, request.member)}
     if analysis := getattr(photo, "analysis", None):
         context |= {
             "model_name": versions.name_of(analysis.model_sha256),
@@ -57,15 +57,10 @@ def photo_page(request: MemberRequest, photo_uuid: UUID) -> HttpResponse:
     return render(request, "detection/photo.html", context)
 
 
-def _may_correct(request: MemberRequest, photo: Photo) -> bool:
-    own = photo.user_id == request.user.pk and not photo.reviewed_at
-    return request.member.may(Right.SCOUT if own else Right.MANAGE)
-
-
 @requires(Right.SCOUT)
 def correct(request: MemberRequest, photo_uuid: UUID) -> HttpResponse:
     photo = get_object_or_404(Photo, uuid=photo_uuid)
-    if not _may_correct(request, photo):
+    if not corrections.may_correct(photo, request.member):
         raise PermissionDenied
     # An impossible time is left blank, so that saving a new plot cannot pass off the arrival as the capture.
     taken_at = None if photo.impossible_time else photo.taken_at.replace(second=0, microsecond=0)

@@ -8,6 +8,7 @@ from django.test.client import BOUNDARY, MULTIPART_CONTENT, encode_multipart
 from django.utils import timezone
 from PIL import ExifTags, Image
 
+from detection.corrections import save_review
 from detection.models import DailyTotal, Photo
 from farm.access import working_for
 from tests.support import colour_models, world
@@ -131,3 +132,14 @@ def test_a_scout_moves_only_their_own_photo_and_the_totals_follow(send, phone, a
     assert move(world.logged_in(manager), address, right).status_code == 404
     assert move(phone, address, right).json()["plot_id"] == right.pk
     assert [total.plot for total in DailyTotal.objects.filter(photos__gt=0)] == [right]
+
+
+def test_a_scout_cannot_move_a_photo_once_it_is_reviewed(send, phone, address, coop, plot, manager):
+    send()
+    save_review(Photo.objects.get(), manager, "suspected", ["leaf_blast"])
+    response = move(phone, address, world.make_plot(coop, "B2", longitude=105.71))
+    assert (response.status_code, Photo.objects.get().plot) == (409, plot)
+
+
+def test_a_position_must_be_a_number(send):
+    assert send(lon="nan", lat=20.9).status_code == 400
