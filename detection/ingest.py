@@ -4,8 +4,9 @@ import errno
 import hashlib
 from contextlib import suppress
 from datetime import UTC, datetime
+from secrets import token_hex
 from typing import Any
-from uuid import UUID, uuid4
+from uuid import UUID
 
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
@@ -50,7 +51,7 @@ def store_photo(
     sha256 = hashlib.sha256(data).hexdigest()
     if known := find_repeat(uuid, sha256, node):
         if not known.has_pixels and known.pixels_dropped_at is None:
-            _add_pixels(known, _save_file(cooperative, data, extension))
+            _add_pixels(known, _save_file(known, data, extension))
         return known, False
 
     longitude, latitude = position or (None, None)
@@ -71,7 +72,7 @@ def store_photo(
     )
     photo.turn = queue.next_turn(photo)
     # The file goes first: a crash in between leaves a stray file, never a row without its pixels.
-    photo.image = stored = _save_file(cooperative, data, extension)
+    photo.image = stored = _save_file(photo, data, extension)
     try:
         with transaction.atomic():
             photo.save(force_insert=True)
@@ -99,23 +100,26 @@ def is_possible(taken_at: datetime) -> bool:
 
 
 def plot_of(node: Node, taken_at: datetime) -> Plot | None:
-    return plot_at(node, taken_at if is_possible(taken_at) else timezone.now())
+    return plot_at(node, taken_at.astimezone(UTC) if is_possible(taken_at) else timezone.now())
 
 
 def time_columns(cooperative: Cooperative, taken_at: datetime) -> dict[str, Any]:
     """A wrong clock loses no photo, but the photo counts for nothing until a manager gives it a time."""
     now = timezone.now()
     if is_possible(taken_at):
+        taken_at = taken_at.astimezone(UTC)  # PostgreSQL refuses an offset of 16 hours or more
         return {"taken_at": taken_at, "day": cooperative.day_of(taken_at), "impossible_time": ""}
     claimed = taken_at.isoformat(timespec="seconds")
     return {"taken_at": now, "day": cooperative.day_of(now), "impossible_time": claimed}
 
 
-def _save_file(cooperative: Cooperative, data: bytes, extension: str) -> str:
+def _save_file(photo: Photo, data: bytes, extension: str) -> str:
     if disk.nearly_full():
         raise disk.DiskFull
     # A name of its own for every attempt, so that the loser of a race cannot delete the winner's file.
-    name = f"photos/{cooperative.pk}/{timezone.now():%Y/%m/%d}/{uuid4().hex}.{extension}"
+    # detection.strays reads the UUID at its start.
+    folder = f"photos/{photo.cooperative_id}/{timezone.now():%Y/%m/%d}"
+    name = f"{folder}/{photo.uuid.hex}-{token_hex(6)}.{extension}"
     try:
         return default_storage.save(name, ContentFile(data))
     except OSError as error:

@@ -1,4 +1,6 @@
-from detection import analysis, comparing, queue, retention
+from collections.abc import Callable
+
+from detection import analysis, comparing, queue, redating, retention, strays
 from farm.access import working_for
 from farm.models.cooperative import Cooperative
 from farm.wakeups import job
@@ -16,6 +18,20 @@ def compare() -> None:
 
 @job("chores.drop_old_pixels", every=6 * 3600)
 def drop_old_pixels() -> None:
+    _for_each_cooperative(retention.drop_old_pixels)
+
+
+@job("chores.sweep_strays", every=24 * 3600)
+def sweep_strays() -> None:
+    _for_each_cooperative(strays.sweep)
+
+
+@job("chores.redate_photos", every=6 * 3600)
+def redate_photos() -> None:
+    _for_each_cooperative(redating.redate)
+
+
+def _for_each_cooperative(chore: Callable[[Cooperative], object]) -> None:
     for cooperative in Cooperative.objects.all():
         with working_for(cooperative):
-            retention.drop_old_pixels(cooperative)
+            chore(cooperative)

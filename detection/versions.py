@@ -9,6 +9,7 @@ from uuid import uuid4
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.db import IntegrityError, transaction
+from django.db.models import Q
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
@@ -114,7 +115,7 @@ def add_version(member: Member, name: str, data: bytes) -> ModelVersion:
 def map_classes(member: Member, version: ModelVersion, class_map: ClassMap) -> None:
     version.class_map = class_map
     version.save(update_fields=["class_map"])
-    Comparison.objects.filter(candidate=version).delete()
+    Comparison.objects.filter(Q(candidate=version) | Q(baseline=version)).delete()
     log(member, gettext_noop("Mapped the classes of the model %(model)s"), model=version)
 
 

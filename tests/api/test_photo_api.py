@@ -167,3 +167,10 @@ def test_each_node_has_its_own_rate_limit(client, node, plot, settings):
         assert put_photo(client, make_node(plot, "N2"), picture()).status_code == 201
         clock.shift(int(answers[-1]["Retry-After"]))
         assert put_photo(client, node, picture()).status_code == 201
+
+
+def test_a_time_with_any_offset_is_stored(client, node):
+    when = timezone.now()
+    far_east = (when + timedelta(hours=23)).replace(tzinfo=None).isoformat() + "+23:00"
+    assert put_photo(client, node, picture(), far_east).status_code == 201
+    assert Photo.objects.get().taken_at == when

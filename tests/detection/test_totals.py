@@ -1,4 +1,5 @@
 import hashlib
+from copy import copy
 from datetime import timedelta
 from itertools import permutations
 from uuid import uuid4
@@ -11,9 +12,10 @@ from detection.ingest import Conflict
 from detection.models import DailyTotal, Photo
 from detection.results import store_result
 from detection.sightings import sightings
+from farm.cooperatives import save_settings
 from farm.models.changes import ChangedPlot
 from tests.support.photos import add_photo, picture, put_photo, result
-from tests.support.world import make_plot
+from tests.support.world import make_plot, run_jobs
 
 
 def days_ago(days):
@@ -111,3 +113,20 @@ class TestAResultWithoutPixels:
         report()
         with pytest.raises(Conflict):
             report(sha256="b" * 64)
+
+
+def test_photos_and_totals_follow_a_change_of_time_zone(coop, plot, admin):
+    evening = days_ago(3).replace(hour=20)  # in Hanoi, the next day has begun
+    photos = [
+        add_photo(plot, "leaf_blast", taken_at=evening),
+        add_photo(plot, taken_at=evening.replace(hour=9)),
+    ]
+    assert DailyTotal.objects.count() == 2
+    edited = copy(coop)
+    edited.time_zone = "Africa/Dakar"
+    save_settings(admin, edited)
+
+    run_jobs("chores.redate_photos")
+
+    assert list(Photo.objects.values_list("day", flat=True)) == [evening.date()] * len(photos)
+    assert DailyTotal.objects.values_list("day", "photos", "leaf_blast").get() == (evening.date(), 2, 1)
