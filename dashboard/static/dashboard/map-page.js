@@ -93,7 +93,8 @@ window.addEventListener("map:init", async ({ detail: { map } }) => {
     list();
   });
 
-  await Promise.all([redraw(), view.loadNodes()]);
+  await redraw();
+  view.loadNodes();
   const asked = view.plots.get(+new URLSearchParams(location.search).get("plot"));
   if (asked) focus(asked);
 });

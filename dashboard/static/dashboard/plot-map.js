@@ -32,14 +32,7 @@ export class PlotMap {
     this.setup = JSON.parse(document.getElementById("map-setup").textContent);
     this.problem = document.getElementById("map-problem");
     this.marks = L.layerGroup().addTo(map);
-    this.nodes = L.markerClusterGroup({
-      maxClusterRadius: (zoom) => (zoom < 14 ? 50 : 24),
-      showCoverageOnHover: false,
-      iconCreateFunction: (cluster) => {
-        const trouble = cluster.getAllChildMarkers().some((marker) => marker.options.trouble);
-        return nodeIcon(`node-cluster${trouble ? " node-trouble" : ""}`, cluster.getChildCount(), 26);
-      },
-    });
+    this.nodes = L.layerGroup();
     map.options.zoomSnap = 0.25;
     map.on("moveend", () => this.#mark());
   }
@@ -102,8 +95,18 @@ export class PlotMap {
   }
 
   async loadNodes() {
-    const { nodes } = await (await get(this.setup.nodes)).json();
-    this.nodes.addLayers(nodes.map((node) => this.#node(node))).addTo(this.map);
+    try {
+      const { nodes } = await (await get(this.setup.nodes)).json();
+      const clusters = L.markerClusterGroup({
+        // The more nodes there are, the wider each cluster reaches, or they would bury the plots.
+        maxClusterRadius: Math.min(130, 16 + 4 * Math.sqrt(nodes.length)),
+        showCoverageOnHover: false,
+        iconCreateFunction: clusterIcon,
+      });
+      this.nodes.addLayer(clusters.addLayers(nodes.map((node) => this.#node(node))));
+    } catch {
+      this.problem.hidden = false;
+    }
   }
 
   #node({ id, name, state, latitude, longitude }) {
@@ -151,4 +154,9 @@ const corners = (bounds) => [bounds.getSouthWest(), bounds.getNorthEast()];
 function nodeIcon(className, text, size) {
   const html = element("span", "", text);
   return L.divIcon({ html, className: `node-icon ${className}`, iconSize: [size, size], iconAnchor: [size / 2, size + 7] });
+}
+
+function clusterIcon(cluster) {
+  const trouble = cluster.getAllChildMarkers().some((marker) => marker.options.trouble);
+  return nodeIcon(`node-cluster${trouble ? " node-trouble" : ""}`, cluster.getChildCount(), 26);
 }
