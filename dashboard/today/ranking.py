@@ -7,7 +7,7 @@ from datetime import date, timedelta
 from enum import IntEnum
 from typing import NamedTuple
 
-from django.db.models import Max, OuterRef, Q, Subquery
+from django.db.models import OuterRef, Q, Subquery
 from django.utils import timezone
 from django.utils.formats import date_format
 from django.utils.translation import gettext_lazy as _
@@ -85,11 +85,10 @@ class Call:
         return self.reasons[0].outbreak is not None
 
 
-def last_visits() -> dict[int, date]:
+def last_visits(since: date) -> dict[int, date]:
     """When a person last looked at each plot. A treatment is not a look."""
-    return dict(
-        Visit.objects.filter(kind=Visit.Kind.VISIT).values_list("plot").annotate(Max("on")).order_by()
-    )
+    visits = Visit.objects.filter(kind=Visit.Kind.VISIT, on__gte=since)
+    return dict(visits.order_by("on").values_list("plot", "on"))
 
 
 def to_visit(plots: Sequence[Standing], visited: dict[int, date], today: date) -> list[Call]:
@@ -152,6 +151,7 @@ def add_photos(calls: Sequence[Call], today: date) -> None:
     since = today - timedelta(days=RECENT_DAYS - 1)
     recent = unscoped_photos().counted().filter(plot=OuterRef("pk"), day__gte=since)
     showing = {name: recent.showing(name) for name in CONDITIONS} | {"": recent.filter(verdict=Verdict.OTHER)}
+    showing = {name: showing[name] for name in showing.keys() & {call.reasons[0].condition for call in calls}}
     # A kept picture is worth more here than a newer result whose pixels never came.
     latest = [
         Subquery(photos.with_pixels().order_by("-day", "-taken_at").values("pk")[:1])

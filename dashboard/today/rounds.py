@@ -26,6 +26,11 @@ class Due(NamedTuple):
     metres: int
 
     @property
+    def long_unseen(self) -> bool:
+        """Older visits are not looked up, so the exact number of days is not known."""
+        return self.days_unseen is None or self.days_unseen > LONGEST_DAYS
+
+    @property
     def priority(self) -> float:
         days = LONGEST_DAYS if self.days_unseen is None else min(self.days_unseen, LONGEST_DAYS)
         nearness = 1 - self.metres / NEAR_METRES if self.near else 0

@@ -1,8 +1,9 @@
+from collections import Counter
+from datetime import timedelta
 from typing import Any, cast
 
 from django import forms
 from django.core.paginator import Paginator
-from django.db.models import Count, Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext_lazy as _
@@ -36,7 +37,8 @@ def home(request: HttpRequest) -> HttpResponse:
 
 def _work(request: MemberRequest) -> tuple[list[Standing], list[ranking.Call], list[rounds.Due]]:
     day = request.cooperative.today()
-    plots, visited = survey(request.cooperative, day), ranking.last_visits()
+    plots = survey(request.cooperative, day)
+    visited = ranking.last_visits(since=day - timedelta(days=rounds.LONGEST_DAYS))
     calls = ranking.to_visit(plots, visited, day)
     return plots, calls, rounds.due_for_scouting(plots, visited, day, but={call.plot.id for call in calls})
 
@@ -69,14 +71,12 @@ def today(request: MemberRequest) -> HttpResponse:
 
 
 def _loose_ends() -> dict[str, int]:
-    nodes = fleet.with_state(Node.objects.all())
+    nodes = Counter(fleet.with_state(Node.objects.order_by()).values_list("state", flat=True))
     return {
         "undated": Season.objects.filter(harvested_on=None, sown_on=None, plot__archived_at=None).count(),
         "seasonless": Plot.objects.filter(archived_at=None, seasons=None).count(),
-        **nodes.aggregate(
-            silent=Count("pk", filter=Q(state=fleet.State.SILENT)),
-            blind=Count("pk", filter=Q(state=fleet.State.UNUSABLE)),
-        ),
+        "silent": nodes[fleet.State.SILENT],
+        "blind": nodes[fleet.State.UNUSABLE],
     }
 
 

@@ -4,9 +4,9 @@ import pytest
 
 from farm.models.land import Field, Season
 from farm.models.people import User
-from tests.support.history import outbreak_on, photographed, plot_at, visited, words
+from tests.support.history import ago, outbreak_on, photographed, plot_at, visited, words
 from tests.support.outbox import PHONE, clock, make_farmer  # noqa: F401
-from tests.support.world import logged_in, make_member
+from tests.support.world import logged_in, make_member, make_node
 
 pytestmark = pytest.mark.usefixtures("clock")
 TODAY = "/c/dong-tam/"
@@ -88,6 +88,11 @@ def test_a_dismissed_finding_does_not_come_back_as_a_suspicion(manager, plot):
 def test_a_quiet_day_does_not_pass_unseen_plots_as_healthy(manager, plot):
     photographed(plot, "unusable")
     assert "its health is unknown" in words(logged_in(manager).get(TODAY))
+
+
+def test_silent_nodes_are_flagged(manager, plot):
+    make_node(plot, last_contact_at=ago(1))
+    assert "1 node is silent" in words(logged_in(manager).get(TODAY))
 
 
 def test_a_missing_sowing_date_is_flagged(manager, plot):
