@@ -137,7 +137,7 @@ class TestTextForm(forms.Form):
 class FilterForm(forms.Form):
     q = forms.CharField(required=False)
     state = forms.ChoiceField(choices=[*State.choices, ("sim", "")], required=False)
-    plot = forms.IntegerField(required=False)
+    plot = forms.IntegerField(required=False, min_value=1, max_value=2**63 - 1)
 
     def nodes(self, cooperative: Cooperative) -> QuerySet[Any]:
         """A value that makes no sense matches nothing, so that a bulk change can never widen by mistake."""

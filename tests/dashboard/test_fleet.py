@@ -4,6 +4,7 @@ from datetime import timedelta
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
+from django.urls import reverse
 from django.utils import timezone
 
 from alerts.models.messages import Message
@@ -81,6 +82,13 @@ def test_the_list_puts_trouble_first_and_can_be_searched(technician, coop, plot)
     assert listed(technician, "?state=silent") == listed(technician, "?q=b2") == ["Quiet"]
     assert listed(technician, "?q=0912 345") == ["Good"]
     assert listed(technician, "?state=nonsense") == []
+    assert listed(technician, "?plot=0") == listed(technician, f"?plot={10**30}") == []
+
+
+def test_the_list_shows_clock_skew_and_model_and_a_nodes_page_links_its_plot(technician, coop, plot):
+    node = world.make_node(plot, clock_skew_seconds=-437, model_sha256="ab" * 32)
+    assert all(cell in technician.get(FLEET).text for cell in ("<td>-437 s</td>", "<td>abababababab</td>"))
+    assert reverse("dashboard:plot", args=[coop.slug, plot.pk]) in technician.get(f"{FLEET}{node.pk}/").text
 
 
 def test_a_thousand_nodes_take_no_more_queries_than_one(technician, plot, node):
