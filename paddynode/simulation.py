@@ -51,6 +51,9 @@ class Link:
     def _relay(self, near: socket.socket) -> None:
         with near, suppress(OSError), socket.create_connection(self._server) as far:
             self._sockets.add(near)
+            for each in (near, far):
+                # Otherwise every body waits 40 ms for its headers to be acknowledged.
+                each.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
             doomed = threading.Event()
             replies = threading.Thread(target=self._reply, args=(far, near, doomed), daemon=True)
             replies.start()

@@ -16,10 +16,16 @@ def traveller():
 
 
 @pytest.fixture
-def boot_node(traveller, live_server, plot, tmp_path, caplog):
+def boot_node(traveller, live_server, plot, tmp_path, caplog, monkeypatch):
     """Starts nodes against the real API. Keywords are the node's columns."""
-    from tests.support.nodes import SteppedNode
+    from paddyvision.detector import Detector
+    from tests.support.nodes import SteppedNode, shipped_detector
 
+    def load(*model, **options):
+        return Detector(*model, **options) if model else shipped_detector()
+
+    # The same real model, loaded once rather than at every boot.
+    monkeypatch.setattr("paddynode.model.Detector", load)
     started = []
 
     def boot(name="N1", machine=None, **columns):

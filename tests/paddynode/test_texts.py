@@ -27,9 +27,7 @@ LAN, MINH, STRANGER, SIM = "+84912345601", "+84912345602", "+84912345603", "+849
 def pi(boot_node, coop, plot):
     add_farmer(coop, name="Lan", phone=LAN, plots=[plot])
     add_farmer(coop, name="Minh", phone=MINH, plots=[plot], language="en")
-    pi = boot_node()
-    pi.work()
-    return pi
+    return boot_node()
 
 
 def warned(pi):

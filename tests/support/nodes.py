@@ -61,12 +61,21 @@ class SteppedNode(SimulatedNode):
 
 
 @cache
+def shipped_detector():
+    return Detector()
+
+
+@cache
+def _drawing(condition, seed):
+    jpeg = sketch_jpeg(condition, seed)
+    seen = shipped_detector().detect(jpeg)
+    return jpeg, (seen.verdict, seen.conditions)
+
+
 def pictures(condition, count):
     """Drawings in which the shipped model sees just this condition, or nothing."""
-    detector = Detector()
-    drawn = (sketch_jpeg(condition, seed) for seed in range(60))
     wanted = ("suspected", (condition,)) if condition else ("clear", ())
-    good = (jpeg for jpeg in drawn if ((seen := detector.detect(jpeg)).verdict, seen.conditions) == wanted)
-    found = list(islice(good, count))
+    drawn = (_drawing(condition, seed) for seed in range(60))
+    found = list(islice((jpeg for jpeg, seen in drawn if seen == wanted), count))
     assert len(found) == count, f"the model reads too few drawings of {condition}"
     return found
