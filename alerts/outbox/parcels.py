@@ -64,7 +64,9 @@ def _attachments(message: Message) -> list[tuple[str, bytes]]:
 
 
 def _read_attachments(message: Message) -> Iterator[tuple[str, bytes]]:
-    if message.photo and (picture := boxed_jpeg(message.photo)):
+    reader = message.farmer or message.user
+    language = reader.language if reader else None
+    if message.photo and (picture := boxed_jpeg(message.photo, language=language)):
         yield "photo.jpg", picture
     if message.attachment:
         with default_storage.open(message.attachment) as file:

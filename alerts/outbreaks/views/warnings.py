@@ -36,9 +36,9 @@ def warning(request: HttpRequest, token: str) -> HttpResponse:
 @public
 @never_cache
 def warning_photo(request: HttpRequest, token: str) -> HttpResponse:
-    outbreak, *_ = follow(token)
+    outbreak, _, language = follow(token)
     with working_for(outbreak.cooperative):
-        jpeg = boxed_jpeg(outbreak.photo) if outbreak.photo else None
+        jpeg = boxed_jpeg(outbreak.photo, language=language) if outbreak.photo else None
     if jpeg is None:
         raise Http404
     return HttpResponse(jpeg, content_type="image/jpeg")
