@@ -50,9 +50,7 @@ def store_photo(
     extension = inspect(data).extension
     sha256 = hashlib.sha256(data).hexdigest()
     if known := find_repeat(uuid, sha256, node):
-        if not known.has_pixels and known.pixels_dropped_at is None:
-            _add_pixels(known, _save_file(known, data, extension))
-        return known, False
+        return _with_pixels(known, data, extension), False
 
     longitude, latitude = position or (None, None)
     photo = Photo(
@@ -79,7 +77,7 @@ def store_photo(
     except IntegrityError:
         default_storage.delete(stored)
         if known := find_repeat(uuid, sha256, node):  # a retry overtook its first attempt
-            return known, False
+            return _with_pixels(known, data, extension), False
         raise
     queue.announce(photo)
     return photo, True
@@ -130,9 +128,12 @@ def _save_file(photo: Photo, data: bytes, extension: str) -> str:
         raise
 
 
-def _add_pixels(photo: Photo, stored: str) -> None:
-    """A node in data-saver mode reported the result first."""
-    if Photo.objects.filter(pk=photo.pk, image="").update(image=stored):
-        photo.image = stored
-    else:
-        default_storage.delete(stored)
+def _with_pixels(photo: Photo, data: bytes, extension: str) -> Photo:
+    """A node in data-saver mode reports the result first, and the file may follow."""
+    if not photo.has_pixels and photo.pixels_dropped_at is None:
+        stored = _save_file(photo, data, extension)
+        if Photo.objects.filter(pk=photo.pk, image="").update(image=stored):
+            photo.image = stored
+        else:
+            default_storage.delete(stored)
+    return photo

@@ -174,3 +174,11 @@ def test_a_time_with_any_offset_is_stored(client, node):
     far_east = (when + timedelta(hours=23)).replace(tzinfo=None).isoformat() + "+23:00"
     assert put_photo(client, node, picture(), far_east).status_code == 201
     assert Photo.objects.get().taken_at == when
+
+
+def test_an_upload_takes_six_queries(client, node, django_assert_max_num_queries):
+    put_photo(client, node, picture())
+    node.refresh_from_db()
+    # Within the minute of its last contact, and with a savepoint round the insert.
+    with time_machine.travel(node.last_contact_at, tick=False), django_assert_max_num_queries(6 + 2):
+        assert put_photo(client, node, picture()).status_code == 201

@@ -5,6 +5,7 @@ from itertools import permutations
 from uuid import uuid4
 
 import pytest
+from django.db import connection
 from django.utils import timezone
 
 from detection.corrections import save_review
@@ -104,6 +105,16 @@ class TestAResultWithoutPixels:
     def test_gains_its_pixels_if_they_follow(self, report, client, node):
         report()
         assert put_photo(client, node, self.data, uuid=self.uuid).status_code == 200
+        assert Photo.objects.get().image.read() == self.data
+
+    def test_gains_its_pixels_if_it_overtakes_their_upload(self, report, client, node):
+        def overtake(execute, sql, *rest):
+            if '"turn" <' in sql:  # the upload has just found that its UUID is new
+                report()
+            return execute(sql, *rest)
+
+        with connection.execute_wrapper(overtake):
+            assert put_photo(client, node, self.data, uuid=self.uuid).status_code == 200
         assert Photo.objects.get().image.read() == self.data
 
     def test_is_refused_if_malformed_or_about_another_photo(self, report):
