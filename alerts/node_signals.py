@@ -55,7 +55,7 @@ def signal_cut_off_nodes() -> None:
                 address=node.sim_number,
                 body=signal_text(outbreak.plot_id, outbreak.condition, outbreak.episode),
                 # Like a test, it needs no consent and ignores quiet hours.
-                purpose=Purpose.TEST,
+                purpose=Purpose.SIGNAL,
             )
 
 

@@ -1,7 +1,6 @@
 from django.db import models
 
-import farm.models  # noqa: F401  (first, since some of its models import farm.leases)
-from farm.leases import Leased
+from farm.models.base import Leased
 from farm.models.people import Member
 
 

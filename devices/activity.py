@@ -26,9 +26,10 @@ def note_contact(node: Node, at: datetime | None = None) -> None:
         changes["last_idle_at"] = at
     with transaction.atomic():
         Node.objects.filter(pk=node.pk).update(**changes)
-        day, _ = NodeDay.objects.get_or_create(cooperative=node.cooperative, node=node, day=local.date())
-        if not day.hours >> local.hour & 1:
-            NodeDay.objects.filter(pk=day.pk).update(hours=F("hours").bitor(1 << local.hour))
+        # The update above holds the node's row, so no other request can add the day in between.
+        day = {"cooperative": node.cooperative, "node": node, "day": local.date()}
+        if not NodeDay.objects.filter(**day).update(hours=F("hours").bitor(1 << local.hour)):
+            NodeDay.objects.create(**day, hours=1 << local.hour)
     node.last_contact_at = changes["last_contact_at"]
 
 

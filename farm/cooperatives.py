@@ -10,6 +10,7 @@ from farm.access import working_for
 from farm.changes import log
 from farm.models.cooperative import Cooperative
 from farm.models.people import Member, Role, User
+from farm.wakeups import wake
 
 SETTINGS = {
     "name": gettext_noop("Changed the cooperative's name from %(old)s to %(new)s."),
@@ -36,6 +37,8 @@ def found(cooperative: Cooperative, founder: User) -> Member:
 @transaction.atomic
 def save_settings(admin: Member, edited: Cooperative) -> None:
     edited.save(update_fields=SETTINGS)
+    if edited.time_zone != admin.cooperative.time_zone:
+        wake("chores.redate_photos")
     for setting, sentence in SETTINGS.items():
         if (old := getattr(admin.cooperative, setting)) != (new := getattr(edited, setting)):
             log(admin, sentence, old=old, new=new)

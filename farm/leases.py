@@ -6,18 +6,7 @@ from typing import Any, TypeVar
 from django.db import models
 from django.utils import timezone
 
-from farm.models.base import TenantModel
-
-
-class Leased(TenantModel):
-    """Taking a row moves `due_at` past the lease, so it falls due again by itself if the worker dies."""
-
-    due_at = models.DateTimeField(null=True, default=timezone.now)  # None once nothing is left to do
-    attempts = models.PositiveIntegerField(default=0)
-
-    class Meta:
-        abstract = True
-
+from farm.models.base import Leased
 
 Row = TypeVar("Row", bound=Leased)
 

@@ -15,7 +15,6 @@ app.set_default()
 app.conf.update(
     imports=[
         "farm.tasks",
-        "devices.tasks",
         "detection.tasks",
         "alerts.outbreaks.tasks",
         "alerts.outbox.tasks",

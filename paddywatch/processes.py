@@ -50,6 +50,7 @@ class Supervisor:
     def __init__(self, commands: Sequence[list[str]]) -> None:
         self.commands = commands
         self.stopping = threading.Event()
+        self.restarts = 0
 
     def __enter__(self) -> Self:
         for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
@@ -69,6 +70,7 @@ class Supervisor:
                 command = self.commands[index]
                 logger.warning("Restarting after exit status %s: %s", child.returncode, " ".join(command[3:]))
                 self.children[index] = self._start(command)
+                self.restarts += 1
         return True
 
     def __exit__(

@@ -92,6 +92,8 @@ def running_site(host: str, port: int, photo_workers: int = 1) -> Iterator[Super
         while not _answers(host, port):
             if not supervisor.watch(0.2):
                 raise click.Abort
+            if supervisor.restarts > len(parts):
+                raise click.ClickException("The site cannot start. The lines above say why.")
         yield supervisor
 
 

@@ -8,8 +8,7 @@ from django.utils.translation import gettext_lazy as _
 
 from alerts.models.farmers import Farmer
 from devices.models.nodes import Node
-from farm.leases import Leased
-from farm.models.base import TenantModel
+from farm.models.base import Leased, TenantModel
 from farm.models.people import User
 
 
@@ -25,11 +24,12 @@ class Purpose(models.TextChoices):
     REPLY = "reply", _("Reply to a keyword")
     CODE = "code", _("Code for joining")
     TEST = "test", _("Test")
+    SIGNAL = "signal", _("Signal to a node")
 
 
 TO_FARMERS = (Purpose.ALERT, Purpose.CORRECTION)
 # Someone is waiting for these, so they ignore quiet hours and the cap, and are never resent on a doubt.
-ASKED_FOR = (Purpose.REPLY, Purpose.CODE, Purpose.TEST)
+ASKED_FOR = (Purpose.REPLY, Purpose.CODE, Purpose.TEST, Purpose.SIGNAL)
 # Anyone with a phone can cause these, so they go last and have allowances of their own.
 FROM_THE_PUBLIC = (Purpose.REPLY, Purpose.CODE)
 

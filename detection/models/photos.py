@@ -9,8 +9,7 @@ from django.utils.translation import gettext_lazy as _
 
 from detection.labels import FAILURES, VERDICT_LABELS
 from devices.models.nodes import Node
-from farm.leases import Leased
-from farm.models.base import TenantManager, TenantModel
+from farm.models.base import Leased, TenantManager, TenantModel
 from farm.models.land import Plot
 from farm.models.people import User
 from paddyrules.conditions import CONDITIONS

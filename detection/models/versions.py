@@ -2,8 +2,7 @@ from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from farm.leases import Leased
-from farm.models.base import TenantModel
+from farm.models.base import Leased, TenantModel
 from farm.models.people import User
 
 

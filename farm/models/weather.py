@@ -1,8 +1,7 @@
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
-from farm.leases import Leased
-from farm.models.base import TenantModel
+from farm.models.base import Leased, TenantModel
 
 
 class Source(models.TextChoices):

@@ -54,6 +54,11 @@ def _add(archive: tarfile.TarFile, name: str, content: bytes) -> None:
     archive.addfile(entry, io.BytesIO(content))
 
 
+def _keep_room(folder: str) -> None:
+    if shutil.disk_usage(folder).free < settings.MIN_FREE_BYTES:
+        raise BackupError("Too little space is left there, and the site may need it. Choose another disk.")
+
+
 def back_up(target: Path, progress: Progress = iter) -> Outcome:
     """The database is copied first. Files never change once stored, so each that it names is still right."""
     if target.exists():
@@ -62,6 +67,7 @@ def back_up(target: Path, progress: Progress = iter) -> Outcome:
         raise BackupError(f"There is no site in {settings.DATA_DIR}. Is PADDYWATCH_DATA set?")
     with tempfile.TemporaryDirectory(dir=target.parent, prefix=".paddywatch-backup-") as folder:
         database, draft = Path(folder, DATABASE), Path(folder, "draft.tar")
+        _keep_room(folder)
         databases.snapshot(database)
         with databases.opened(databases.sqlite_file(database)) as alias:
             names = _stored_names(alias)
@@ -69,6 +75,7 @@ def back_up(target: Path, progress: Progress = iter) -> Outcome:
         with draft.open("wb") as stream:
             with tarfile.open(fileobj=stream, mode="w") as archive:
                 for name in progress(names):
+                    _keep_room(folder)
                     try:
                         with default_storage.open(name) as stored:
                             _add(archive, FILES + name, stored.read())

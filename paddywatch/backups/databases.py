@@ -38,7 +38,7 @@ def sqlite_file(path: Path) -> dict[str, Any]:
 
 
 def migrate(alias: str = DEFAULT_DB_ALIAS) -> None:
-    call_command("migrate", database=alias, verbosity=0, skip_checks=True, run_syncdb=True)
+    call_command("migrate", database=alias, verbosity=0, skip_checks=True)
 
 
 def needs_migrating(alias: str = DEFAULT_DB_ALIAS) -> bool:

@@ -4,6 +4,14 @@ document.addEventListener("submit", (event) => {
   if (question && !window.confirm(question)) event.preventDefault();
 });
 
+// A double click must not log a visit twice. This listens on window, after any script has taken its form.
+window.addEventListener("submit", (event) => {
+  const form = event.target;
+  if (event.defaultPrevented || form.getAttribute("method") !== "post" || !event.submitter) return;
+  if (Date.now() - Number(form.dataset.sentAt ?? 0) < 1500) event.preventDefault();
+  else form.dataset.sentAt = Date.now();
+});
+
 document.addEventListener("change", ({ target }) => {
   if (target.matches("[data-submit-on-change]")) target.form.requestSubmit();
   if (target.matches("[data-check-all]")) {

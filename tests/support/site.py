@@ -16,7 +16,7 @@ PADDYWATCH = [sys.executable, "-m", "paddywatch"]
 
 
 def environment(changes):
-    return {**os.environ, "PYTHONPATH": str(ROOT), **changes}
+    return {**os.environ, "PYTHONPATH": str(ROOT), "PYTHONDONTWRITEBYTECODE": "", **changes}
 
 
 def paddywatch(*arguments, env):
