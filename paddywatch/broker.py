@@ -13,11 +13,11 @@ class Channel(filesystem.Channel):
     # Bindings then stay in memory. The shared file that would hold them can be read half written.
     supports_fanout = False
 
-    def _put(self, queue: str, message: Any, **kwargs: Any) -> None:
+    def _put(self, queue: str, payload: Any, **kwargs: Any) -> None:  # type: ignore[override]
         # kombu writes in place, and a worker that polls at that moment dies of an empty message.
         draft = Path(self.data_folder_out) / f"{time.time_ns()}_{uuid.uuid4().hex}.draft"
         try:
-            draft.write_text(dumps(message))
+            draft.write_text(dumps(payload))
             draft.rename(draft.with_suffix(f".{queue}.msg"))
         finally:
             draft.unlink(missing_ok=True)
