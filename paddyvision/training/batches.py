@@ -19,6 +19,7 @@ cv2.setNumThreads(0)  # its pool only fights with PyTorch's over pictures this s
 # The pool that each kind of picture draws on.
 _NEEDS = {
     "boxed": "boxed",
+    "framed": "boxed",
     "mosaic": "boxed",
     "yolo_mosaic": "boxed",
     "lesion_free": "lesioned",
@@ -44,7 +45,10 @@ class Batches(torch.utils.data.Dataset):
         chance = np.random.default_rng([self.recipe.seed, step])
         # Evenly spaced draws give every batch the same mix, which steadies batch normalisation.
         draws = (np.arange(self.recipe.batch) + chance.random()) / self.recipe.batch
-        canvases = [self._paint(self.kinds[index], chance) for index in np.searchsorted(self._shares, draws)]
+        kinds = [self.kinds[index] for index in np.searchsorted(self._shares, draws)]
+        if step >= (1 - self.recipe.closing) * self.recipe.steps:
+            kinds = ["framed" if kind == "mosaic" else kind for kind in kinds]
+        canvases = [self._paint(kind, chance) for kind in kinds]
         boxes = [np.insert(canvas.boxes, 0, number, axis=1) for number, canvas in enumerate(canvases)]
         return Batch(
             torch.from_numpy(np.stack([canvas.pixels for canvas in canvases])),

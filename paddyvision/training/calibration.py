@@ -1,6 +1,6 @@
 """Choose each threshold on val photos."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -18,11 +18,12 @@ from paddyvision.evaluation.lesions import LesionScores
 from paddyvision.evaluation.trials import run_trials
 from paddyvision.labels import FINDINGS, NOT_CROP
 from paddyvision.readers import overview_size
+from paddyvision.training.cutouts import cut_out
 from paddyvision.training.deployed import DETAIL, OVERVIEW, Calibration, Deployed
 from paddyvision.training.exporting import to_onnx
-from paddyvision.training.swaps import wide_view
+from paddyvision.training.swaps import on_backgrounds, wide_view
 
-HEALTHY_FLAGGED = 0.03  # of each source's healthy photos
+HEALTHY_FLAGGED = 0.04  # of each source's healthy photos
 RICE_REFUSED = 0.005  # as not a crop
 FEWEST_PHOTOS = 10  # of a label, for its threshold to move
 _WIDE_VIEWS = 20
@@ -43,12 +44,17 @@ def calibrate(network: nn.Module, sources: Sequence[Sequence[Example]], before: 
     if not examples:
         return before
     deployed = Deployed(network, Calibration()).eval()
-    logits = _logits(deployed, map(_overview, examples))
+    logits = _logits(deployed, (_overview(_decoded(example)) for example in examples))
     rice = np.array([NOT_CROP not in example.labels for example in examples])
     truth = np.array([[name in example.labels for name in FINDINGS] for example in examples])
     source = np.repeat(np.arange(len(sources)), [len(source) for source in sources])
-    findings = thresholds(logits.findings[rice], truth[rice], source[rice], before.findings)
-    calibration = replace(before, findings=findings)
+    healthy = [example for example in examples if not example.labels]
+    rows = [(logits.findings[rice], truth[rice], source[rice])]
+    if swapped := list(_in_fields(healthy)):  # one more source, and the nearest thing to a new one
+        extra = _logits(deployed, swapped).findings
+        rows.append((extra, np.zeros(extra.shape, bool), np.full(len(extra), len(sources))))
+    scores, labels, groups = map(np.concatenate, zip(*rows, strict=True))
+    calibration = replace(before, findings=thresholds(scores, labels, groups, before.findings))
 
     if min(rice.sum(), (~rice).sum()) >= FEWEST_PHOTOS:
         # Midway between nearly all rice and most other things, but never into the rice.
@@ -58,7 +64,6 @@ def calibrate(network: nn.Module, sources: Sequence[Sequence[Example]], before: 
             crop=round(float(min(lowest, (lowest + np.quantile(logits.crop[~rice], 0.95)) / 2)), 2),
         )
 
-    healthy = [example for example in examples if not example.labels]
     if len(healthy) >= FEWEST_PHOTOS:
         chance = np.random.default_rng(0)
         views = (wide_view(healthy, (DETAIL, 384), chance) for _ in range(_WIDE_VIEWS))
@@ -80,18 +85,19 @@ def _box_thresholds(network: nn.Module, calibration: Calibration, boxed: Sequenc
 
 
 def thresholds(logits: NDArray, truth: NDArray, source: NDArray, before: list[float]) -> list[float]:
-    """Each finding's best F-score, then all raised together until few healthy photos are flagged."""
+    """The best F-score, where a miss counts double; then raised until few healthy photos are flagged."""
     chosen = np.array(before)
     for kind in np.flatnonzero(np.minimum(truth.sum(0), (~truth).sum(0)) >= FEWEST_PHOTOS):
         said = _sigmoid((logits[:, kind, None] - _CUTS) / _BLUR)
-        # Naming a damaged plant's trouble wrongly still sends someone to the right plot: it counts half.
-        costs = np.where(truth.any(1), 0.5, 1) * ~truth[:, kind]
+        # Naming a damaged plant's trouble wrongly still sends someone to the right plot: it counts a third.
+        costs = np.where(truth.any(1), 1 / 3, 1) * ~truth[:, kind]
         hits, false_alarms = truth[:, kind] @ said, costs @ said
-        chosen[kind] = _CUTS[np.argmax(hits / (hits + false_alarms + truth[:, kind].sum()))]
+        chosen[kind] = _CUTS[np.argmax(hits / (hits + false_alarms + 2 * truth[:, kind].sum()))]
     groups = [logits[(source == number) & ~truth.any(1)] for number in np.unique(source)]
     for kinds in (slice(len(CONDITIONS)), slice(len(CONDITIONS), None)):
         for healthy in (group for group in groups if len(group) >= FEWEST_PHOTOS):
-            while _sigmoid((healthy - chosen)[:, kinds].max(1) / (_BLUR / 3)).mean() > HEALTHY_FLAGGED:
+            allowed = max(HEALTHY_FLAGGED * len(healthy), 1.25)  # one odd photo must not set a threshold
+            while _sigmoid((healthy - chosen)[:, kinds].max(1) / (_BLUR / 3)).sum() > allowed:
                 # The condition that raises the most false alarms gives way first.
                 alarms = _sigmoid((healthy - chosen)[:, kinds] / _BLUR).sum(0)
                 chosen[kinds][alarms.argmax()] += 0.05
@@ -102,11 +108,20 @@ def _sigmoid(values: NDArray) -> NDArray:
     return (1 + np.tanh(values / 2)) / 2
 
 
-def _overview(example: Example) -> Image.Image:
+def _in_fields(healthy: Sequence[Example]) -> Iterator[Image.Image]:
+    fields = [example for example in healthy if not cut_out(np.asarray(_overview(_decoded(example))))]
+    if fields:
+        yield from (_overview(image) for _, image in on_backgrounds(healthy, fields, blur=1.5))
+
+
+def _decoded(example: Example) -> Image.Image:
     try:
-        image = decode(example.path, DETAIL).image
+        return decode(example.path, DETAIL).image
     except PhotoError as error:
         raise DatasetError(f"{example.path}: {error}") from error
+
+
+def _overview(image: Image.Image) -> Image.Image:
     return image.resize(overview_size(image.size, OVERVIEW), Image.Resampling.BILINEAR)
 
 

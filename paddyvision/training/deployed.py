@@ -12,9 +12,10 @@ from paddyvision.training.heads import Prediction, gather
 from paddyvision.training.paddynet import PaddyNet
 
 OUTPUTS = ("boxes", "scores", "faults", "fine_boxes", "fine_scores")
-OVERVIEW, DETAIL = 288, 640
+OVERVIEW, DETAIL = 256, 640
 OVERLAP = 0.45
 _WINDOW = 192
+_VOTERS = 128
 _FINE_LESION = 32  # pixels; anything longer is large enough to be seen in the overview
 
 # Grey levels out of 255. About one real training photo in a hundred falls under one of these limits.
@@ -40,6 +41,21 @@ def photo_logits(evidence: Tensor) -> Tensor:
     return ((cells - peak).exp().mean(2, keepdim=True).log() + peak).squeeze(2)
 
 
+def _voted(corners: Tensor, confidences: Tensor) -> Tensor:
+    """Move each confident box to the mean of those that agree with it, which steadies long lesions."""
+    count = torch.minimum(torch._shape_as_tensor(corners)[0], torch.tensor(_VOTERS))
+    best, voters = confidences.amax(1).topk(count)
+    # The last voter has no say and does not move, so it does not matter which of two equals gets the place.
+    boxes, scores = corners[voters], (confidences[voters] - best[-1]).relu()
+    x0, y0, x1, y1 = boxes.split(1, 1)
+    widths = (torch.minimum(x1, x1.T) - torch.maximum(x0, x0.T)).relu()
+    shared = widths * (torch.minimum(y1, y1.T) - torch.maximum(y0, y0.T)).relu()
+    areas = (x1 - x0) * (y1 - y0)
+    weights = (shared / (areas + areas.T - shared + 1e-6)).square().square() * (scores @ scores.T)
+    moved = (weights @ boxes + 1e-4 * boxes) / (weights.sum(1, keepdim=True) + 1e-4)
+    return corners.scatter(0, voters[:, None].expand(-1, 4), moved)
+
+
 class Deployed(nn.Module):
     def __init__(self, network: nn.Module, calibration: Calibration) -> None:
         super().__init__()
@@ -49,7 +65,10 @@ class Deployed(nn.Module):
     def forward(self, photo: Tensor) -> tuple[Tensor, ...]:
         pixels = photo.permute(0, 3, 1, 2).float()
         prediction, origin, pixels = self._predict(pixels)
-        corners = (prediction.corners() + origin.repeat(2)).transpose(1, 2)
+        corners = prediction.corners()
+        if isinstance(self.network, PaddyNet):
+            corners = _voted(corners[0], prediction.lesions[0].sigmoid())[None]
+        corners = (corners + origin.repeat(2)).transpose(1, 2)
         sizes = corners[:, 2:] - corners[:, :2]
         places = torch.cat([(corners[:, :2] + corners[:, 2:]) / 2, sizes], 1)
         lesions = prediction.lesions.transpose(1, 2)
@@ -61,15 +80,10 @@ class Deployed(nn.Module):
         findings, crop = logits[:, : len(FINDINGS)], logits[:, len(FINDINGS) :]
         scores = (findings - findings.new_tensor(self.calibration.findings)).sigmoid()
 
-        confidences = lesions.sigmoid()
-        if prediction.evidence is not None:
-            # A spot that could be blast or brown spot is settled by what the rest of the photo shows.
-            confidences = confidences * findings[:, : len(CONDITIONS), None].sigmoid().sqrt()
-
         fine = lesions - 20 * (sizes.amax(1, keepdim=True) > _FINE_LESION)
         fine_scores = (fine.amax(2) - fine.new_tensor(self.calibration.fine)).sigmoid()
         return (
-            torch.cat([places, confidences], 1),
+            torch.cat([places, lesions.sigmoid()], 1),
             scores,
             torch.cat([self._poor(pixels), (self.calibration.crop - crop).sigmoid()], 1),
             torch.cat([places, fine.sigmoid() * fine_scores[..., None]], 1),

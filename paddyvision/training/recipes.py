@@ -36,6 +36,7 @@ class Recipe:
     class_gain: float = 1
     photo_gain: float = 2
     mix: dict[str, float] = field(default_factory=lambda: dict(_PADDYNET_MIX))
+    closing: float = 0.2  # the last share of the run, in which whole photos replace mosaics
     evenness: float = 0.8  # 0 draws photos evenly, 1 draws labels evenly
     colour: tuple[float, float, float] = (0.015, 0.35, 0.25)  # hue, saturation, brightness
     damage: bool = True  # glare, blur and JPEG blocks
@@ -56,6 +57,7 @@ _YOLOV8N = Recipe(
     box_gain=7.5,
     class_gain=0.5,
     mix={"yolo_mosaic": 1},
+    closing=0,
     evenness=0,
     colour=(0.015, 0.7, 0.4),
     damage=False,
@@ -63,7 +65,7 @@ _YOLOV8N = Recipe(
 
 RECIPES = {
     "fine-tune": Recipe(epochs=30, rate=3e-4, backbone_rate=0.25, warm_up=20, hold=0.2),
-    "shipped": Recipe(steps=9000),
+    "shipped": Recipe(steps=8250),
     "yolov8n": _YOLOV8N,
     "alpha-eiou": replace(_YOLOV8N, box_loss="alpha-eiou"),
     "tli-yolo": replace(

@@ -37,6 +37,10 @@ class Stage:
     def boxed(self) -> None:
         self._frame(self.pools.boxed.draw(self.chance), self.canvas.whole, self._between(0.8, 1.7))
 
+    def framed(self) -> None:
+        """A boxed photo much as it was taken: where a long lesion's box ends depends on the frame."""
+        self._frame(self.pools.boxed.draw(self.chance), self.canvas.whole, self._between(0.85, 1.15))
+
     def mosaic(self) -> None:
         x, y = (int(share * self.side) for share in self.chance.uniform(0.3, 0.7, 2))
         for window in (
