@@ -4,17 +4,26 @@ from django.conf import settings
 from django.contrib.auth.tokens import PasswordResetTokenGenerator
 from django.urls import reverse
 from django.utils.http import urlsafe_base64_encode
+from django_scopes import scopes_disabled
 
 from farm.access import memberships
 from farm.models.people import Member, Role, User
 
 
 class ResetTokens(PasswordResetTokenGenerator):
-    """A link also lapses when the account joins a cooperative, so that an admin cannot keep one for then."""
+    """A link also lapses when the account's roles or its admins change.
+
+    Otherwise an admin could keep one until the account joins another cooperative, or until they are removed.
+    """
 
     def _make_hash_value(self, user: User, timestamp: int) -> str:
-        roles = sorted((member.pk, member.role) for member in memberships(user))
-        return f"{super()._make_hash_value(user, timestamp)}{roles}"
+        members = memberships(user)
+        roles = sorted((member.pk, member.role) for member in members)
+        cooperatives = [member.cooperative_id for member in members]
+        with scopes_disabled():
+            admins = Member.objects.filter(cooperative__in=cooperatives, role=Role.ADMIN)
+            admin_ids = sorted(admins.values_list("pk", flat=True))
+        return f"{super()._make_hash_value(user, timestamp)}{roles}{admin_ids}"
 
 
 reset_tokens = ResetTokens()

@@ -166,6 +166,15 @@ def test_an_admins_password_link_never_opens_another_cooperative(admin, manager,
     assert not set_password(kept)
 
 
+@pytest.mark.parametrize(("page", "data"), [("", {"role": "viewer"}), ("remove/", {})])
+def test_a_former_admin_cannot_come_back_through_a_kept_password_link(admin, coop, page, data):
+    leaving = make_member(coop, "admin", "second")
+    third = make_member(coop, "admin", "third")
+    kept = link_in(logged_in(leaving).post(f"{PEOPLE}{admin.pk}/password/").text)
+    logged_in(third).post(f"{PEOPLE}{leaving.pk}/{page}", data)
+    assert not set_password(kept)
+
+
 def test_an_admin_cannot_reset_the_sites_admin_but_the_console_can(admin, manager):
     User.objects.filter(pk=manager.user_id).update(is_superuser=True)
     assert "rights outside" in logged_in(admin).post(f"{PEOPLE}{manager.pk}/password/", follow=True).text
