@@ -80,7 +80,9 @@ def _unzip(data: bytes) -> dict[PurePosixPath, bytes]:
                     _("Unzipped, the file is larger than %(limit)d MB.") % {"limit": MAX_UNZIPPED_MEGABYTES}
                 )
             return {path: _content(archive, member) for path, member in members.items()}
-    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OSError, UnicodeDecodeError):
+    except UnreadableFile:
+        raise
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OSError, ValueError):
         raise UnreadableFile(_("The zip is damaged or has a password.")) from None
 
 

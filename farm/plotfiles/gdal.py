@@ -45,13 +45,27 @@ def read_shapefile(name: str, parts: dict[str, bytes]) -> list[Layer]:
                 _("%(name)s has no %(extension)s file. Add it to the zip.")
                 % {"name": name, "extension": extension}
             )
-    if parts[".dbf"][DBF_CODE_PAGE] == b"\x00":
-        # Where nothing names an encoding, GDAL takes Latin-1, which cannot hold Vietnamese.
-        parts = {".cpg": b"UTF-8"} | parts
+    code_page = _code_page(parts)
+    # GDAL drops the last letter of each value in Windows-1258, so those bytes pass through it as Latin-1.
+    codec = "cp1258" if code_page.endswith(b"1258") else None
+    parts = parts | {
+        ".cpg": b"ISO-8859-1" if codec else code_page,
+        # Only a system's name can hold accents, and pyogrio fails on any that are not UTF-8.
+        ".prj": parts[".prj"].decode("ascii", "ignore").encode(),
+    }
     with TemporaryDirectory() as folder:
         for extension, content in parts.items():
-            Path(folder, f"plots{extension}").write_bytes(content)
-        return [_layer(str(Path(folder, "plots.shp")), None)]
+            if content:  # An empty .cpg would hide the code page that the .dbf names.
+                Path(folder, f"plots{extension}").write_bytes(content)
+        return [_layer(str(Path(folder, "plots.shp")), None, codec)]
+
+
+def _code_page(parts: dict[str, bytes]) -> bytes:
+    """The .cpg as GDAL spells it. It takes any other for Latin-1, which cannot hold Vietnamese."""
+    named = parts.get(".cpg", b"").strip().upper().removeprefix(b"ANSI ")
+    if named in (b"65001", b"SYSTEM") or (not named and parts[".dbf"][DBF_CODE_PAGE] == b"\x00"):
+        return b"UTF-8"
+    return named
 
 
 def read_geopackage(data: bytes) -> list[Layer]:
@@ -87,7 +101,7 @@ def _feature_tables(path: Path) -> list[str]:
     )
 
 
-def _layer(source: str, table: str | None) -> Layer:
+def _layer(source: str, table: str | None, codec: str | None = None) -> Layer:
     import pyogrio.errors  # Large, and needed only while a file is read.
     import pyogrio.raw
 
@@ -109,9 +123,15 @@ def _layer(source: str, table: str | None) -> Layer:
         raise UnreadableFile(
             _("The file names no coordinate system that can be read. Save it in WGS 84, UTM or VN-2000.")
         )
-    columns = {as_text(name): column.tolist() for name, column in zip(meta["fields"], values, strict=True)}
+
+    def text(value: object) -> str:
+        if codec and isinstance(value, str):
+            value = value.encode("latin-1", "replace").decode(codec, "replace")
+        return as_text(value)
+
+    columns = {text(name): column.tolist() for name, column in zip(meta["fields"], values, strict=True)}
     features = [
-        Feature(shape, {name: as_text(column[row]) for name, column in columns.items()})
+        Feature(shape, {name: text(column[row]) for name, column in columns.items()})
         for row, shape in enumerate(shapely.from_wkb(shapes, on_invalid="fix"))
     ]
     return in_wgs84(features, meta["crs"])

@@ -12,10 +12,13 @@ from shapely.geometry.base import BaseGeometry
 
 from farm.plotfiles.features import Feature, Layer, UnreadableFile, as_text, check_count
 
+# Files from ArcGIS often have this without declaring its prefix, which Google Earth forgives.
+SCHEMA_LOCATION = re.compile(rb'xsi:schemaLocation="[^"<]*"')
+
 
 def read(data: bytes) -> list[Layer]:
     try:
-        root = ElementTree.fromstring(data.lstrip())
+        root = ElementTree.fromstring(SCHEMA_LOCATION.sub(b"", data.lstrip()))
     except (ParseError, ValueError, LookupError) as error:
         raise UnreadableFile(_("The file is not valid KML: %(cause)s") % {"cause": error}) from None
     if root.tag.rpartition("}")[2] not in ("kml", "Document", "Folder"):

@@ -105,6 +105,40 @@ def test_a_shapefile_zipped_on_a_mac_with_no_cpg_keeps_its_accents(check, tmp_pa
     assert answer["plots"][0]["hectares"] == pytest.approx(1.0007, abs=1e-4)  # UTM shrinks by 0.99967 here
 
 
+@pytest.mark.parametrize("code_page", [b"65001", b"", b"System", b"UTF-8\r\n"])
+def test_a_shapefile_in_utf_8_keeps_its_accents_however_its_cpg_is_written(check, tmp_path, code_page):
+    files = shapefile(tmp_path, [{"ten": "Ruộng Bà Hoa"}]) | {"thua.cpg": code_page}
+    assert check("a.zip", zipped(files))["names"] == ["Ruộng Bà Hoa"]
+
+
+@pytest.mark.parametrize("code_page", [b"1258", b"ANSI 1258", b"windows-1258"])
+def test_a_shapefile_in_the_windows_code_page_keeps_its_accents(check, tmp_path, code_page):
+    files = shapefile(tmp_path, [{"ten": "??????"}])
+    files["thua.dbf"] = files["thua.dbf"].replace(b"??????", "Đươ\u0300ng".encode("cp1258"))
+    assert check("a.zip", zipped(files | {"thua.cpg": code_page}))["names"] == ["Đường"]
+
+
+def test_a_shapefile_with_no_cpg_may_name_its_code_page_in_its_dbf(check, tmp_path):
+    files = shapefile(tmp_path, [{"ten": "????"}])
+    del files["thua.cpg"]
+    table = files["thua.dbf"].replace(b"????", "Cœur".encode("cp1252"))
+    files["thua.dbf"] = table[:29] + b"\x03" + table[30:]
+    assert check("a.zip", zipped(files))["names"] == ["Cœur"]
+
+
+def test_a_coordinate_system_may_be_named_in_the_windows_code_page(check, tmp_path):
+    files = shapefile(tmp_path, [{"ten": "A"}], crs="EPSG:3405")
+    clean = check("a.zip", zipped(files))
+    files["thua.prj"] = files["thua.prj"].replace(b"VN_2000_UTM", "Hà_Đông".encode("cp1258"))
+    assert check("a.zip", zipped(files)) == clean
+
+
+def test_kml_from_arcgis_may_use_a_schema_prefix_that_it_never_declares(check):
+    document = '<Document xsi:schemaLocation="http://www.opengis.net/kml/2.2 kml22.xsd">'
+    content = kml(f"{document}{placemark('A', square()['coordinates'][0])}</Document>")
+    assert check("a.kml", content)["names"] == ["A"]
+
+
 def test_vn_2000_is_shifted_from_its_own_datum(check, tmp_path):
     write_with_gdal(tmp_path / "utm.gpkg", ROWS)
     utm = check("utm.gpkg")
@@ -158,6 +192,7 @@ def test_a_missing_part_of_a_shapefile_is_named(check, tmp_path, part):
         ("a.shp", b"x", "in one zip"),
         ("a.pdf", b"x", "Plots are read from"),
         ("a.zip", b"x", "damaged"),
+        ("a.zip", zipped({"a.kml": kml("")})[10:], "damaged"),
         ("a.zip", zipped({"a.txt": b"x"}), "holds no shapefile"),
         ("a.gpkg", b"SQLite format 3\0 and no more", "not a GeoPackage"),
     ],
