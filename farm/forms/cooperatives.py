@@ -24,7 +24,7 @@ class CooperativeForm(forms.ModelForm[Cooperative]):
     time_zone = forms.ChoiceField(
         label=_("Time zone"),
         choices=_time_zones,
-        help_text=_("Days and quiet hours follow it. A change does not move earlier photos to other days."),
+        help_text=_("Days and quiet hours follow it. After a change, earlier photos are dated again."),
     )
     phone_region = forms.ChoiceField(
         label=_("Country of phone numbers"),

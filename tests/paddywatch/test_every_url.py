@@ -44,7 +44,7 @@ ALLOWED = [
     (
         MANAGERS | {"scout"},
         "scout:open api-scouts:* outbreaks:visit outbreaks:outbreak-visit "
-        "detection:upload* detection:correct",
+        "detection:upload*",
     ),
     (MANAGERS | {"technician"}, "fleet:*"),
 ]
