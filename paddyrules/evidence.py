@@ -40,8 +40,8 @@ class Rule:
 
 # Chosen on the validation split with `python -m benchmarks.season --tune`.
 RULES = {
-    Sensitivity.EARLY: Rule(needed=0.7),
-    Sensitivity.BALANCED: Rule(needed=0.95),
+    Sensitivity.EARLY: Rule(needed=0.6),
+    Sensitivity.BALANCED: Rule(needed=0.8),
     Sensitivity.CAUTIOUS: Rule(needed=1.5),
 }
 
