@@ -96,9 +96,12 @@ def seconds_to_resume(site: RunningSite, stream: Stream) -> float:
     """Kills everything with photos waiting and in hand, and times the new site until all are analysed."""
     from detection.models import Photo
 
-    for process in site.processes("photos"):
+    site.stop()
+    del site.env["PADDYWATCH_PHOTO_SECONDS"]
+    site.start()
+    for process in wait_for(lambda: site.processes("photos")):
         process.suspend()
-    for jpeg in stream.healthy:
+    for jpeg in stream.healthy * 3:
         stream.send(stream.cameras[0], uuid4(), jpeg, 0)
     pending = Photo.objects.filter(status="pending").exclude(uuid=CRASHING)
     for process in site.processes("photos"):
@@ -124,7 +127,8 @@ def drill(setup: str, healthy: list[bytes], ill: list[bytes]) -> dict[str, Any]:
             cooperative, cameras = rig.make_fleet(NODES + 2)
             reserve = RESERVE_MB if mounted else shutil.disk_usage(folder).free // 2**20 - DISK_MB
             env = {"PADDYWATCH_MIN_FREE_MB": str(reserve), "PYTHONPATH": f"{ROOT}:{ROOT}/benchmarks/faults"}
-            site = RunningSite(Path(scratch, "log"), env)
+            # With the usual limit, the crashing photo would take five minutes to run out of attempts.
+            site = RunningSite(Path(scratch, "log"), env | {"PADDYWATCH_PHOTO_SECONDS": "4"})
             stream = Stream(site.port, cameras[:NODES], healthy, ill)
             faults: dict[str, Callable[[], object]] = {
                 "a photo that crashes its worker": lambda: stream.send(cameras[0], CRASHING, healthy[0], 0),

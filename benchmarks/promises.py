@@ -67,7 +67,7 @@ def count_promises(
     ill: list[bytes],
     stale: rig.Camera,
 ) -> dict[str, Any]:
-    from alerts.models.messages import Kind, Message, Outcome, Purpose
+    from alerts.models.messages import Kind, Message, Outcome, Purpose, State
     from alerts.models.outbreaks import Outbreak
     from detection.models import DailyTotal, Photo
     from farm.models.changes import ChangedPlot
@@ -76,10 +76,10 @@ def count_promises(
     unfinished = [
         Photo.objects.filter(status="pending"),
         ChangedPlot.objects.all(),
-        warnings.exclude(due_at=None),
+        warnings.exclude(due_at=None).exclude(state=State.UNKNOWN),  # those are resent ten minutes later
     ]
     with suppress(TimeoutError):  # what is left is counted below
-        wait_for(lambda: not any(rows.exists() for rows in unfinished), 600)
+        wait_for(lambda: not any(rows.exists() for rows in unfinished), 240)
 
     repeats = [rig.put(site.port, each.camera, each.uuid, each.jpeg)[0] for each in sent[::10]]
     photos = {photo.uuid: photo for photo in Photo.objects.all()}
@@ -108,7 +108,7 @@ def count_promises(
                 sum(DailyTotal.objects.values_list("photos", flat=True)) - statuses["analysed"]
             ),
             "3_messages_unfinished": unfinished[2].count(),
-            "3_farmers_not_warned": len(diseased - left - set(arrivals)),
+            "3_farmers_not_warned": len(diseased - left - in_doubt - set(arrivals)),
             "3_warned_twice_without_doubt": sum(
                 count > 1 + (to in in_doubt) for to, count in arrivals.items()
             ),

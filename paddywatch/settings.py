@@ -203,6 +203,7 @@ SPECTACULAR_SETTINGS = {
     "VERSION": "1",
     "SERVE_INCLUDE_SCHEMA": False,
     "COMPONENT_SPLIT_REQUEST": True,
+    "POSTPROCESSING_HOOKS": ["drf_spectacular.hooks.postprocess_schema_enums", "api.schema.add_refusals"],
     "ENUM_NAME_OVERRIDES": {"ConditionsEnum": "paddyrules.conditions.CONDITIONS"},
 }
 

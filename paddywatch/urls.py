@@ -1,4 +1,6 @@
+from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.urls import include, path
+from django.views.defaults import page_not_found
 
 from paddywatch.demo.views import simulated_node
 from paddywatch.operations import views
@@ -21,3 +23,9 @@ urlpatterns = [
     path("", include("detection.urls")),
     path("", include("farm.urls")),
 ]
+
+
+def handler404(request: HttpRequest, exception: Exception) -> HttpResponse:
+    if request.path.startswith("/api/"):
+        return JsonResponse({"detail": "There is no such address. Is an id in it malformed?"}, status=404)
+    return page_not_found(request, exception)

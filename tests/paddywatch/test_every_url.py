@@ -43,8 +43,7 @@ ALLOWED = [
     ),
     (
         MANAGERS | {"scout"},
-        "scout:open api-scouts:* outbreaks:visit outbreaks:outbreak-visit "
-        "detection:upload*",
+        "scout:open api-scouts:* outbreaks:visit outbreaks:outbreak-visit detection:upload*",
     ),
     (MANAGERS | {"technician"}, "fleet:*"),
 ]
