@@ -1,5 +1,6 @@
 """The Celery app. Its messages are only wake-ups, so losing one costs seconds and never work."""
 
+import gc
 import os
 from typing import Any
 
@@ -51,6 +52,12 @@ else:
 @signals.setup_logging.connect
 def keep_djangos_logging(**kwargs: Any) -> None:
     """Celery installs its own handlers, which hide nothing, unless someone listens to this signal."""
+
+
+@signals.worker_ready.connect
+def spare_the_collector(**kwargs: Any) -> None:
+    """What is loaded by now lasts as long as the worker, so no collection need look at it again."""
+    gc.freeze()
 
 
 @signals.beat_init.connect
