@@ -14,9 +14,7 @@ def plot_at(node: Node, when: datetime) -> Plot | None:
     """A photo from before the node's first placement goes to its first plot, as nowhere else is known."""
     # The node names the cooperative already. Every upload comes here, so the query is kept small.
     placements = Placement._base_manager.filter(Q(ended_at=None) | Q(ended_at__gt=when), node=node)
-    placement = (
-        placements.select_related("plot").only("plot__cooperative").order_by("started_at", "pk").first()
-    )
+    placement = placements.select_related("plot").defer("plot__boundary").order_by("started_at", "pk").first()
     return placement.plot if placement else None
 
 
