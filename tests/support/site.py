@@ -16,7 +16,9 @@ PADDYWATCH = [sys.executable, "-m", "paddywatch"]
 
 
 def environment(changes):
-    return {**os.environ, "PYTHONPATH": str(ROOT), "PYTHONDONTWRITEBYTECODE": "", **changes}
+    # The browser fixture sets this one for the test's own process, and it must not reach the product.
+    inherited = {name: value for name, value in os.environ.items() if name != "DJANGO_ALLOW_ASYNC_UNSAFE"}
+    return {**inherited, "PYTHONPATH": str(ROOT), "PYTHONDONTWRITEBYTECODE": "", **changes}
 
 
 def paddywatch(*arguments, env):
