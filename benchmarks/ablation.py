@@ -12,7 +12,7 @@ from typing import Any
 import click
 
 from benchmarks.accuracy import DATA, summary
-from paddyvision.datasets import Example, photos_under, read_split
+from paddyvision.datasets import Example, photos_under, read_split, with_scenes
 from paddyvision.detector import Detector
 from paddyvision.evaluation.lesions import LesionScores
 from paddyvision.evaluation.trials import bootstrap, run_trials
@@ -22,20 +22,24 @@ from paddyvision.training.recipes import RECIPES
 
 FOLDERS = ("lesions", "canopy", "leaves")
 TRANSFER = (DATA / "transfer" / "coco128", DATA / "transfer" / "coffee")
-BASE = RECIPES["yolov8n"]
+OURS = RECIPES["pretrain"]
+# The papers' SGD needs hundreds of epochs. In tens, AdamW gets much further from random weights.
+BASE = replace(RECIPES["yolov8n"], optimiser="adamw", rate=3e-3, weight_decay=0.05, clip=10, hold=0.3)
 VARIANTS = {
     "yolov8n": (BASE, ()),
+    "reseeded": (replace(BASE, seed=1), ()),  # shows how far chance alone moves a score
     "eiou": (replace(BASE, box_loss="eiou"), ()),
-    "alpha-eiou": (RECIPES["alpha-eiou"], ()),
+    "alpha-eiou": (replace(BASE, box_loss="alpha-eiou"), ()),
     "wiou": (replace(BASE, box_loss="wiou"), ()),
     "stride-4": (replace(BASE, network="yolov8n-p2"), ()),
     "irmb": (replace(BASE, network="yolov8n-irmb"), ()),
     "transfer": (BASE, TRANSFER),
     "tli-yolo": (replace(BASE, network="tli-yolo", box_loss="wiou"), TRANSFER),
-    "ours": (RECIPES["shipped"], ()),
+    "ours": (OURS, ()),
 }
 SOURCES = ("close-ups", "leaves", "paddy-doctor")
 CONTROL = "none"  # leaves nothing out, so that a short budget is not mistaken for a new source
+BUDGETS = {"papers": (700, 128), "sources": (900, 192)}  # batches of 16, and the side of their pictures
 
 
 def source_of(example: Example) -> str:
@@ -46,7 +50,8 @@ def source_of(example: Example) -> str:
 
 
 def photos(split: str, folders: tuple[str, ...], without: str = "") -> list[list[Example]]:
-    sets = [[e for e in read_split(DATA / name, split) if source_of(e) != without] for name in folders]
+    sets = [with_scenes(read_split(DATA / name, split), DATA / "photos.csv") for name in folders]
+    sets = [[example for example in each if source_of(example) != without] for each in sets]
     if folders == FOLDERS:
         others = photos_under(TRANSFER[0] / "images" / "train")
         kept = others[::4] if split == "val" else [path for number, path in enumerate(others) if number % 4]
@@ -83,27 +88,27 @@ def leave_out(source: str, job: Job) -> dict[str, Any]:
 
 
 @click.command()
-@click.argument("study", type=click.Choice(["papers", "sources"]), default="papers")
-@click.option("--steps", default=5000, help="Batches of 16 for each variant, and for each transfer stage.")
-@click.option("--size", default=256)
-@click.option("--seed", default=0)
+@click.argument("study", type=click.Choice(list(BUDGETS)), default="papers")
+@click.option("--steps", type=int, help="Batches of 16 for each variant. A transfer stage gets a third.")
+@click.option("--size", type=int)
 @click.option("--only", multiple=True, type=click.Choice([*VARIANTS, *SOURCES, CONTROL]))
 @click.option("--threads", type=int)
 @click.option("--out", type=click.Path(path_type=Path), default="runs/ablation")
 def main(
-    study: str, steps: int, size: int, seed: int, only: tuple[str, ...], threads: int | None, out: Path
+    study: str, steps: int | None, size: int | None, only: tuple[str, ...], threads: int | None, out: Path
 ) -> None:
     if not DATA.exists():
         raise click.ClickException("This needs the data sets in ../shared/data.")
     device, workers = choose_device(None, threads)
-    figures: dict[str, Any] = {"steps": steps, "size": size, "seed": seed}
+    steps, size = steps or BUDGETS[study][0], size or BUDGETS[study][1]
+    figures: dict[str, Any] = {"steps": steps, "size": size}
     scored: dict[str, LesionScores] = {}
     for name in VARIANTS if study == "papers" else (*SOURCES, CONTROL):
         if only and name not in only:
             continue
         recipe, transfer = VARIANTS.get(name, VARIANTS["ours"])
-        recipe = replace(recipe, steps=steps, epochs=0, side=size, seed=seed)
-        job = Job(recipe, out / f"{steps}-{size}-{seed}" / name, None, transfer, device, workers)
+        recipe = replace(recipe, steps=steps, epochs=0, side=size)
+        job = Job(recipe, out / f"{steps}-{size}" / name, None, transfer, device, workers, steps // 3)
         figures[name] = ablate(name, job, scored) if study == "papers" else leave_out(name, job)
         click.echo(f"{name}: {json.dumps(figures[name])}", err=True)
     print(json.dumps(figures))

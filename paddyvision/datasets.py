@@ -1,9 +1,10 @@
 """Read labelled photos from YOLO folders and class-named folders."""
 
+import csv
 import hashlib
 import math
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -36,6 +37,7 @@ class Example:
     path: Path
     labels: frozenset[str]  # conditions, "other" or "not_crop"; empty for a healthy photo
     boxes: tuple[LabelledBox, ...] | None = None  # None where nobody drew any, which is not "no lesions"
+    scene: str | None = None  # shared by shots of one plant, where that is known
 
 
 def photos_under(folder: Path) -> list[Path]:
@@ -87,6 +89,18 @@ def read_for_training(root: Path) -> tuple[list[Example], list[Example]]:
         aside = {example for example in train if _digest(example.path)[0] % 7 == 0}
         train, val = [e for e in train if e not in aside], [e for e in train if e in aside]
     return train, val
+
+
+def with_scenes(examples: Iterable[Example], table: Path) -> list[Example]:
+    """Name each photo's scene from a CSV with the columns `file`, relative to the CSV, and `scene`."""
+    rows = csv.DictReader(table.read_text("utf-8-sig", errors="replace").splitlines())
+    if not {"file", "scene"} <= set(rows.fieldnames or ()):
+        raise DatasetError(f"{table}, line 1: expected the columns `file` and `scene`, parted by commas.")
+    scenes = {(table.parent / row["file"]).resolve(): row["scene"] for row in rows if row["file"]}
+    named = [replace(example, scene=scenes.get(example.path.resolve()) or None) for example in examples]
+    if not any(example.scene for example in named):
+        raise DatasetError(f"{table} names none of the photos. Give each file's path from {table.parent}.")
+    return named
 
 
 def repeats(first: Iterable[Example], second: Iterable[Example]) -> list[tuple[Path, Path]]:

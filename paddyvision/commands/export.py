@@ -25,12 +25,11 @@ def command(source: Path | None, out: Path, formats: tuple[str, ...]) -> None:
     if source.is_dir():
         source /= "model.onnx" if (source / "model.onnx").exists() else "checkpoint.pt"
     with plain_errors():
-        from paddyvision.training import deployed, exporting, networks
+        from paddyvision.training import exporting, networks
 
-        name, network, calibration = networks.load(source)
-        if calibration is None:
+        name, network, calibration, calibrated = networks.load(source)
+        if not calibrated:
             click.echo("Warning: a checkpoint has no calibration. Let `train` finish to get it.", err=True)
-            calibration = deployed.Calibration()
         if "onnx" in formats or not formats:
             data = exporting.to_onnx(network, name, calibration)
             worst = exporting.check_onnx(data, network, calibration)

@@ -7,7 +7,15 @@ from pathlib import Path
 import click
 
 from paddyvision.commands.extra import plain_errors
-from paddyvision.datasets import Example, class_names, photos_under, read_for_training, read_split, repeats
+from paddyvision.datasets import (
+    Example,
+    class_names,
+    photos_under,
+    read_for_training,
+    read_split,
+    repeats,
+    with_scenes,
+)
 from paddyvision.labels import NOT_CROP, OTHER, label_for
 from paddyvision.modelfile import SHIPPED_MODEL
 from paddyvision.training.recipes import RECIPES
@@ -29,6 +37,11 @@ _REPEATS_SHOWN = 5
 )
 @click.option("--not-crop", type=_FOLDER, help="Photos of anything but rice. One in four is kept for val.")
 @click.option(
+    "--scenes",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="A CSV of `file` and `scene`, so that a burst of shots counts little more than one.",
+)
+@click.option(
     "--transfer", type=_FOLDER, multiple=True, help="A YOLO data set to learn first. Can be repeated."
 )
 @click.option("--epochs", type=click.IntRange(1), help="Passes over the photos, in place of the recipe's.")
@@ -44,6 +57,7 @@ def command(
     name: str,
     start: Path | None,
     not_crop: Path | None,
+    scenes: Path | None,
     transfer: tuple[Path, ...],
     device: str | None,
     threads: int | None,
@@ -60,6 +74,7 @@ def command(
         changes["epochs"] = 0
     with plain_errors():
         train, val = _read([path.parent if path.is_file() else path for path in data], not_crop)
+        train = with_scenes(train, scenes) if scenes else train
         from paddyvision.training.job import Job, choose_device
 
         device, workers = choose_device(device, threads)

@@ -25,6 +25,7 @@ _NEEDS = {
     "lesion_free": "lesioned",
     "healed": "spotted",
     "field": "field",
+    "halves": "field",
     "healthy": "healthy",
     "paper": "paper",
     "pasted": "paper",

@@ -19,7 +19,7 @@ from paddyvision.evaluation.trials import run_trials
 from paddyvision.labels import FINDINGS, NOT_CROP
 from paddyvision.readers import overview_size
 from paddyvision.training.cutouts import cut_out
-from paddyvision.training.deployed import DETAIL, OVERVIEW, Calibration, Deployed
+from paddyvision.training.deployed import DETAIL, Calibration, Deployed
 from paddyvision.training.exporting import to_onnx
 from paddyvision.training.swaps import on_backgrounds, wide_view
 
@@ -43,14 +43,16 @@ def calibrate(network: nn.Module, sources: Sequence[Sequence[Example]], before: 
     examples = [example for source in sources for example in source]
     if not examples:
         return before
-    deployed = Deployed(network, Calibration()).eval()
-    logits = _logits(deployed, (_overview(_decoded(example)) for example in examples))
+    deployed = Deployed(network, Calibration(before.overview)).eval()
+    logits = _logits(deployed, (_overview(_decoded(example), before.overview) for example in examples))
     rice = np.array([NOT_CROP not in example.labels for example in examples])
     truth = np.array([[name in example.labels for name in FINDINGS] for example in examples])
     source = np.repeat(np.arange(len(sources)), [len(source) for source in sources])
     healthy = [example for example in examples if not example.labels]
     rows = [(logits.findings[rice], truth[rice], source[rice])]
-    if swapped := list(_in_fields(healthy)):  # one more source, and the nearest thing to a new one
+    if swapped := list(
+        _in_fields(healthy, before.overview)
+    ):  # one more source, and the nearest thing to a new one
         extra = _logits(deployed, swapped).findings
         rows.append((extra, np.zeros(extra.shape, bool), np.full(len(extra), len(sources))))
     scores, labels, groups = map(np.concatenate, zip(*rows, strict=True))
@@ -108,10 +110,10 @@ def _sigmoid(values: NDArray) -> NDArray:
     return (1 + np.tanh(values / 2)) / 2
 
 
-def _in_fields(healthy: Sequence[Example]) -> Iterator[Image.Image]:
-    fields = [example for example in healthy if not cut_out(np.asarray(_overview(_decoded(example))))]
+def _in_fields(healthy: Sequence[Example], side: int) -> Iterator[Image.Image]:
+    fields = [example for example in healthy if not cut_out(np.asarray(_overview(_decoded(example), 256)))]
     if fields:
-        yield from (_overview(image) for _, image in on_backgrounds(healthy, fields, blur=1.5))
+        yield from (_overview(image, side) for _, image in on_backgrounds(healthy, fields, blur=1.5))
 
 
 def _decoded(example: Example) -> Image.Image:
@@ -121,8 +123,8 @@ def _decoded(example: Example) -> Image.Image:
         raise DatasetError(f"{example.path}: {error}") from error
 
 
-def _overview(image: Image.Image) -> Image.Image:
-    return image.resize(overview_size(image.size, OVERVIEW), Image.Resampling.BILINEAR)
+def _overview(image: Image.Image, side: int) -> Image.Image:
+    return image.resize(overview_size(image.size, side), Image.Resampling.BILINEAR)
 
 
 @torch.no_grad()

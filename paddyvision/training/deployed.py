@@ -12,7 +12,7 @@ from paddyvision.training.heads import Prediction, gather
 from paddyvision.training.paddynet import PaddyNet
 
 OUTPUTS = ("boxes", "scores", "faults", "fine_boxes", "fine_scores")
-OVERVIEW, DETAIL = 256, 640
+DETAIL = 640
 OVERLAP = 0.45
 _WINDOW = 192
 _VOTERS = 128
@@ -28,6 +28,7 @@ _LEAST_SHARPNESS, _SHARPNESS_PER_CONTRAST = 8, 0.11
 class Calibration:
     """The logits at which each answer turns. The model subtracts them, so that all its thresholds are 0.5."""
 
+    overview: int = 256  # they hold for photos read at this size, which is the size that was trained
     findings: list[float] = field(default_factory=lambda: [0.0] * len(FINDINGS))
     fine: list[float] = field(default_factory=lambda: [0.0] * len(CONDITIONS))
     crop: float = 0.0
@@ -100,9 +101,8 @@ class Deployed(nn.Module):
             return self.network(pixels / 255), torch.zeros(2), pixels
         features = self.network.early(pixels / 255)
         cells = torch._shape_as_tensor(features)[2:]  # a tensor, so that the choice is made inside the graph
-        size = torch.where(
-            cells.max() >= DETAIL // 8, torch.minimum(cells, torch.tensor(_WINDOW // 8)), cells
-        )
+        largest = (self.calibration.overview + 64) ** 2 // 64  # no overview has more cells, however it rounds
+        size = torch.where(cells.prod() > largest, torch.minimum(cells, torch.tensor(_WINDOW // 8)), cells)
         peak, across = self.network.spotter(features).flatten().argmax(), cells[1] // 2
         centre = 2 * torch.stack([peak // across, peak % across]) + 1
         start = torch.minimum(torch.maximum(centre - size // 2, torch.tensor(0)), cells - size)
@@ -114,7 +114,7 @@ class Deployed(nn.Module):
     def _poor(self, pixels: Tensor) -> Tensor:
         """Dark, blank and blurred. The brightest and sharpest patches count, since a good close-up may
         have a black or blurred background."""
-        grey = functional.avg_pool2d(pixels, 2).mean(1, keepdim=True)
+        grey = functional.avg_pool2d(pixels, max(self.calibration.overview // 128, 1)).mean(1, keepdim=True)
         mean = grey.flatten(1).mean(1, keepdim=True)
         contrast = (grey.flatten(1) - mean).square().mean(1, keepdim=True).sqrt()
         highlight = functional.avg_pool2d(grey, 8).flatten(1).amax(1, keepdim=True)

@@ -1,4 +1,4 @@
-"""Write a network as ONNX, check the file against PyTorch, and read the weights back out of it."""
+"""Write a network as ONNX, and check the file against PyTorch."""
 
 import io
 import json
@@ -14,7 +14,7 @@ from paddyrules.conditions import CONDITIONS
 from paddyvision.labels import FINDINGS
 from paddyvision.modelfile import FORMAT, METADATA_KEY, ModelError, ModelFile
 from paddyvision.sketches import sketch
-from paddyvision.training.deployed import DETAIL, OUTPUTS, OVERLAP, OVERVIEW, Calibration, Deployed
+from paddyvision.training.deployed import DETAIL, OUTPUTS, OVERLAP, Calibration, Deployed
 
 TOLERANCE = 1e-3
 
@@ -25,7 +25,7 @@ def to_onnx(network: nn.Module, name: str, calibration: Calibration) -> bytes:
     with warnings.catch_warnings(action="ignore"):
         torch.onnx.export(
             deployed,
-            (torch.zeros(1, OVERVIEW, OVERVIEW, 3, dtype=torch.uint8),),
+            (torch.zeros(1, calibration.overview, calibration.overview, 3, dtype=torch.uint8),),
             file,
             input_names=["photo"],
             output_names=list(OUTPUTS),
@@ -44,7 +44,7 @@ def to_onnx(network: nn.Module, name: str, calibration: Calibration) -> bytes:
         "format": FORMAT,
         "network": name,
         "conditions": CONDITIONS,
-        "overview": OVERVIEW,
+        "overview": calibration.overview,
         "detail": DETAIL,
         "thresholds": dict.fromkeys(FINDINGS, 0.5),
         "box_thresholds": dict(zip(CONDITIONS, calibration.box_thresholds, strict=True)),

@@ -23,12 +23,11 @@ from paddyvision.training.recipes import Recipe
 class Job:
     recipe: Recipe
     folder: Path
-    start: Path | None = (
-        None  # weights to begin with; None for ImageNet's, or random for the papers' networks
-    )
+    start: Path | None = None  # first weights; None for ImageNet's, or random for the papers' networks
     transfer: tuple[Path, ...] = ()  # YOLO data sets of other subjects to learn first, in order
     device: str = "cpu"
     workers: int = 0
+    transfer_steps: int = 0  # for each transfer stage; 0 for as long as the recipe's own
 
     def run(self, train: Sequence[Example], val: Sequence[Sequence[Example]]) -> Path:
         """Train or resume, calibrate on `val` (one list a source), and return the model file."""
@@ -38,9 +37,12 @@ class Job:
             examples = read_split(root, "train", any_lesion=True)
             if not examples:
                 raise DatasetError(f"{root} holds no training photos with boxes.")
-            network = self._stage(network, examples, f"transfer-{number}", max(class_names(root)) + 1)
-        network = self._stage(network, train, "checkpoint")
-        calibration = calibrate(network, val, calibration)
+            recipe = self.recipe
+            if self.transfer_steps:
+                recipe = replace(recipe, steps=self.transfer_steps, epochs=0)
+            network = self._stage(network, recipe, examples, f"transfer-{number}", max(class_names(root)) + 1)
+        network = self._stage(network, self.recipe, train, "checkpoint")
+        calibration = calibrate(network, val, replace(calibration, overview=self.recipe.side))
         data = to_onnx(network, self.recipe.network, calibration)
         check_onnx(data, network, calibration)
         model = self.folder / "model.onnx"
@@ -55,17 +57,16 @@ class Job:
         if self.start is None:
             resuming = (self.folder / "checkpoint.pt").exists()
             return networks.build(self.recipe.network, pretrained=not resuming), Calibration()
-        name, network, calibration = networks.load(self.start)
+        name, network, calibration, _ = networks.load(self.start)
         if name != self.recipe.network:
             raise ModelError(
                 f"{self.start} holds a {name} network, and the recipe trains {self.recipe.network}."
             )
-        return network, calibration or Calibration()
+        return network, calibration
 
     def _stage(
-        self, before: nn.Module, examples: Sequence[Example], name: str, classes: int = 4
+        self, before: nn.Module, recipe: Recipe, examples: Sequence[Example], name: str, classes: int = 4
     ) -> nn.Module:
-        recipe = self.recipe
         if recipe.epochs:
             recipe = replace(recipe, steps=recipe.epochs * math.ceil(len(examples) / recipe.batch))
         network = networks.build(recipe.network, classes)

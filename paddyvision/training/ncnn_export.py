@@ -17,7 +17,7 @@ from torch import Tensor, nn
 from paddyrules.conditions import CONDITIONS
 from paddyvision.modelfile import ModelError
 from paddyvision.sketches import sketch
-from paddyvision.training.deployed import OVERVIEW, Calibration
+from paddyvision.training.deployed import Calibration
 from paddyvision.training.exporting import difference, within_tolerance
 
 
@@ -35,15 +35,13 @@ class _Maps(nn.Module):
 
 def to_ncnn(network: nn.Module, calibration: Calibration, folder: Path) -> float:
     """Write model.param, model.bin and model.json. Returns the largest difference from PyTorch."""
-    maps = _Maps(network).eval()
+    maps, side = _Maps(network).eval(), calibration.overview
     with tempfile.TemporaryDirectory() as name, warnings.catch_warnings(action="ignore"):
         scratch = Path(name)
-        torch.jit.trace(maps, torch.zeros(1, 3, OVERVIEW, OVERVIEW), check_trace=False).save(
-            scratch / "model.pt"
-        )
+        torch.jit.trace(maps, torch.zeros(1, 3, side, side), check_trace=False).save(scratch / "model.pt")
         arguments = [
             "model.pt",
-            f"inputshape=[1,3,{OVERVIEW},{OVERVIEW}]",
+            f"inputshape=[1,3,{side},{side}]",
             "inputshape2=[1,3,224,384]",
             "fp16=0",
         ]

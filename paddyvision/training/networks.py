@@ -26,7 +26,8 @@ _YOLOS = {
 class Trained(NamedTuple):
     name: str
     network: nn.Module
-    calibration: Calibration | None  # None for a run that has not finished
+    calibration: Calibration
+    calibrated: bool  # false for a run that has not finished
 
 
 def build(name: str, classes: int = len(CONDITIONS), pretrained: bool = False) -> nn.Module:
@@ -53,16 +54,16 @@ def load(path: Path) -> Trained:
         network.load_state_dict({**_counters(network), **weights})
     except (KeyError, TypeError, RuntimeError, EOFError, OSError, pickle.UnpicklingError) as error:
         raise ModelError(f"{path} does not hold the weights of a PaddyWatch network.") from error
-    return Trained(name, network.eval(), Calibration(**calibration) if calibration else None)
+    return Trained(name, network.eval(), Calibration(**calibration), "findings" in calibration)
 
 
 def _counters(network: nn.Module) -> dict[str, Tensor]:
     return {name: value for name, value in network.state_dict().items() if not value.is_floating_point()}
 
 
-def _checkpoint(path: Path) -> tuple[str, dict[str, Tensor], None]:
+def _checkpoint(path: Path) -> tuple[str, dict[str, Tensor], dict]:
     saved = torch.load(path, map_location="cpu", weights_only=True)
-    return saved["recipe"]["network"], saved["average"], None
+    return saved["recipe"]["network"], saved["average"], {"overview": saved["recipe"]["side"]}
 
 
 def _exported(path: Path) -> tuple[str, dict[str, Tensor], dict]:

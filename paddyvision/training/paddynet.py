@@ -36,7 +36,7 @@ class PaddyNet(nn.Module):
 
     def __init__(self, pretrained: bool = False) -> None:
         super().__init__()
-        backbone = timm.create_model(BACKBONE, pretrained=pretrained)
+        backbone = timm.create_model(BACKBONE, pretrained=pretrained, drop_path_rate=0.15)
         self.register_buffer("mean", torch.tensor(backbone.pretrained_cfg["mean"]).view(1, 3, 1, 1))
         self.register_buffer("spread", torch.tensor(backbone.pretrained_cfg["std"]).view(1, 3, 1, 1))
         # The layers down to stride 4 stay as ImageNet left them: they would take a third of each step.
@@ -68,7 +68,9 @@ class PaddyNet(nn.Module):
         return self
 
     def forward(self, photos: Tensor) -> Prediction:
-        features = self.early(photos)
+        # One photo at a time stays in the processor's cache, and the frozen layers need no batch statistics.
+        parts = photos.split(1) if photos.device.type == "cpu" else [photos]
+        features = self.stages[0](torch.cat([self._frozen(part) for part in parts]))
         return gather(*self.late(features), self.strides)._replace(spots=self.spotter(features.detach()))
 
     def maps(self, photos: Tensor) -> Maps:
@@ -76,7 +78,10 @@ class PaddyNet(nn.Module):
 
     def early(self, photos: Tensor) -> Tensor:
         """Features at stride 8, for a third of the network's cost."""
-        return self.stages[0](self.stem((photos - self.mean) / self.spread))
+        return self.stages[0](self._frozen(photos))
+
+    def _frozen(self, photos: Tensor) -> Tensor:
+        return self.stem((photos - self.mean) / self.spread)
 
     def late(self, features: Tensor) -> Maps:
         levels = [self.lateral[0](features)]

@@ -1,6 +1,6 @@
 """The training photos, sorted by how they can be used, and drawn so that rare labels come up more often."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 
@@ -17,6 +17,7 @@ from paddyvision.training.canvas import Source
 from paddyvision.training.cutouts import Cutout, cut_out
 
 _CACHED_PHOTOS = 7000  # at most 3 GB at the shipped recipe's size
+_BURST = 0.75  # sixteen shots of one scene are drawn as often as two scenes
 _SKETCHES = 600
 _FIRST_SKETCH = 10**9  # far from the seeds that demos and tests use
 
@@ -26,8 +27,12 @@ class Pool:
         self, examples: Sequence[Example], load: Callable[[Example], Source], evenness: float
     ) -> None:
         self.examples, self._load = examples, load
-        counts = Counter(example.labels for example in examples)
-        self._steps = np.cumsum([counts[example.labels] ** -evenness for example in examples])
+        shots = Counter(example.scene for example in examples)
+        weights = {example: shots[example.scene] ** -_BURST if example.scene else 1 for example in examples}
+        totals: defaultdict[frozenset[str], float] = defaultdict(float)
+        for example in examples:
+            totals[example.labels] += weights[example]
+        self._steps = np.cumsum([weights[each] * totals[each.labels] ** -evenness for each in examples])
 
     def __len__(self) -> int:
         return len(self.examples)
@@ -41,7 +46,7 @@ class Pool:
 
 class Pools:
     def __init__(self, examples: Sequence[Example], side: int, evenness: float) -> None:
-        self._longest = side * 3 // 2  # room to zoom in, yet little aliasing when zoomed out
+        self._longest = max(side * 3 // 2, 256)  # room to zoom in, yet little aliasing when zoomed out
         self.load = lru_cache(_CACHED_PHOTOS)(self._decode)
         self.cutouts: dict[Example, Cutout] = {}
         boxed, field, not_crop = [], [], []

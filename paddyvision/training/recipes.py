@@ -4,15 +4,16 @@ from dataclasses import dataclass, field, replace
 
 # Shares of each batch, by the method of `staging.Stage` that paints them.
 _PADDYNET_MIX = {
-    "boxed": 21,
-    "mosaic": 22,
+    "boxed": 16,
+    "mosaic": 24,
     "lesion_free": 2,
-    "healed": 3.5,
-    "field": 28,
-    "healthy": 2,
-    "paper": 5,
-    "pasted": 12,
-    "not_crop": 3,
+    "healed": 3,
+    "field": 17,
+    "halves": 13,
+    "healthy": 4,
+    "paper": 6,
+    "pasted": 11,
+    "not_crop": 2.5,
     "sketch": 1.5,
 }
 
@@ -21,7 +22,7 @@ _PADDYNET_MIX = {
 class Recipe:
     network: str = "paddynet"
     box_loss: str = "ciou"
-    side: int = 256
+    side: int = 320
     batch: int = 16
     steps: int = 0
     epochs: int = 0  # where set, it decides the steps
@@ -65,7 +66,8 @@ _YOLOV8N = Recipe(
 
 RECIPES = {
     "fine-tune": Recipe(epochs=30, rate=3e-4, backbone_rate=0.25, warm_up=20, hold=0.2),
-    "shipped": Recipe(steps=8250),
+    "pretrain": Recipe(steps=8250, side=256),
+    "shipped": Recipe(steps=5400, rate=1.2e-3, hold=0.25),
     "yolov8n": _YOLOV8N,
     "alpha-eiou": replace(_YOLOV8N, box_loss="alpha-eiou"),
     "tli-yolo": replace(

@@ -35,7 +35,7 @@ class Stage:
         self.canvas = Canvas(side)
 
     def boxed(self) -> None:
-        self._frame(self.pools.boxed.draw(self.chance), self.canvas.whole, self._between(0.8, 1.7))
+        self._frame(self.pools.boxed.draw(self.chance), self.canvas.whole, self._between(0.7, 1.45))
 
     def framed(self) -> None:
         """A boxed photo much as it was taken: where a long lesion's box ends depends on the frame."""
@@ -49,7 +49,7 @@ class Stage:
             (0, y, x, self.side),
             (x, y, self.side, self.side),
         ):
-            self._frame(self.pools.boxed.draw(self.chance), window, self._between(0.5, 1.15))
+            self._frame(self.pools.boxed.draw(self.chance), window, self._between(0.45, 1.05))
 
     def yolo_mosaic(self) -> None:
         """YOLOv8's own: four photos meet at a random point, then scale 0.5, translation 0.1 and flips."""
@@ -94,14 +94,25 @@ class Stage:
     def field(self) -> None:
         source = self.pools.field.draw(self.chance)
         if source.labels:
-            self._whole(source, self._between(0.95, 1.6), upright=self.chance.random() < 0.8)
+            self._whole(source, self._between(0.85, 1.5), upright=self.chance.random() < 0.7)
         else:
             self.healthy()
 
+    def halves(self) -> None:
+        """The middles of two fields side by side, so that the look of the whole picture names neither."""
+        split = int(self.side * self.chance.uniform(0.42, 0.58))
+        for left, right in ((0, split), (split, self.side)):
+            source = self.pools.field.draw(self.chance)
+            linear = self._turn(0.3, self.chance.random() < 0.7) * self.side / np.sqrt(source.size.prod())
+            spot = source.size * (0.5 + self.chance.triangular(-0.08, 0, 0.08, 2))
+            middle = np.array([left + right, self.side]) / 2
+            matrix = affine(linear * self._between(0.75, 1.1), spot, middle)
+            self.canvas.place(source, matrix, (left, 0, right, self.side))
+
     def healthy(self) -> None:
         """Any part of a healthy photo is healthy, so it can also stand in for a close-up."""
-        zoom = self._between(0.95, 1.6) if self.chance.random() < 0.75 else self._between(1.6, 3.5)
-        self._whole(self.pools.healthy.draw(self.chance), zoom, upright=self.chance.random() < 0.8)
+        zoom = self._between(0.85, 1.5) if self.chance.random() < 0.8 else self._between(1.5, 3.2)
+        self._whole(self.pools.healthy.draw(self.chance), zoom, upright=self.chance.random() < 0.7)
 
     def paper(self) -> None:
         self._whole(self.pools.paper.draw(self.chance), self._between(0.95, 1.2), upright=False)
@@ -114,7 +125,7 @@ class Stage:
         for lane in range(count):
             example = self.pools.paper.pick(self.chance)
             source, leaf = self.pools.load(example), self.pools.cutouts[example]
-            along = min(self.side * self.chance.uniform(1.05, 1.35) / leaf.length, 1.5)
+            along = min(self.side * self.chance.uniform(1.05, 1.35) / leaf.length, self.side / 170)
             across = min(along * self._between(1, 4 / count + 0.4), self.side * 0.7 / count / leaf.width)
             stretch = np.diag([along, across * self.chance.choice((-1, 1))])
             linear = rotation(heading + self.chance.normal(0, 0.07)) @ stretch @ rotation(-leaf.angle)
