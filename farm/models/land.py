@@ -28,6 +28,7 @@ class Plot(TenantModel):
     latitude = models.FloatField()
     # No corner is further from that point than this many degrees, so a search by position can skip the plot.
     reach = models.FloatField(default=360)
+    created_at = models.DateTimeField(null=True, default=timezone.now)  # None if it is not known
     archived_at = models.DateTimeField(null=True, blank=True)
     updated_at = models.DateTimeField(auto_now=True)
 
