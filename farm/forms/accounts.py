@@ -1,12 +1,12 @@
 from typing import Any
 
-import phonenumbers
 from django import forms
 from django.conf import settings
 from django.contrib.auth.forms import AuthenticationForm, UserCreationForm, UsernameField
 from django.utils.translation import gettext_lazy as _
 
 from farm.models.people import Invitation, Role, User
+from farm.phones import parse_mobile
 
 ROLES_IN_WORDS = _(
     "Viewers read. Scouts also add photos and visits. Technicians also look after nodes. Managers do all "
@@ -59,14 +59,8 @@ class AccountForm(forms.ModelForm[User]):
         self.region = region
 
     def clean_phone(self) -> str:
-        if not (written := self.cleaned_data["phone"]):
-            return ""
-        try:
-            if phonenumbers.is_valid_number(number := phonenumbers.parse(written, self.region)):
-                return phonenumbers.format_number(number, phonenumbers.PhoneNumberFormat.E164)
-        except phonenumbers.NumberParseException:
-            pass
-        raise forms.ValidationError(_("This is not a phone number. Give one number, with all its digits."))
+        written = self.cleaned_data["phone"]
+        return written and parse_mobile(written, self.region)
 
 
 class ForgottenPasswordForm(forms.Form):

@@ -181,9 +181,21 @@ def test_an_admin_cannot_reset_the_sites_admin_but_the_console_can(admin, manage
     assert set_password(link_in(CliRunner().invoke(password_link, [manager.user.username]).output))
 
 
+@pytest.mark.parametrize(
+    ("written", "cause"),
+    [
+        ("0912", "not a phone number"),
+        ("0912 345 ABC", "not a phone number"),
+        ("024 3825 1234", "not a mobile"),
+    ],
+)
+def test_ones_own_number_must_be_able_to_receive_texts(manager, written, cause):
+    assert cause in logged_in(manager).post("/account/", {"phone": written}).text
+    assert User.objects.get().phone == ""
+
+
 def test_a_chosen_language_follows_the_user_to_another_browser(manager):
     visitor = logged_in(manager)
-    assert "not a phone number" in visitor.post("/account/", {"phone": "0912"}).text
     visitor.post("/account/", {"language": "vi", "phone": "0912 345 678"})
     assert User.objects.get().phone == "+84912345678"
     assert '<html lang="vi">' in log_in(manager.user.username).client.get("/account/").text
