@@ -6,6 +6,7 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
+from paddynode.faults import Fault
 from paddyvision.decoding import SUFFIXES
 
 WIDTH, HEIGHT = 1920, 1080
@@ -25,11 +26,11 @@ class Camera:
 
     command: tuple[str, ...]
     package: str
-    advice: str
+    no_picture: Fault
 
     def capture(self) -> bytes:
         if not shutil.which(self.command[0]):
-            raise CameraError(f"{self.command[0]} is missing. Run: sudo apt install {self.package}")
+            raise CameraError(Fault.NO_CAMERA_PROGRAM.detailed(f"sudo apt install {self.package}"))
         with tempfile.TemporaryDirectory() as folder:
             shot = Path(folder, "shot.jpg")
             try:
@@ -37,13 +38,11 @@ class Camera:
                     [*self.command, shot], capture_output=True, timeout=CAPTURE_SECONDS, errors="replace"
                 )
             except subprocess.TimeoutExpired as error:
-                raise CameraError(
-                    f"The camera gave no picture in {CAPTURE_SECONDS} s. {self.advice}"
-                ) from error
+                raise CameraError(self.no_picture.detailed(f"none in {CAPTURE_SECONDS} s")) from error
             # fswebcam exits with 0 even when it finds no camera.
             if done.returncode or not shot.exists() or not shot.stat().st_size:
                 cause = done.stderr.strip().rpartition("\n")[2]
-                raise CameraError(f"The camera gave no picture ({cause}). {self.advice}")
+                raise CameraError(self.no_picture.detailed(cause))
             return shot.read_bytes()
 
 
@@ -57,7 +56,7 @@ class Folder:
     def finished_files(self) -> list[Path]:
         """The pictures that have not changed since the last look, oldest first."""
         if not self.path.is_dir():
-            raise CameraError(f"The watched folder {self.path} does not exist. Create it, or mount its disk.")
+            raise CameraError(Fault.NO_FOLDER.detailed(self.path))
         before, self._seen = self._seen, {}
         for file in self.path.iterdir():
             if file.suffix.lower() in SUFFIXES and not file.name.startswith(".") and file.is_file():
@@ -68,27 +67,15 @@ class Folder:
 
 
 def open_camera(spec: str) -> Camera | Folder:
-    command: tuple[str, ...]
+    frame: tuple[str, ...]
     kind, _, place = spec.partition(":")
     if kind == "folder" and place:
         return Folder(Path(place))
     if kind == "usb":
-        size, skip = f"{WIDTH}x{HEIGHT}", str(SETTLING_FRAMES)
-        command = (
-            "fswebcam",
-            "-d",
-            place or "/dev/video0",
-            "-r",
-            size,
-            "-S",
-            skip,
-            "--no-banner",
-            "--jpeg",
-            "85",
-        )
-        return Camera(command, "fswebcam", "Check its cable, and that this user is in the group video.")
+        frame = ("-r", f"{WIDTH}x{HEIGHT}", "-S", str(SETTLING_FRAMES), "--no-banner", "--jpeg", "85")
+        return Camera(("fswebcam", "-d", place or "/dev/video0", *frame), "fswebcam", Fault.NO_USB_PICTURE)
     if spec == "pi":
         frame = ("--width", str(WIDTH), "--height", str(HEIGHT), "--quality", "85")
         command = ("rpicam-still", "--nopreview", "--timeout", str(SETTLING_MS), *frame, "--output")
-        return Camera(command, "rpicam-apps-lite", "Check that its ribbon is seated, the right way round.")
+        return Camera(command, "rpicam-apps-lite", Fault.NO_PI_PICTURE)
     raise CameraError(f"The camera must be {FORMS}, not {spec!r}.")

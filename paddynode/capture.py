@@ -11,6 +11,7 @@ from paddynode.clock import Clock, Stamp
 from paddynode.config import Settings
 from paddynode.daylight import is_daylight
 from paddynode.disk import Store
+from paddynode.faults import Fault
 from paddynode.model import LocalModel
 from paddynode.spool import Spool
 from paddynode.timers import Timer
@@ -47,15 +48,21 @@ class Photographer:
                 verdicts = self._from_camera(self._camera, settings, test_shot)
             else:
                 return []
-        except (CameraError, PhotoError, OSError) as error:
-            if str(error) != self.problem:
-                log.warning("%s", error)
-            self.problem = str(error)
-            self._retry.failed(longest=300)
-            return []
-        self.problem = ""
-        self._retry.succeeded()
-        return verdicts
+        except CameraError as error:
+            problem = str(error)
+        except PhotoError as error:
+            problem = Fault.BROKEN_PICTURE.detailed(error.cause)
+        except OSError as error:
+            problem = Fault.FILE_ERROR.detailed(error)
+        else:
+            self.problem = ""
+            self._retry.succeeded()
+            return verdicts
+        if problem != self.problem:
+            log.warning("%s", problem)
+        self.problem = problem
+        self._retry.failed(longest=300)
+        return []
 
     def _shot_due(self, settings: Settings) -> bool:
         last = self._store.get("last_shot")

@@ -11,6 +11,7 @@ from paddynode import health
 from paddynode.cameras import CameraError, Folder, open_camera
 from paddynode.config import Config
 from paddynode.disk import write_durably
+from paddynode.faults import Fault
 from paddynode.modem.errors import ModemError
 from paddynode.radio import open_modem
 from paddynode.spool import KEEP_FREE_BYTES
@@ -64,7 +65,7 @@ def _camera(config: Config) -> tuple[str, str]:
     except (CameraError, OSError) as error:
         return "FAIL", str(error)
     except PhotoError as error:
-        return "FAIL", f"The camera's picture cannot be read. {error} Try another cable or camera."
+        return "FAIL", Fault.BROKEN_PICTURE.detailed(error.cause)
     if result.reason:
         return (
             "FAIL",
@@ -111,7 +112,7 @@ def _modem(config: Config, folder: Path) -> tuple[str, str]:
     except ModemError as error:
         return "FAIL", str(error)
     if low_voltage:
-        return "FAIL", "It warns of low voltage. Give it its own 4 V, 2 A supply and short, thick wires."
+        return "FAIL", Fault.LOW_VOLTAGE
     if signal is None or signal < WEAK_SIGNAL_DBM:
         return "note", "It is registered, but its signal is weak. Raise the antenna, outside the box."
     return "ok", f"Registered, with a signal of {signal} dBm."

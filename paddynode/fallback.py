@@ -90,7 +90,7 @@ class Fallback:
         return by_server + own.count(person["phone"])
 
     def _sightings(self, photo: Entry, node: int | None) -> list[Sighting]:
-        result = photo.result or {}
+        result = photo.result
         return [
             Sighting(
                 condition=condition,

@@ -9,6 +9,7 @@ from PIL import Image
 
 from paddynode.clock import Clock, Stamp
 from paddynode.disk import Store, write_durably
+from paddynode.faults import Fault
 from paddynode.uplink import Uplink
 from paddyvision.decoding import Picture
 from paddyvision.detector import Detector
@@ -40,9 +41,7 @@ class LocalModel:
             return
         failed = self._store.get("model_trial")
         if failed and failed["model"] == wanted and self._clock.age(Stamp(*failed["stamp"])) < RETRY_SECONDS:
-            self.problem = (
-                f"The active model does not work on this node, which keeps its old one: {failed['why']}"
-            )
+            self.problem = Fault.BAD_MODEL.detailed(failed["why"])
             return
         write_durably(self._path(wanted), uplink.download(f"node/models/{wanted['sha256']}"))
         # Written first, so that a model which kills the process is not tried at every restart.

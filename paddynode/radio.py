@@ -8,6 +8,7 @@ from typing import Any
 
 from paddynode.clock import Clock
 from paddynode.config import Config
+from paddynode.faults import Fault
 from paddynode.modem import errors
 from paddynode.modem.driver import Modem
 
@@ -54,10 +55,10 @@ class Radio:
         }
 
     def warnings(self) -> list[str]:
-        return ["The modem has warned of low voltage since the node started."] if self._low_voltage else []
+        return [Fault.LOW_VOLTAGE] if self._low_voltage else []
 
     def _look(self, modem: Modem) -> None:
-        self._note("" if modem.registered() else errors.NO_NETWORK)
+        self._note("" if modem.registered() else Fault.NO_NETWORK)
         self._signal_dbm = modem.signal_dbm()
         if not self._asked_for_time:
             modem.ask_for_network_time()

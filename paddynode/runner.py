@@ -110,15 +110,10 @@ class Runner:
         for _ in range(UPLOADS_A_TURN):
             if not self.contact.in_reach or self.contact.timer.due or not (entry := self.spool.next()):
                 break
-            upload(
-                entry,
-                self.spool,
-                self.contact.uplink,
-                self.clock,
-                data_saver=self.contact.settings.data_saver,
-            )
+            data_saver = self.contact.settings.data_saver
+            upload(entry, self.spool, self.contact.uplink, self.clock, data_saver=data_saver)
             health.tell_watchdog()
-            if entry.result and entry.result["verdict"] == Verdict.SUSPECTED:
+            if entry.result["verdict"] == Verdict.SUSPECTED:
                 self.contact.timer.hurry(HEAR_BACK_SECONDS)
         return 0
 

@@ -29,7 +29,7 @@ class Entry:
     stamp: Stamp
     sha256: str
     has_pixels: bool
-    result: dict[str, Any] | None
+    result: dict[str, Any]
     model: str
     sample: bool
     test: bool
@@ -59,7 +59,7 @@ class Spool:
         stamp: Stamp,
         *,
         cap_bytes: int,
-        result: dict[str, Any] | None = None,
+        result: dict[str, Any],
         model: str = "",
         plot: int | None = None,
         sample: bool = False,
@@ -75,7 +75,7 @@ class Spool:
             " (uuid, boot, uptime, sha256, size, verdict, result, model, plot, sample, test)"
             " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             *(uuid, *stamp, hashlib.sha256(data).hexdigest(), len(data)),
-            *(result and result["verdict"], json.dumps(result), model, plot, sample, test),
+            *(result["verdict"], json.dumps(result), model, plot, sample, test),
         )
         while self.size() > cap_bytes and self._drop_one():
             pass
@@ -141,10 +141,12 @@ class Spool:
         return bool(uuid)
 
     def _drop_pixels(self, uuid: str) -> None:
-        log.warning("Dropped the picture of photo %s; its result, if it has one, is still sent", uuid)
+        log.warning(
+            "Dropped the picture of photo %s; its result is still sent, unless it was a test shot", uuid
+        )
         with self._store.transaction():
             self._store.run("UPDATE photos SET size = 0 WHERE uuid = ?", uuid)
-            self._store.run("DELETE FROM photos WHERE uuid = ? AND (verdict IS NULL OR test)", uuid)
+            self._store.run("DELETE FROM photos WHERE uuid = ? AND test", uuid)
             self._store.count("dropped")
         (self.folder / uuid).unlink(missing_ok=True)
 

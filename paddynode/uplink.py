@@ -14,6 +14,7 @@ from paddynode.config import Config
 TIMEOUTS = (20, 90)
 FOR_GOOD = {400, 409, 413, 415, 422}
 NOT_TAKEN = {401, 403, 404, 429, 503, 507}
+NOT_OURS = "The answer is not PaddyWatch's. Check the address, and the data plan."
 
 
 class UplinkError(Exception):
@@ -48,16 +49,14 @@ class Uplink:
         try:
             return None if response.status_code == 204 else response.json()
         except ValueError as error:
-            raise UplinkError(
-                "The answer is not PaddyWatch's. Check the address, and the data plan."
-            ) from error
+            raise UplinkError(NOT_OURS) from error
 
     def put_photo(self, uuid: str, data: bytes, taken_at: datetime, *, test: bool) -> None:
         fields = {"taken_at": taken_at.isoformat(), "test": str(test).lower()}
         response = self._request("PUT", f"photos/{uuid}", data=fields, files={"image": ("photo", data)})
         # A carrier's "out of credit" page also answers 200, and the photo is deleted on this word.
         if "json" not in response.headers.get("Content-Type", ""):
-            raise UplinkError("The answer is not PaddyWatch's. Check the address, and the data plan.")
+            raise UplinkError(NOT_OURS)
 
     def download(self, path: str) -> Iterator[bytes]:
         with self._request("GET", path, stream=True) as response:

@@ -5,6 +5,7 @@ import logging
 from paddynode.clock import Clock
 from paddynode.spool import Entry, Spool
 from paddynode.uplink import Rejected, Uplink, UplinkError
+from paddyrules.conditions import Verdict
 
 log = logging.getLogger(__name__)
 
@@ -14,18 +15,17 @@ RESULT_AFTER_ATTEMPTS = 3
 
 def upload(entry: Entry, spool: Spool, uplink: Uplink, clock: Clock, *, data_saver: bool) -> None:
     """Raises UplinkError if the photo must be tried again."""
-    result = entry.result
-    wanted = not data_saver or not result or entry.sample or entry.test or result["verdict"] == "suspected"
+    wanted = not data_saver or entry.sample or entry.test or entry.result["verdict"] == Verdict.SUSPECTED
     data = spool.pixels(entry) if wanted and entry.has_pixels else None
-    if data is None and (not result or entry.test):
-        return  # damaged on the card, with no result to send in its place; the spool has dropped it
+    if data is None and entry.test:
+        return  # damaged on the card, so the spool has dropped it: a test shot is nothing without its picture
     taken_at = clock.date(entry.stamp)
     spool.note_attempt(entry)
     taken = False
     try:
-        if result and not entry.test and (data is None or entry.attempts >= RESULT_AFTER_ATTEMPTS):
+        if not entry.test and (data is None or entry.attempts >= RESULT_AFTER_ATTEMPTS):
             about = {"taken_at": taken_at.isoformat(), "sha256": entry.sha256, "model_sha256": entry.model}
-            uplink.call("PUT", f"node/results/{entry.uuid}", about | {"result": result})
+            uplink.call("PUT", f"node/results/{entry.uuid}", about | {"result": entry.result})
             taken = True
         if data is not None:
             uplink.put_photo(entry.uuid, data, taken_at, test=entry.test)

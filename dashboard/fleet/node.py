@@ -25,6 +25,7 @@ from devices.models.nodes import Node
 from farm.access import MemberRequest, requires
 from farm.changes import log
 from farm.models.people import Right
+from paddynode.faults import split_report
 
 # The page stops asking for a test's result after this long.
 TEST_WAIT = timedelta(minutes=40)
@@ -120,6 +121,7 @@ def _page(request: MemberRequest, node_id: int, form: TestTextForm) -> HttpRespo
     photos = Photo.objects.select_related("analysis", "review")
     context = {
         "form": form,
+        "faults": _translated([*node.problems, node.modem_problem]),
         "photo": photos.filter(node=node).exclude(image="").order_by("-taken_at").first(),
         "placements": node.placements.select_related("plot").order_by("-started_at"),
         "duty": FallbackDuty.objects.filter(node=node, plot=node.plot_id, until__gt=timezone.now()).first(),
@@ -136,7 +138,19 @@ def _tests(node: Node) -> dict[str, Any]:
     lately = timezone.now() - TEST_WAIT
     asked = [node.test_shot_asked_at if not shot or shot.status == Photo.Status.PENDING else None]
     asked.append(text.created_at if text and text.state in (State.QUEUED, State.SENDING) else None)
-    return {"node": node, "shot": shot, "text": text, "waiting": any(at and at > lately for at in asked)}
+    return {
+        "node": node,
+        "shot": shot,
+        "shot_faults": _translated(node.problems),
+        "text": text,
+        "waiting": any(at and at > lately for at in asked),
+    }
+
+
+def _translated(reports: list[str]) -> list[tuple[str, str]]:
+    """Each report as its fault in the reader's language, and the rest in the node's own words."""
+    parts = [split_report(report) for report in reports if report]
+    return [(_(fault.value) if fault else "", detail) for fault, detail in parts]
 
 
 def _back(request: MemberRequest, node: Node) -> HttpResponse:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta, timezone
 from typing import Self
 
+from paddynode.faults import Fault
 from paddynode.modem import errors, pdu
 from paddynode.modem.errors import ModemError, NoAnswer, OutcomeUnknown, Refused, Restarted
 from paddynode.modem.line import END_OF_TEXT, ESCAPE, Line
@@ -78,7 +79,7 @@ class Modem:
         deadline = time.monotonic() + self._patience.start
         while not self.registered():
             if time.monotonic() > deadline:
-                raise ModemError(errors.NO_NETWORK)
+                raise ModemError(Fault.NO_NETWORK)
             time.sleep(self._patience.pause)
 
     def signal_dbm(self) -> int | None:
@@ -200,17 +201,17 @@ class Modem:
     def _unlock(self) -> None:
         state = " ".join(self._command("AT+CPIN?")).rpartition("+CPIN:")[2]
         if "PUK" in state:
-            raise ModemError(errors.NEEDS_PUK)
+            raise ModemError(Fault.NEEDS_PUK)
         if "NOT INSERTED" in state:
-            raise ModemError(errors.NO_SIM)
+            raise ModemError(Fault.NO_SIM)
         if "SIM PIN" in state:
             self._enter_pin()
         elif "NOT READY" in state:
-            raise Refused("CME", "14")
+            raise Refused("CME", "14", "AT+CPIN?")
 
     def _enter_pin(self) -> None:
         if not self._pin:
-            raise ModemError(errors.NEEDS_PIN)
+            raise ModemError(Fault.NEEDS_PIN)
         try:
             self._command(f'AT+CPIN="{self._pin}"')
         except Refused as error:

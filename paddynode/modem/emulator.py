@@ -18,7 +18,7 @@ from paddynode.modem import pdu
 from paddyrules import segments
 
 # What happens to one part: a +CMS ERROR code, or a fault before or after the network takes it.
-Fault = int | Literal["restart at prompt", "restart before", "restart after", "no reply"] | None
+Mishap = int | Literal["restart at prompt", "restart before", "restart after", "no reply"] | None
 
 BOOT_LINES = ("RDY", "+CFUN: 1", "Call Ready", "SMS Ready")
 INTERRUPTIONS = b'\r\nRING\r\n\r\n+CMTI: "SM",9\r\n\r\n+CREG: 2\r\n\r\nUNDER-VOLTAGE WARNNING\r\n'
@@ -41,7 +41,7 @@ class Emulator:
         self.number, self.pin, self.on_text = number, pin, on_text
         self.sent: list[Text] = []
         self.pdus: list[str] = []
-        self.faults: deque[Fault] = deque()
+        self.faults: deque[Mishap] = deque()
         self.storage: dict[int, str] = {}
         self.capacity = 20
         self.sim_inserted = True

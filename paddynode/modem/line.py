@@ -8,6 +8,7 @@ from contextlib import contextmanager
 
 import serial
 
+from paddynode.faults import Fault
 from paddynode.modem.errors import ModemError, NoAnswer, Refused, Restarted
 
 ESCAPE, END_OF_TEXT = b"\x1b", b"\x1a"
@@ -23,10 +24,7 @@ class Line:
         try:
             self._serial = serial.Serial(port, baud, timeout=0.05, write_timeout=10, exclusive=True)
         except OSError as error:
-            raise ModemError(
-                f"Cannot open the modem's port ({error}). Check its name, "
-                "that this user is in the group dialout, and that nothing else is using it."
-            ) from error
+            raise ModemError(Fault.NO_PORT.detailed(error)) from error
         self._buffer, self._asked = b"", ""
         self.low_voltage = False
 
@@ -96,4 +94,4 @@ class Line:
         try:
             yield
         except (OSError, termios.error) as error:
-            raise ModemError(f"The modem's port was lost: {error}") from error
+            raise ModemError(Fault.PORT_LOST.detailed(error)) from error

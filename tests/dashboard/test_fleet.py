@@ -91,6 +91,12 @@ def test_the_list_shows_clock_skew_and_model_and_a_nodes_page_links_its_plot(tec
     assert reverse("dashboard:plot", args=[coop.slug, plot.pk]) in technician.get(f"{FLEET}{node.pk}/").text
 
 
+def test_a_fault_in_another_releases_words_shows_as_it_came(technician, plot):
+    node = world.make_node(plot, problems=["<b>Lens is wet"], modem_problem="No SIM")
+    page = technician.get(f"{FLEET}{node.pk}/", headers={"Accept-Language": "vi"}).text
+    assert all(f'<span lang="en">{words}</span>' in page for words in ("&lt;b&gt;Lens is wet", "No SIM"))
+
+
 def test_a_thousand_nodes_take_no_more_queries_than_one(technician, plot, node):
     with CaptureQueriesContext(connection) as queries:
         technician.get(FLEET)

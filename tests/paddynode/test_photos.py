@@ -87,11 +87,22 @@ def test_after_harvest_a_node_takes_only_test_shots(coop, plot, boot_node, camer
     assert list(Photo.objects.values_list("uuid", "is_test")) == [(asked, True)]
 
 
-def test_a_dead_camera_is_reported(boot_node, camera):
+@pytest.mark.parametrize(
+    ("language", "camera_fault", "modem_fault"),
+    [("en", "The camera gave no picture", "There is no SIM"), ("vi", "Camera không cho ảnh", "Không có SIM")],
+)
+def test_a_dead_camera_and_modem_show_on_the_nodes_page_in_the_readers_language(
+    boot_node, camera, admin, language, camera_fault, modem_fault
+):
     camera.unlink()
     pi = fit_usb_camera(boot_node())
-    pi.work()
-    assert "No such device" in row_of(pi).problems[0]
+    pi.modem.sim_inserted = False
+    pi.work(minutes=2)
+    address = f"/c/dong-tam/nodes/{pi.row.pk}/"
+    page = world.logged_in(admin).get(address, headers={"Accept-Language": language}).text
+    assert '<span lang="en">(No such device)</span>' in page
+    assert camera_fault in page
+    assert modem_fault in page
 
 
 def test_after_an_offline_boot_with_the_wrong_time_day_photos_keep_their_time_and_dark_ones_go(
