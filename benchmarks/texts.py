@@ -1,16 +1,15 @@
 """How long 1,000 warnings take from being queued to a loopback Twilio, through real workers."""
 
 import json
-import os
 import subprocess
 import tempfile
 import time
 from collections import Counter
-from datetime import time as clock
+from pathlib import Path
 
 import click
 
-from paddywatch.cli import start_django
+from benchmarks import rig
 from tests.support.site import PADDYWATCH
 from tests.support.twilio import TwilioStandIn
 
@@ -23,11 +22,9 @@ TEXT = "HTX Đồng Tâm: Thửa A1 nghi bị đạo ôn lá. Hãy tìm vết h�
 @click.option("--workers", default=1, show_default=True, type=click.IntRange(1))
 @click.option("--latency", default=0.25, show_default=True, help="Seconds that the stand-in takes to answer.")
 def main(texts: int, workers: int, latency: float) -> None:
-    with tempfile.TemporaryDirectory() as folder, TwilioStandIn(latency) as twilio:
-        # The shipped defaults, SQLite with a sync at every commit, whatever this shell's own site uses.
-        os.environ.update(twilio.env, PADDYWATCH_DATA=folder, DATABASE_URL="", REDIS_URL="", EMAIL_URL="")
-        subprocess.run([*PADDYWATCH, "migrate"], check=True, stdout=subprocess.DEVNULL)
-        start_django()
+    with tempfile.TemporaryDirectory() as folder, rig.services("one-machine", Path(folder)) as services:
+        twilio = services.twilio
+        twilio.latency = latency
         processes = [subprocess.Popen([*PADDYWATCH, "run", "messages"]) for _ in range(workers)]
         try:
             queueing, sending = measure(twilio, texts)
@@ -54,19 +51,13 @@ def main(texts: int, workers: int, latency: float) -> None:
 def measure(twilio: TwilioStandIn, texts: int) -> tuple[float, float]:
     from django.db import transaction
 
-    from alerts.farmers.consent import add_farmer
-    from alerts.models.policy import AlertPolicy
+    from alerts.farmers.consent import consenting
     from alerts.outbox.queueing import queue_for_farmer
     from farm.access import working_for
-    from farm.models.cooperative import Cooperative
 
-    cooperative = Cooperative.objects.create(name="HTX Đồng Tâm", slug="bench")
+    cooperative, _ = rig.make_fleet(texts + 1)
     with working_for(cooperative):
-        with transaction.atomic():
-            AlertPolicy.objects.create(cooperative=cooperative, quiet_from=clock(0), quiet_until=clock(0))
-            first, *farmers = (
-                add_farmer(cooperative, name="", phone=f"+84912{n:06d}") for n in range(texts + 1)
-            )
+        first, *farmers = consenting().select_related("cooperative")
         queue_for_farmer(first, key="warm-up", text=TEXT)
         twilio.wait_for(1, timeout=120)
 
