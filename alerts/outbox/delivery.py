@@ -3,7 +3,6 @@
 import logging
 from collections.abc import Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from datetime import timedelta
 from itertools import takewhile
 from threading import Event
 
@@ -17,13 +16,11 @@ from alerts.models.messages import FROM_THE_PUBLIC, Attempt, Message, Outcome, R
 from alerts.outbox import attempts, gates, unreached
 from alerts.outbox.parcels import pack
 from farm.access import working_for
-from farm.models.cooperative import Cooperative
 
 logger = logging.getLogger(__name__)
 
 # Providers answer in a quarter of a second on a good day. It is also the most that one crash leaves in doubt.
 IN_FLIGHT = 8
-STUCK_AFTER = timedelta(minutes=15)
 _BATCH = 50
 
 
@@ -54,14 +51,6 @@ def reconsider_held() -> None:
     with scopes_disabled():
         held = Message.objects.filter(due_at__gt=timezone.now(), state=State.QUEUED, reason__in=reasons)
         held.update(due_at=timezone.now())
-
-
-def stuck(cooperative: Cooperative) -> QuerySet[Message]:
-    """Messages that have long been waiting for something that only a person can supply."""
-    long_ago = timezone.now() - STUCK_AFTER
-    blocked = Q(reason__in=(Reason.NO_PROVIDER, Reason.PAUSED, Reason.MODEM), created_at__lt=long_ago)
-    with working_for(cooperative):
-        return Message.objects.filter(blocked | Q(due_at__lt=long_ago), due_at__isnull=False)
 
 
 def in_turn(messages: QuerySet[Message]) -> QuerySet[Message]:

@@ -3,12 +3,14 @@
 from datetime import timedelta
 from typing import Any, NamedTuple
 
-from django.db.models import Count, Min, QuerySet
+from django.db.models import Count, Min, Q, QuerySet
 from django.utils import timezone
 
-from alerts.models.messages import Message
+from alerts.models.messages import Kind, Message, Reason
 from detection.models.photos import Photo, unscoped_photos
+from devices.fleet import modems_in_reach
 from farm.models.changes import ChangedPlot
+from farm.models.cooperative import Cooperative
 
 STUCK_AFTER = timedelta(minutes=10)
 
@@ -38,3 +40,10 @@ def messages() -> Backlog:
     """Messages that are due, and plots whose new evidence may call for one. Quiet hours are no delay."""
     due, unassessed = _backlog(Message.objects.all(), "due_at"), _backlog(ChangedPlot.objects.all(), "at")
     return Backlog(due.size + unassessed.size, max(due.age, unassessed.age))
+
+
+def without_a_route(cooperative: Cooperative) -> Backlog:
+    """What the workers cannot send. Most emails are left out: they repeat a text or a notice on the site."""
+    reasons = [Reason.NO_PROVIDER] + ([] if modems_in_reach(cooperative).exists() else [Reason.MODEM])
+    held = Message.objects.filter(due_at__isnull=False, reason__in=reasons, only_through=None)
+    return _backlog(held.filter(Q(kind=Kind.SMS) | Q(farmer__phone="")), "created_at")

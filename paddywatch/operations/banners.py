@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from django.utils.translation import gettext as _
 
-from alerts.outbox.delivery import stuck
 from detection import disk
 from farm.models.cooperative import Cooperative
 from farm.models.site import Site
@@ -18,7 +17,7 @@ def warnings(site: Site, cooperative: Cooperative) -> Iterator[str]:
         yield _("Sending is paused, so nobody is being told of outbreaks.")
     elif backlogs.messages().stuck:
         yield _("Messages are stuck, so farmers may not have been told of outbreaks.")
-    elif not site.is_demo and stuck(cooperative).exists():
+    elif not site.is_demo and backlogs.without_a_route(cooperative).stuck:
         yield _("Messages are waiting with no way to send them. Set up Twilio, email or a node with a modem.")
     if disk.nearly_full():
         yield _("The server's disk is nearly full, so new photos are being refused.")

@@ -9,7 +9,8 @@ from alerts.models.notices import Notice
 from farm.models.site import Site
 from paddywatch.logs import DiscreetFormatter
 from paddywatch.models import Pulse
-from tests.support.outbox import make_farmer, send, status, warn
+from tests.support.outbox import make_farmer, make_modem, send, send_after, status, warn
+from tests.support.outbreaks import break_out
 from tests.support.photos import pending_photo
 from tests.support.site import paddywatch
 from tests.support.world import logged_in, run_jobs
@@ -33,9 +34,29 @@ def test_a_banner_shows_while_photos_are_stuck_and_only_to_their_cooperative(clo
 
 def test_a_banner_shows_while_messages_are_stuck_or_have_no_route(clock, manager, plot):
     warn(make_farmer(plot))
-    clock.shift(timedelta(minutes=16))
+    clock.shift(timedelta(minutes=11))
     assert "Messages are stuck" in text_of(manager, HOME)
     send()
+    assert "no way to send them" in text_of(manager, HOME)
+
+
+def test_a_text_in_line_for_a_modem_raises_a_banner_only_once_no_modem_is_in_reach(clock, manager, plot):
+    make_modem(plot)
+    warn(make_farmer(plot))
+    send_after(clock, minutes=16)
+    assert "Messages are" not in text_of(manager, HOME)
+    clock.shift(timedelta(minutes=11))
+    send()
+    assert "no way to send them" in text_of(manager, HOME)
+
+
+def test_a_site_without_email_has_a_banner_only_for_a_farmer_who_has_no_phone(clock, twilio, manager, plot):
+    make_farmer(plot, email="lan@example.org")
+    break_out(plot)
+    send_after(clock, minutes=16)
+    assert "Messages are" not in text_of(manager, HOME)
+    warn(make_farmer(plot, "Minh", "", email="minh@example.org"))
+    send_after(clock, minutes=11)
     assert "no way to send them" in text_of(manager, HOME)
 
 

@@ -7,7 +7,7 @@ from alerts.farmers.consent import withdraw
 from alerts.models.farmers import Consent, How
 from alerts.models.messages import Message, Purpose
 from alerts.models.notices import Notice
-from alerts.outbox.delivery import reconsider_held, stuck
+from alerts.outbox.delivery import reconsider_held
 from alerts.outbox.queueing import cancel_unsent, told
 from farm.models.site import Site
 from tests.support import smtp as smtp_answers
@@ -68,10 +68,8 @@ def test_with_no_provider_a_message_waits_visibly_then_expires(plot, manager, cl
     message = warn(make_farmer(plot))
     send()
     assert "not sent: no provider" in logged_in(manager).get("/c/dong-tam/messages/outbox/").text
-    assert not stuck(plot.cooperative)
 
     send_after(clock, minutes=31)
-    assert list(stuck(plot.cooperative)) == [message]
     assert Notice.objects.get(user=manager.user).subject == "A warning has not reached every farmer"
     send_after(clock, hours=24)
     assert status(message) == "expired: no provider"
