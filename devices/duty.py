@@ -37,7 +37,7 @@ def renew(node: Node, plot: Plot | None, *, holding: int | None) -> datetime | N
 
 def _fit(node: Node, plot: Plot) -> bool:
     """A modem in trouble may only have lost the network for a while, so it yields only to a sound one."""
-    if not node.has_modem:
+    if not node.has_modem or not node.trusted:
         return False
     rivals = modems_in_reach(node.cooperative).filter(placements__plot=plot, placements__ended_at=None)
     return not node.modem_problem or not rivals.exists()

@@ -31,6 +31,7 @@ class State(models.TextChoices):
 
 
 IDLE = (State.PAUSED, State.RESTING, State.RETIRED)
+AWAITS_TRUST = Q(has_modem=True, trusted=False, token_digest__isnull=False)
 
 
 def with_state(nodes: QuerySet[Node]) -> QuerySet[Any]:
@@ -69,6 +70,7 @@ def modems_in_reach(cooperative: Cooperative) -> QuerySet[Node]:
         has_modem=True,
         modem_problem="",
         paused=False,
+        trusted=True,
         token_digest__isnull=False,
         retired_at=None,
         last_contact_at__gt=timezone.now() - MODEM_REACH,

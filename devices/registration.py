@@ -1,4 +1,4 @@
-"""A node's life: registered, enrolled, given a new token or a new Pi, retired."""
+"""A node's life: registered, enrolled, trusted, given a new token or a new Pi, retired."""
 
 import re
 import secrets
@@ -7,6 +7,7 @@ from datetime import datetime, timedelta
 from itertools import count
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 from django_scopes import scopes_disabled
 
@@ -55,20 +56,23 @@ def enrol(code: str) -> str | None:
     token, now = new_token(), timezone.now()
     with scopes_disabled():
         waiting = Node.objects.filter(code_digest=code_digest, code_expires_at__gt=now)
-        spent = waiting.update(
-            code_digest=None, code_expires_at=None, token_digest=digest(token), last_idle_at=now
-        )
+        spent = waiting.update(**_new_holder(token), last_idle_at=now)
     return token if spent else None
 
 
 def roll_token(node: Node) -> str:
     token = new_token()
-    _change(node, token_digest=digest(token), code_digest=None, code_expires_at=None)
+    _change(node, **_new_holder(token))
     return token
 
 
 def revoke_token(node: Node) -> None:
-    _change(node, token_digest=None, code_digest=None, code_expires_at=None)
+    _change(node, **_new_holder(None))
+
+
+def trust(nodes: QuerySet[Node], *, allowed: bool = True) -> int:
+    """Let the nodes' present tokens see farmers' numbers, or no longer. Gives the number that changed."""
+    return nodes.exclude(token_digest=None).exclude(trusted=allowed).update(trusted=allowed)
 
 
 @transaction.atomic
@@ -87,6 +91,12 @@ def retire(node: Node) -> None:
     # Whoever retires a node vouches that it is switched off, so another need not wait for its list to expire.
     FallbackDuty.objects.filter(node=node).delete()
     _change(node, retired_at=now)
+
+
+def _new_holder(token: str | None) -> dict[str, object]:
+    """The columns that shut out the old token and any code, and end the trust that was put in them."""
+    token_digest = token and digest(token)
+    return {"token_digest": token_digest, "code_digest": None, "code_expires_at": None, "trusted": False}
 
 
 def _place(plot: Plot, name: str, since: datetime) -> Node:

@@ -14,7 +14,6 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from alerts.farmers.phones import as_dialled
 from alerts.models.policy import AlertPolicy
 from alerts.node_signals import signal_text, wait_for_server_until
 from alerts.outbox.offline import manager_recipients, offline_recipients
@@ -27,6 +26,7 @@ from devices.activity import note_vitals
 from devices.fleet import IDLE, with_state
 from devices.models.nodes import Node
 from farm.models.land import Plot
+from farm.phones import as_dialled
 from paddynode.config import Settings
 
 

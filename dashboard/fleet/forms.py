@@ -6,11 +6,11 @@ from django.core.exceptions import ValidationError
 from django.db.models import Q, QuerySet
 from django.utils.translation import gettext_lazy as _
 
-from alerts.farmers.phones import parse_mobile
-from devices.fleet import State, sim_trouble, with_state
+from devices.fleet import AWAITS_TRUST, State, sim_trouble, with_state
 from devices.models.nodes import Node, Placement
 from farm.models.cooperative import Cooperative
 from farm.models.land import Field, Plot
+from farm.phones import parse_mobile
 
 MOST_AT_ONCE = 1000
 SETTINGS = ["capture_minutes", "data_saver", "spool_megabytes", "heartbeat_seconds", "fallback_minutes"]
@@ -136,7 +136,7 @@ class TestTextForm(forms.Form):
 
 class FilterForm(forms.Form):
     q = forms.CharField(required=False)
-    state = forms.ChoiceField(choices=[*State.choices, ("sim", "")], required=False)
+    state = forms.ChoiceField(choices=[*State.choices, ("sim", ""), ("untrusted", "")], required=False)
     plot = forms.IntegerField(required=False, min_value=1, max_value=2**63 - 1)
 
     def nodes(self, cooperative: Cooperative) -> QuerySet[Any]:
@@ -152,4 +152,5 @@ class FilterForm(forms.Form):
             nodes = nodes.filter(plot_id=plot)
         if state in State.values:
             return nodes.filter(state=state)
-        return nodes.filter(sim_trouble(cooperative) if state else Q(), retired_at=None)
+        others = {"sim": sim_trouble(cooperative), "untrusted": AWAITS_TRUST, "": Q()}
+        return nodes.filter(others[state], retired_at=None)

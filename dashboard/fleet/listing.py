@@ -17,9 +17,9 @@ from django.views.decorators.http import require_GET, require_POST
 
 from dashboard.fleet.forms import FilterForm, SettingsForm
 from dashboard.fleet.registering import code_sheet
-from devices.fleet import State, sim_trouble, with_state
+from devices.fleet import AWAITS_TRUST, State, sim_trouble, with_state
 from devices.models.nodes import Node
-from devices.registration import issue_code
+from devices.registration import issue_code, trust
 from farm.access import MemberRequest, requires
 from farm.changes import log
 from farm.models.people import Right
@@ -43,6 +43,7 @@ def nodes(request: MemberRequest) -> HttpResponse:
         "states": [(state, counts[state]) for state in State if counts[state]],
         "in_trouble": counts[State.SILENT] + counts[State.UNUSABLE] + fleet.filter(REPORTS_A_FAULT).count(),
         "sims": Node.objects.filter(sim_trouble(request.cooperative), retired_at=None).count(),
+        "untrusted": Node.objects.filter(AWAITS_TRUST).count(),
         "markers": {
             "labels": {state.value: str(state.label) for state in State},
             "nodes": list(
@@ -70,6 +71,22 @@ def change_many(request: MemberRequest) -> HttpResponse:
         if not form.is_valid():
             return render(request, "fleet/settings.html", {"form": form, "count": count})
         _change(request, chosen, form.changes())
+    return _back(request)
+
+
+@requires(Right.MANAGE)
+@require_POST
+@transaction.atomic
+def trust_many(request: MemberRequest) -> HttpResponse:
+    if count := trust(_chosen(request).filter(has_modem=True)):
+        log(request.member, gettext_noop("Allowed %(count)s nodes to text farmers"), count=count)
+        messages.success(request, _("Saved. Each node follows at its next check-in."))
+    else:
+        messages.warning(request, _("None of the ticked nodes has a modem that waits for permission."))
+    return _back(request)
+
+
+def _back(request: MemberRequest) -> HttpResponse:
     return redirect(reverse("fleet:nodes", args=[request.cooperative.slug], query=request.GET))
 
 

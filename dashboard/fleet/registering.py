@@ -1,4 +1,4 @@
-"""Pages that make, show and withdraw a node's secrets. A secret is shown in one response and never stored."""
+"""Pages that make, trust and withdraw a node's secrets. Each is shown in one response and never stored."""
 
 from collections.abc import Sequence
 
@@ -88,6 +88,18 @@ def retire(request: MemberRequest, node_id: int) -> HttpResponse:
     registration.retire(node)
     log(request.member, gettext_noop("Retired node %(node)s"), node=node)
     messages.success(request, _("The node is retired. Its photos stay with their plots."))
+    return redirect("fleet:node", request.cooperative.slug, node.pk)
+
+
+@requires(Right.MANAGE)
+@require_POST
+@transaction.atomic
+def trust(request: MemberRequest, node_id: int) -> HttpResponse:
+    node, allowed = in_service(node_id), request.POST.get("action") == "allow"
+    if registration.trust(Node.objects.filter(pk=node.pk), allowed=allowed):
+        given = gettext_noop("Allowed node %(node)s to text farmers")
+        withdrawn = gettext_noop("Withdrew the permission of node %(node)s to text farmers")
+        log(request.member, given if allowed else withdrawn, node=node)
     return redirect("fleet:node", request.cooperative.slug, node.pk)
 
 

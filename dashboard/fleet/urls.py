@@ -16,10 +16,12 @@ one_node = [
     path("replace/", registering.replace, name="replace"),
     path("roll-token/", registering.roll_token, name="roll-token"),
     path("revoke-token/", registering.revoke_token, name="revoke-token"),
+    path("trust/", registering.trust, name="trust"),
 ]
 fleet: list[URLPattern | URLResolver] = [
     path("", listing.nodes, name="nodes"),
     path("change/", listing.change_many, name="change-many"),
+    path("trust/", listing.trust_many, name="trust-many"),
     path("new/", registering.register, name="register"),
     path("new/many/", registering.register_many, name="register-many"),
     path("<int:node_id>/", include(one_node)),

@@ -23,6 +23,8 @@ class Node(TenantModel):
     token_digest = models.CharField(max_length=64, null=True, blank=True, unique=True)
     code_digest = models.CharField(max_length=64, null=True, blank=True, unique=True)
     code_expires_at = models.DateTimeField(null=True, blank=True)
+    # A manager lets the present token see farmers' numbers. Technicians make tokens, so a new one ends that.
+    trusted = models.BooleanField(default=False)
     sim_number = models.CharField(_("SIM number"), max_length=16, blank=True)
     sim_expires_on = models.DateField(_("SIM expires on"), null=True, blank=True)
     paused = models.BooleanField(default=False)

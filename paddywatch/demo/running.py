@@ -10,7 +10,7 @@ from django.conf import settings
 
 from detection.models import Photo
 from devices.models.nodes import Node
-from devices.registration import roll_token
+from devices.registration import roll_token, trust
 from farm.access import memberships, working_for
 from farm.models.changes import ChangedPlot
 from farm.models.people import Member, User
@@ -34,6 +34,7 @@ def _credentials(admin: Member, earlier: dict[str, str]) -> dict[str, str]:
     spare = Node.objects.filter(name=land.SPARE_NODE).first()
     if spare and spare.token_digest != digest(token):
         token = roll_token(spare)
+        trust(Node.objects.filter(pk=spare.pk))
     return {"url": settings.PUBLIC_URL, "username": land.USERNAME, "password": password, "node_token": token}
 
 

@@ -15,7 +15,7 @@ from django.utils import timezone
 from alerts.models.outbreaks import Outbreak
 from detection.models import Photo
 from devices.models.nodes import Node
-from devices.registration import roll_token
+from devices.registration import roll_token, trust
 from paddynode.disk import Store, write_durably
 from paddynode.modem.emulator import Text
 from paddynode.simulation import SimulatedNode
@@ -66,6 +66,7 @@ class Simulation:
         if self.pi is None:
             Node.objects.filter(pk=node.pk).update(heartbeat_seconds=2, fallback_minutes=0)
             token = roll_token(node)
+            trust(Node.objects.filter(pk=node.pk))
             self.pi = SimulatedNode(_folder() / "card", self.server_url, token, on_text=self._note).start()
         if wanted is Switch.ONLINE:
             self.pi.link.restore()

@@ -10,6 +10,7 @@ from django.utils import timezone
 from alerts.models.messages import Message
 from devices.models.nodes import Node, Placement
 from tests.support import browser, world
+from tests.support.outbreaks import farmer_of
 from tests.support.photos import add_photo
 
 FLEET = "/c/dong-tam/nodes/"
@@ -30,6 +31,10 @@ def listed(client, query=""):
 
 def codes_in(response):
     return re.findall(r"--code ([\w-]+)", response.text)
+
+
+def enrol(client, code):
+    return client.post("/api/v1/node/enrol", {"code": code}, "application/json").json()["token"]
 
 
 def many_nodes(plot, count):
@@ -58,11 +63,7 @@ def test_a_fields_bare_plots_get_nodes_with_codes_that_enrol(technician, client,
     world.make_plot(coop, "B2")
     codes = codes_in(technician.post(FLEET + "new/many/", {"field": plot.field_id, "each": 2}))
     assert listed(technician) == ["B2-1", "B2-2", "N1"]
-    tokens = [
-        client.post("/api/v1/node/enrol", {"code": code}, "application/json").json()["token"]
-        for code in codes
-    ]
-    assert [works(client, token) for token in tokens] == [True, True]
+    assert [works(client, enrol(client, code)) for code in codes] == [True, True]
 
 
 def test_an_unknown_plot_code_is_named_and_makes_no_node(technician, plot):
@@ -128,6 +129,47 @@ def test_the_old_token_stops_working(technician, client, node, action):
     assert works(client, node.token)
     assert technician.post(f"{FLEET}{node.pk}/{action}/", follow=True).status_code == 200
     assert not works(client, node.token)
+
+
+def numbers_given_to(client, token):
+    vitals = {"software_version": "1", "model_sha256": "a" * 64, "has_modem": True}
+    vitals |= dict.fromkeys(("clock_skew_seconds", "disk_free_megabytes", "backlog"), 0)
+    headers = {"Authorization": f"Bearer {token}"}
+    duty = client.post("/api/v1/node/heartbeat", vitals, "application/json", headers=headers).json()["duty"]
+    return [person["phone"] for person in duty["farmers"]] if duty else []
+
+
+@pytest.mark.parametrize("action", ["roll-token", "replace"])
+def test_a_token_that_a_technician_makes_reads_no_numbers_until_a_manager_allows_it(
+    technician, manager, client, plot, node, action
+):
+    phone, page = farmer_of(plot).phone, f"{FLEET}{node.pk}/"
+    assert numbers_given_to(client, node.token) == [phone]
+    made = technician.post(f"{page}{action}/")
+    token = enrol(client, *codes_in(made)) if action == "replace" else made.context["token"]
+    assert technician.post(page + "trust/", {"action": "allow"}).status_code == 403
+    assert numbers_given_to(client, token) == []
+    assert "Ask a manager" in technician.get(page).text
+
+    world.logged_in(manager).post(page + "trust/", {"action": "allow"})
+    assert numbers_given_to(client, token) == [phone]
+    world.logged_in(manager).post(page + "trust/", {"action": "withdraw"})
+    assert numbers_given_to(client, token) == []
+
+
+def test_a_code_printed_before_the_permission_does_not_inherit_it(technician, client, plot, node):
+    farmer_of(plot)
+    (code,) = codes_in(technician.post(FLEET + "change/", {"node": node.pk, "action": "codes"}))
+    assert numbers_given_to(client, enrol(client, code)) == []
+
+
+def test_a_manager_allows_all_waiting_modems_at_once_and_no_other_node(manager, plot):
+    world.make_node(plot, "Modem", has_modem=True, trusted=False)
+    world.make_node(plot, "Camera", trusted=False)
+    client = world.logged_in(manager)
+    assert listed(client, "?state=untrusted") == ["Modem"]
+    client.post(FLEET + "trust/", {"all": "1"})
+    assert [node.name for node in Node.objects.filter(trusted=True)] == ["Modem"]
 
 
 def test_a_sim_number_is_read_as_people_write_it(technician, node):

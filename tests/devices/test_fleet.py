@@ -74,6 +74,7 @@ def test_only_sound_modems_heard_from_lately_are_in_reach(coop, plot):
         {"modem_problem": "No SIM"},
         {"last_contact_at": ago(hours=1)},
         {"has_modem": False},
+        {"trusted": False},
     ]
     for number, fault in enumerate([{}, *faults]):
         world.make_node(plot, f"N{number}", **sound | fault)

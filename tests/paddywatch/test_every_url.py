@@ -45,6 +45,7 @@ ALLOWED = [
         MANAGERS | {"scout"},
         "scout:open api-scouts:* outbreaks:visit outbreaks:outbreak-visit detection:upload*",
     ),
+    (MANAGERS, "fleet:trust*"),
     (MANAGERS | {"technician"}, "fleet:*"),
 ]
 # They hold no cooperative's data, or check a code or signature of their own, which their own tests try.

@@ -64,6 +64,7 @@ def make_node(plot, name="N1", **fields):
     """A node that has stood on the plot for 60 days. Its token is in `node.token`."""
     token = new_token()
     since = timezone.now() - timedelta(days=60)
+    fields.setdefault("trusted", True)
     node = Node.objects.create(
         cooperative=plot.cooperative, name=name, token_digest=digest(token), created_at=since, **fields
     )

@@ -1,0 +1,16 @@
+from django.db import migrations, models
+
+
+def trust_working_modems(apps, schema_editor):
+    """They hold farmers' numbers already, and an upgrade must not stop their warnings."""
+    nodes = apps.get_model("devices", "Node")._base_manager.using(schema_editor.connection.alias)
+    nodes.filter(has_modem=True, token_digest__isnull=False).update(trusted=True)
+
+
+class Migration(migrations.Migration):
+    dependencies = [("devices", "0001_initial")]
+
+    operations = [
+        migrations.AddField(model_name="node", name="trusted", field=models.BooleanField(default=False)),
+        migrations.RunPython(trust_working_modems, migrations.RunPython.noop),
+    ]
