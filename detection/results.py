@@ -11,7 +11,7 @@ from django.db import IntegrityError, transaction
 from detection.ingest import find_repeat, plot_of, time_columns
 from detection.models import Analysis, Photo
 from detection.totals import lock_plots, recount
-from devices.activity import note_photo
+from devices.activity import Shot, note_photos
 from devices.models.nodes import Node
 from farm.changes import mark_changed
 from farm.leases import held
@@ -42,7 +42,13 @@ def record(cooperative: Cooperative, model_sha256: str, found: Sequence[tuple[Ph
         if photo.plot_id and (result.conditions or earlier.get(photo.pk)):
             changed.add(photo.plot_id)
     mark_changed(cooperative, changed)
-    _note_on_nodes([(photo, result) for photo, result in ours if photo.pk not in earlier])
+    note_photos(
+        [
+            Shot(photo.node_id, photo.taken_at, photo.uuid, result.verdict != Verdict.UNUSABLE)
+            for photo, result in ours
+            if photo.node_id and photo.pk not in earlier
+        ]
+    )
     return len(ours)
 
 
@@ -93,18 +99,6 @@ def _analysis(photo: Photo, result: Result, model_sha256: str, earlier: dict[str
         boxes=[box.as_json() for box in result.boxes],
         evidence=evidence,
     )
-
-
-def _note_on_nodes(found: list[tuple[Photo, Result]]) -> None:
-    """Only each node's latest photo and latest usable one can move its times forward."""
-    latest = {
-        (photo.node_id, result.verdict != Verdict.UNUSABLE): photo
-        for photo, result in sorted(found, key=lambda pair: pair[0].taken_at)
-        if photo.node_id
-    }
-    for node_id, usable in sorted(latest):  # in one order, so that two workers cannot deadlock
-        photo = latest[node_id, usable]
-        note_photo(node_id, photo.uuid, photo.taken_at, usable)
 
 
 def store_result(

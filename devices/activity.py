@@ -1,11 +1,12 @@
 """Records of what the server hears from nodes."""
 
+from collections.abc import Sequence
 from datetime import datetime, timedelta
-from typing import Any
+from typing import Any, NamedTuple
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models import F, Q
+from django.db.models import F
 from django.utils import timezone
 
 from devices.models.nodes import Node, NodeDay
@@ -43,13 +44,26 @@ def note_vitals(node: Node, vitals: dict[str, Any], *, idle: bool) -> None:
     node.save(update_fields=list(changes))
 
 
-def note_photo(node_id: int, photo_uuid: UUID, taken_at: datetime, usable: bool) -> None:
-    """Photos arrive in any order, so each time only moves forward."""
-    # A time in the future would hide a dead camera until that day.
-    taken_at = min(taken_at, timezone.now())
-    node = Node.objects.filter(pk=node_id)
-    node.filter(Q(last_photo_at=None) | Q(last_photo_at__lte=taken_at)).update(
-        last_photo=photo_uuid, last_photo_at=taken_at
-    )
-    if usable:
-        node.filter(Q(last_usable_at=None) | Q(last_usable_at__lt=taken_at)).update(last_usable_at=taken_at)
+class Shot(NamedTuple):
+    node_id: int
+    taken_at: datetime
+    photo_uuid: UUID
+    usable: bool
+
+
+def note_photos(shots: Sequence[Shot]) -> None:
+    """Call it in a transaction. Photos arrive in any order, so each time only moves forward."""
+    # Locked in one order, so that two workers cannot deadlock.
+    nodes = Node._base_manager.filter(pk__in={shot.node_id for shot in shots}).order_by("pk")
+    rows = nodes.select_for_update(no_key=True).values_list("pk", "last_photo_at", "last_usable_at")
+    for pk, last_photo_at, last_usable_at in rows:
+        changes: dict[str, Any] = {}
+        for shot in sorted(shot for shot in shots if shot.node_id == pk):
+            # A time in the future would hide a dead camera until that day.
+            at = min(shot.taken_at, timezone.now())
+            if at >= (last_photo_at or at):
+                changes |= {"last_photo": shot.photo_uuid, "last_photo_at": at}
+            if shot.usable and at >= (last_usable_at or at):
+                changes["last_usable_at"] = at
+        if changes:
+            Node._base_manager.filter(pk=pk).update(**changes)

@@ -93,10 +93,15 @@ def read_for_training(root: Path) -> tuple[list[Example], list[Example]]:
 
 def with_scenes(examples: Iterable[Example], table: Path) -> list[Example]:
     """Name each photo's scene from a CSV with the columns `file`, relative to the CSV, and `scene`."""
-    rows = csv.DictReader(table.read_text("utf-8-sig", errors="replace").splitlines())
-    if not {"file", "scene"} <= set(rows.fieldnames or ()):
-        raise DatasetError(f"{table}, line 1: expected the columns `file` and `scene`, parted by commas.")
-    scenes = {(table.parent / row["file"]).resolve(): row["scene"] for row in rows if row["file"]}
+    header, *lines = table.read_text("utf-8-sig", errors="replace").strip().splitlines() or [""]
+    delimiter = max(",;\t", key=header.count)
+    columns = [name.strip(' "').lower() for name in header.split(delimiter)]
+    if not {"file", "scene"} <= set(columns):
+        raise DatasetError(f"{table}, line 1: expected the columns `file` and `scene`, in UTF-8 text.")
+    scenes = {
+        (table.parent / row["file"].strip().replace("\\", "/")).resolve(): row["scene"].strip()
+        for row in csv.DictReader(lines, columns, restval="", delimiter=delimiter)
+    }
     named = [replace(example, scene=scenes.get(example.path.resolve()) or None) for example in examples]
     if not any(example.scene for example in named):
         raise DatasetError(f"{table} names none of the photos. Give each file's path from {table.parent}.")

@@ -100,7 +100,12 @@ def running_site(host: str, port: int, photo_workers: int = 1) -> Iterator[Super
 @click.command()
 @host_option
 @port_option
-@click.option("--workers", default=1, show_default=True, type=click.IntRange(1), help="Analysis workers.")
+@click.option(
+    "--workers",
+    default=min(os.cpu_count() or 1, 2),
+    type=click.IntRange(1),
+    help="Analysis workers. [default: 2, or 1 on a single core]",
+)
 def serve(host: str, port: int, workers: int) -> None:
     """Migrate, then run the web server, the workers and the scheduler until Ctrl-C."""
     with prepared_site(host, port), running_site(host, port, workers) as supervisor:

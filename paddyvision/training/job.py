@@ -13,7 +13,7 @@ from paddyvision.datasets import DatasetError, Example, class_names, read_split
 from paddyvision.modelfile import ModelError
 from paddyvision.training import networks
 from paddyvision.training.calibration import calibrate
-from paddyvision.training.deployed import Calibration
+from paddyvision.training.deployed import DETAIL, Calibration
 from paddyvision.training.exporting import check_onnx, to_onnx
 from paddyvision.training.loop import Run
 from paddyvision.training.recipes import Recipe
@@ -42,7 +42,7 @@ class Job:
                 recipe = replace(recipe, steps=self.transfer_steps, epochs=0)
             network = self._stage(network, recipe, examples, f"transfer-{number}", max(class_names(root)) + 1)
         network = self._stage(network, self.recipe, train, "checkpoint")
-        calibration = calibrate(network, val, replace(calibration, overview=self.recipe.side))
+        calibration = calibrate(network, val, replace(calibration, overview=min(self.recipe.side, DETAIL)))
         data = to_onnx(network, self.recipe.network, calibration)
         check_onnx(data, network, calibration)
         model = self.folder / "model.onnx"

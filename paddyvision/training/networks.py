@@ -11,7 +11,7 @@ from torch import Tensor, nn
 
 from paddyrules.conditions import CONDITIONS
 from paddyvision.modelfile import METADATA_KEY, OURS, ModelError, ModelFile, read_model
-from paddyvision.training.deployed import Calibration
+from paddyvision.training.deployed import DETAIL, Calibration
 from paddyvision.training.paddynet import PaddyNet
 from paddyvision.training.yolo import Yolo
 
@@ -63,7 +63,7 @@ def _counters(network: nn.Module) -> dict[str, Tensor]:
 
 def _checkpoint(path: Path) -> tuple[str, dict[str, Tensor], dict]:
     saved = torch.load(path, map_location="cpu", weights_only=True)
-    return saved["recipe"]["network"], saved["average"], {"overview": saved["recipe"]["side"]}
+    return saved["recipe"]["network"], saved["average"], {"overview": min(saved["recipe"]["side"], DETAIL)}
 
 
 def _exported(path: Path) -> tuple[str, dict[str, Tensor], dict]:

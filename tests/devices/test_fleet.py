@@ -61,8 +61,8 @@ def test_a_retired_node_stands_nowhere(node):
 
 def test_a_late_photo_does_not_replace_a_newer_one(node):
     newer, usable_at = uuid4(), ago(days=1)
-    activity.note_photo(node.pk, newer, ago(hours=1), usable=False)
-    activity.note_photo(node.pk, uuid4(), usable_at, usable=True)
+    activity.note_photos([activity.Shot(node.pk, ago(hours=1), newer, usable=False)])
+    activity.note_photos([activity.Shot(node.pk, usable_at, uuid4(), usable=True)])
     node.refresh_from_db()
     assert (node.last_photo, node.last_usable_at) == (newer, usable_at)
 

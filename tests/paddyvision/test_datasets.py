@@ -1,6 +1,6 @@
 import pytest
 
-from paddyvision.datasets import DatasetError, read_for_training, read_split, repeats
+from paddyvision.datasets import DatasetError, Example, read_for_training, read_split, repeats, with_scenes
 
 
 def write(root, files):
@@ -89,3 +89,19 @@ def test_a_photo_in_two_splits_is_found_by_its_bytes_or_its_roboflow_name(tmp_pa
     write(tmp_path / "val" / "blast", val)
     pairs = [(one.name, other.name) for one, other in repeats(*read_for_training(tmp_path))]
     assert pairs == [("a.jpg", "b.jpg"), ("leaf_jpg.rf.01.jpg", "leaf_jpg.rf.02.jpg")]
+
+
+@pytest.mark.parametrize(
+    "text", ["file,scene\nhealthy/a.jpg,p1\n", '\ufeff"Scene";"File";By\r\n\r\np1; healthy\\a.jpg;Lê\r\n']
+)
+def test_a_table_of_scenes_is_read_as_a_spreadsheet_saves_it(tmp_path, text):
+    (tmp_path / "scenes.csv").write_bytes(text.encode())
+    photos = [Example(tmp_path / "healthy" / name, frozenset()) for name in ("a.jpg", "b.jpg")]
+    assert [example.scene for example in with_scenes(photos, tmp_path / "scenes.csv")] == ["p1", None]
+
+
+@pytest.mark.parametrize(("text", "cause"), [("", "line 1"), ("file,scene\nother.jpg,p1", "names none")])
+def test_a_table_of_scenes_that_would_do_nothing_is_refused(tmp_path, text, cause):
+    (tmp_path / "scenes.csv").write_text(text)
+    with pytest.raises(DatasetError, match=cause):
+        with_scenes([Example(tmp_path / "a.jpg", frozenset())], tmp_path / "scenes.csv")

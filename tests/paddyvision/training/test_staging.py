@@ -10,6 +10,7 @@ from paddyvision.training.batches import Batches
 from paddyvision.training.calibration import thresholds
 from paddyvision.training.canvas import ABSENT, PRESENT
 from paddyvision.training.cutouts import cut_out
+from paddyvision.training.pools import Pool
 from paddyvision.training.recipes import Recipe
 
 PLAIN = Recipe(steps=9, side=128, batch=24, colour=(0, 0, 0), damage=False)
@@ -58,6 +59,23 @@ def test_a_pasted_leaf_takes_its_label_along_and_the_background_gets_none(on_pap
     assert (batch.labels[:, 1, 1] == PRESENT).all()
     assert (batch.labels[:, 0, :5] == ABSENT).all()
     assert 0.05 < batch.regions[:, 1].mean() < 0.4
+
+
+def test_each_of_two_fields_side_by_side_keeps_its_own_label(tmp_path):
+    fields = []
+    for colour, labels in (("red", ["leaf_blast"]), ("green", [])):
+        Image.new("RGB", (99, 99), colour).save(tmp_path / f"{colour}.png")
+        fields.append(Example(tmp_path / f"{colour}.png", frozenset(labels)))
+    batch = Batches(fields, replace(PLAIN, mix={"halves": 1}))[0]
+    blast = batch.labels[:, :2, 0] == PRESENT
+    assert (blast == red(batch.photos[:, 64, [0, -1]])).all()
+    assert (blast[:, 0] != blast[:, 1]).any()
+
+
+def test_a_burst_of_one_scene_is_drawn_little_more_than_a_single_photo(spotted):
+    burst = [replace(spotted, path=spotted.path.with_stem(str(n)), scene="one") for n in range(16)]
+    pool, chance = Pool([spotted, *burst], load=None, evenness=1), np.random.default_rng(0)
+    assert np.mean([pool.pick(chance) == spotted for _ in range(900)]) == pytest.approx(1 / 3, abs=0.05)
 
 
 def test_only_a_leaf_on_plain_ground_is_cut_out(on_paper):

@@ -53,7 +53,7 @@ def test_train_goes_on_from_the_shipped_model_and_warns_of_a_photo_in_two_splits
     shutil.copy(data / "train" / "images" / "None-0.jpg", data / "valid" / "images" / "copy.jpg")
     (data / "train" / "leaf blsat").mkdir()
     (data / "train" / "leaf blsat" / "a.jpg").write_bytes(sketch_jpeg("leaf_blast", 9))
-    result = run("train", data, "--out", tmp_path / "run", *TINY)
+    result = run("train", data, "--out", tmp_path / "run", *TINY, "--size", 320)
     assert "in both train and val" in result.stderr
     assert "read as other damage: leaf blsat" in result.stdout
     tuned = Detector(tmp_path / "run" / "model.onnx")
@@ -67,7 +67,9 @@ def test_tli_yolo_trains_through_a_transfer_stage_to_a_model_that_detect_reads(d
     (source / "data.yaml").write_text("names: [a, b, c, d, e, f]")
     run("train", data, "--recipe", "tli-yolo", "--transfer", source, "--out", tmp_path, *TINY)
     assert (tmp_path / "transfer-1.pt").exists()
-    assert Detector(tmp_path / "model.onnx").detect(sketch_jpeg(None, 0)).size == (480, 360)
+    trained = Detector(tmp_path / "model.onnx")
+    assert trained.detect(sketch_jpeg(None, 0)).size == (480, 360)
+    assert trained.spec["overview"] == 64  # it is read at the size that it learnt
 
 
 def test_export_writes_onnx_that_answers_like_the_shipped_model_and_ncnn(tmp_path):
@@ -80,6 +82,6 @@ def test_export_writes_onnx_that_answers_like_the_shipped_model_and_ncnn(tmp_pat
 
 
 def test_the_export_check_notices_a_file_that_differs_from_pytorch():
-    _, network, calibration = networks.load(SHIPPED_MODEL)
+    _, network, calibration, _ = networks.load(SHIPPED_MODEL)
     with pytest.raises(ModelError, match="differs from PyTorch"):
         check_onnx(SHIPPED_MODEL.read_bytes(), network, replace(calibration, findings=[3.0] * 5))
