@@ -93,11 +93,14 @@ def read_for_training(root: Path) -> tuple[list[Example], list[Example]]:
 
 def with_scenes(examples: Iterable[Example], table: Path) -> list[Example]:
     """Name each photo's scene from a CSV with the columns `file`, relative to the CSV, and `scene`."""
-    header, *lines = table.read_text("utf-8-sig", errors="replace").strip().splitlines() or [""]
-    delimiter = max(",;\t", key=header.count)
-    columns = [name.strip(' "').lower() for name in header.split(delimiter)]
-    if not {"file", "scene"} <= set(columns):
-        raise DatasetError(f"{table}, line 1: expected the columns `file` and `scene`, in UTF-8 text.")
+    lines = iter(table.read_text("utf-8-sig", errors="replace").splitlines())
+    for header in lines:  # a title may stand above it
+        delimiter = max(",;\t", key=header.count)
+        columns = [name.strip(' "').lower() for name in header.split(delimiter)]
+        if {"file", "scene"} <= set(columns):
+            break
+    else:
+        raise DatasetError(f"{table} must be UTF-8 text with the columns `file` and `scene`.")
     scenes = {
         (table.parent / row["file"].strip().replace("\\", "/")).resolve(): row["scene"].strip()
         for row in csv.DictReader(lines, columns, restval="", delimiter=delimiter)

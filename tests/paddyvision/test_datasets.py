@@ -92,7 +92,11 @@ def test_a_photo_in_two_splits_is_found_by_its_bytes_or_its_roboflow_name(tmp_pa
 
 
 @pytest.mark.parametrize(
-    "text", ["file,scene\nhealthy/a.jpg,p1\n", '\ufeff"Scene";"File";By\r\n\r\np1; healthy\\a.jpg;Lê\r\n']
+    "text",
+    [
+        "file,scene\nhealthy/a.jpg,p1\n",
+        '\ufeffMy scenes\r\n"Scene";"File";By\r\n\r\np1; healthy\\a.jpg;Lê\r\n',
+    ],
 )
 def test_a_table_of_scenes_is_read_as_a_spreadsheet_saves_it(tmp_path, text):
     (tmp_path / "scenes.csv").write_bytes(text.encode())
@@ -100,7 +104,7 @@ def test_a_table_of_scenes_is_read_as_a_spreadsheet_saves_it(tmp_path, text):
     assert [example.scene for example in with_scenes(photos, tmp_path / "scenes.csv")] == ["p1", None]
 
 
-@pytest.mark.parametrize(("text", "cause"), [("", "line 1"), ("file,scene\nother.jpg,p1", "names none")])
+@pytest.mark.parametrize(("text", "cause"), [("", "the columns"), ("file,scene\nother.jpg,p1", "names none")])
 def test_a_table_of_scenes_that_would_do_nothing_is_refused(tmp_path, text, cause):
     (tmp_path / "scenes.csv").write_text(text)
     with pytest.raises(DatasetError, match=cause):
