@@ -10,14 +10,16 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
+from alerts.models.notices import Notice
 from alerts.node_signals import signal_cut_off_nodes
-from alerts.outbox.notices import notify_staff
-from devices.fleet import IDLE, SILENT_AFTER, State, sim_trouble, with_state
+from alerts.outbox.notices import MANAGERS, notify_staff
+from devices.fleet import AWAITS_TRUST, IDLE, SILENT_AFTER, State, sim_trouble, with_state
 from devices.models.duties import FleetWatch
 from devices.models.nodes import Node
 from farm.access import working_for
 from farm.models.cooperative import Cooperative
 from farm.models.people import Role
+from farm.tokens import digest
 from farm.wakeups import job
 from paddynode.daylight import is_daylight
 
@@ -25,7 +27,7 @@ EVERY = timedelta(minutes=5)
 # The longest gap between two check-ins. Nodes that fail or return together are seen up to this far apart.
 TOGETHER = timedelta(minutes=30)
 MOST_NAMED = 30
-ROLES = (Role.ADMIN, Role.MANAGER, Role.TECHNICIAN)
+ROLES = (*MANAGERS, Role.TECHNICIAN)
 
 
 @job("chores.watch_fleet", every=EVERY.total_seconds())
@@ -48,6 +50,7 @@ def _watch(cooperative: Cooperative, now: datetime) -> None:
     Node.objects.filter(pk__in=nodes.filter(state__in=IDLE).values("pk")).exclude(noticed_state="").update(
         noticed_state="", recovered_at=None
     )
+    _ask_for_trust(cooperative, list(nodes.filter(AWAITS_TRUST).order_by("pk")), now)
     # Solar nodes may sleep through the night, so silence counts only once it has been light for as long.
     awake = [
         node
@@ -128,11 +131,8 @@ def _tell_recovery(cooperative: Cooperative, nodes: list[Any], now: datetime) ->
 
 
 def _is_well(node: Any, now: datetime) -> bool:
-    if node.noticed_state == State.UNUSABLE and (node.last_usable_at or node.created_at) < now - timedelta(
-        days=1
-    ):
-        return False
-    return bool(node.state == State.WORKING)
+    can_see = now - (node.last_usable_at or node.created_at) <= timedelta(days=1)
+    return bool(node.state == State.WORKING and (can_see or node.noticed_state != State.UNUSABLE))
 
 
 def _tell_sims(cooperative: Cooperative, nodes: Sequence[Any]) -> None:
@@ -145,6 +145,22 @@ def _tell_sims(cooperative: Cooperative, nodes: Sequence[Any]) -> None:
                 _("These SIMs are about to expire or failed their self-test: %(nodes)s.")
                 % {"nodes": _names(nodes)}
             ),
+        )
+
+
+def _ask_for_trust(cooperative: Cooperative, nodes: Sequence[Any], now: datetime) -> None:
+    """Once for each set of tokens, so that a manager who has decided against them is not asked again."""
+    just_asked = Notice.objects.filter(key__startswith="trust:", created_at__gt=now - TOGETHER)
+    if nodes and not just_asked.exists():
+        notify_staff(
+            cooperative,
+            key=f"trust:{digest(' '.join(node.token_digest for node in nodes))}",
+            subject=lambda: _("A modem is waiting for your permission to text farmers"),
+            body=lambda: (
+                _("These nodes send no warnings until a manager allows it: %(nodes)s.")
+                % {"nodes": _names(nodes)}
+            ),
+            url=reverse("fleet:nodes", args=[cooperative.slug]) + "?state=untrusted",
         )
 
 

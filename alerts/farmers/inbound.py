@@ -9,7 +9,6 @@ from django_scopes import scopes_disabled
 from alerts.farmers import consent
 from alerts.farmers.joining import enrol
 from alerts.farmers.numbers import PlotCodes
-from alerts.farmers.phones import is_in_region
 from alerts.models.farmers import Consent, Farmer, How, IncomingText
 from alerts.models.messages import Kind, Message, Purpose
 from alerts.outbox.gates import one_at_a_time
@@ -18,6 +17,7 @@ from devices.models.nodes import Node
 from devices.placements import plot_at
 from farm.models.cooperative import Cooperative
 from farm.models.land import Plot
+from farm.phones import is_in_region
 from paddyrules.keywords import Intent, Keyword, is_personal_number, read_keyword
 from paddyrules.replies import Reply
 

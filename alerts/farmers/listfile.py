@@ -8,7 +8,7 @@ from django.core.exceptions import ValidationError
 from django.core.validators import MaxLengthValidator, validate_email
 from django.utils.translation import gettext as _
 
-from alerts.farmers.phones import parse_mobile
+from farm.phones import parse_mobile
 from farm.spreadsheets import UnreadableTable, read_sheets
 from paddyrules.segments import unaccent
 

@@ -5,9 +5,9 @@ from django.db.models import Q, QuerySet
 from django.utils.translation import gettext_lazy as _
 
 from alerts.farmers.forms import HiddenId, phone_search
-from alerts.farmers.phones import parse_mobile
 from alerts.models.messages import Kind, Message, Route, State
 from farm.models.cooperative import Cooperative
+from farm.phones import parse_mobile
 
 
 class LogFilter(forms.Form):

@@ -55,7 +55,7 @@ def lease_text(node: Node) -> Lease | None:
             return None
     with gates.one_at_a_time(node.cooperative):
         if held := _held_by(node).select_related("message").first():
-            return _lease(held) if _is_still_wanted(held) else None
+            return _lease(held) if _is_still_wanted(held, node) else None
         for seen in _offers(node):
             message = _waiting(node).select_for_update().filter(pk=seen.pk).first()
             if message and gates.clear(message) == Route.MODEM:
@@ -93,18 +93,20 @@ def _held_by(node: Node) -> QuerySet[Attempt]:
     return Attempt.objects.filter(node=node, outcome=Outcome.STARTED, started_at__gt=since)
 
 
-def _is_still_wanted(attempt: Attempt) -> bool:
+def _is_still_wanted(attempt: Attempt, node: Node) -> bool:
     message = attempt.message
     consents = message.purpose not in TO_FARMERS or readers_of(message).exists()
     in_time = timezone.now() < _lease(attempt).expires_at
-    return in_time and consents and bool(message.address) and not message.recalled
+    may_read = node.trusted or message.only_through_id == node.pk
+    return in_time and consents and may_read and bool(message.address) and not message.recalled
 
 
 def _waiting(node: Node) -> QuerySet[Message]:
     ready = Q(reason__in=(Reason.MODEM, Reason.NO_PROVIDER)) | Q(due_at__lte=timezone.now())
     texts = Message.objects.filter(ready, due_at__isnull=False, kind=Kind.SMS, state=State.QUEUED)
+    # Its own test, and replies to texts that it received, show it no number that it does not have already.
     own = Q(only_through=node)
-    return texts.filter(own if node.paused else own | Q(only_through=None))
+    return texts.filter(own | Q(only_through=None) if node.trusted and not node.paused else own)
 
 
 def _offers(node: Node) -> list[Message]:

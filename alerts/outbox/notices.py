@@ -16,6 +16,8 @@ from farm.access import working_for
 from farm.models.cooperative import Cooperative
 from farm.models.people import Member, Role, User
 
+MANAGERS = (Role.ADMIN, Role.MANAGER)
+
 Words = StrOrPromise | Callable[[], StrOrPromise]
 
 
@@ -25,7 +27,7 @@ def notify_staff(
     key: str,
     subject: Words,
     body: Words,
-    roles: Iterable[str] = (Role.ADMIN, Role.MANAGER),
+    roles: Iterable[str] = MANAGERS,
     users: Iterable[User] | None = None,
     url: str = "",
     text: Words = "",

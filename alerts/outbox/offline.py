@@ -13,12 +13,13 @@ from alerts.models.messages import Attempt, Kind, Message, Outcome, Purpose, Rou
 from alerts.models.outbreaks import Outbreak
 from alerts.models.policy import AlertPolicy
 from alerts.outbox import attempts, gates
+from alerts.outbox.notices import MANAGERS
 from alerts.outbox.queueing import LIFETIME, cancel_unsent, queue
 from devices.models.nodes import Node
 from farm.access import working_for
 from farm.models.cooperative import Cooperative
 from farm.models.land import Plot
-from farm.models.people import Member, Role
+from farm.models.people import Member
 from farm.models.site import Site
 from paddyrules.evidence import WINDOW
 from paddyrules.keys import Topic, topic_of
@@ -54,7 +55,7 @@ def manager_recipients(cooperative: Cooperative) -> list[Recipient]:
     if Site.current().sending_paused:
         return []
     with working_for(cooperative):
-        managers = Member.objects.filter(role__in=(Role.ADMIN, Role.MANAGER), user__is_active=True)
+        managers = Member.objects.filter(role__in=MANAGERS, user__is_active=True)
         languages = dict(
             managers.exclude(user__phone="").order_by("id").values_list("user__phone", "user__language")
         )

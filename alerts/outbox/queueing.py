@@ -9,7 +9,6 @@ from django.db.models.functions import Cast, Concat
 from django.utils import timezone
 
 from alerts.farmers.consent import consenting
-from alerts.farmers.phones import as_dialled
 from alerts.models.farmers import Farmer
 from alerts.models.messages import MAY_HAVE_GONE, Kind, Message, Outcome, Purpose, Reason, State
 from alerts.models.outbreaks import Outbreak
@@ -18,6 +17,7 @@ from detection.models.photos import Photo
 from devices.models.nodes import Node
 from farm.models.cooperative import Cooperative
 from farm.models.people import User
+from farm.phones import as_dialled
 from farm.wakeups import wake
 from paddyrules.replies import Reply, reply_text
 from paddyrules.segments import count_segments, normalise

@@ -22,7 +22,7 @@ LONGEST_BACKOFF = timedelta(minutes=20)
 
 def modems() -> QuerySet[Node]:
     """The nodes that a text may wait for, in reach just now or not."""
-    return Node.objects.filter(has_modem=True, retired_at=None)
+    return Node.objects.filter(has_modem=True, trusted=True, retired_at=None)
 
 
 def can_text(cooperative: Cooperative) -> bool:
@@ -44,7 +44,7 @@ def next_route(message: Message, history: Sequence[Attempt], site: Site) -> Rout
             return Route.MODEM
         if has_tries_left or message.purpose not in ASKED_FOR:
             return provider
-    return Route.MODEM if modem_is_open and modems().exists() else None
+    return Route.MODEM if modem_is_open and (message.only_through_id or modems().exists()) else None
 
 
 def is_open(route: str, history: Sequence[Attempt]) -> bool:

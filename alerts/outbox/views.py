@@ -17,7 +17,8 @@ from alerts.models.policy import AlertPolicy
 from alerts.outbox.budget import segments_this_month
 from alerts.outbox.forms import LogFilter, TestForm
 from alerts.outbox.queueing import queue_test
-from devices.fleet import modems_in_reach
+from devices.fleet import AWAITS_TRUST, modems_in_reach
+from devices.models.nodes import Node
 from farm.access import MemberRequest, requires
 from farm.models.people import Right
 
@@ -54,6 +55,7 @@ def waiting(request: MemberRequest) -> HttpResponse:
         "page": _page(request, rows),
         "providers": configured(),
         "modems": modems_in_reach(request.cooperative).count(),
+        "untrusted": Node.objects.filter(AWAITS_TRUST).count(),
     }
     return render(request, "outbox/waiting.html", context)
 

@@ -12,8 +12,7 @@ from django_scopes import scopes_disabled
 
 from alerts.models.outbreaks import Outbreak
 from alerts.models.policy import Digest
-from alerts.outbox.notices import notify_staff
-from alerts.outbreaks.staff import MANAGERS
+from alerts.outbox.notices import MANAGERS, notify_staff
 from farm.access import working_for
 from farm.models.people import Member
 

@@ -1,17 +1,16 @@
 from datetime import date
 from typing import Any
 
-import phonenumbers
 from django import forms
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 from django_scopes.forms import SafeModelChoiceField
 
-from alerts.farmers.phones import as_dialled
 from alerts.models.outbreaks import OTHER, Visit
 from alerts.models.policy import AlertPolicy
 from detection.labels import CONDITION_LABELS
 from farm.models.land import Field
+from farm.phones import as_dialled, parse_number
 from paddyrules.segments import normalise
 
 PROBLEMS = [*CONDITION_LABELS.items(), (OTHER, _("Something else"))]
@@ -130,12 +129,5 @@ class PolicyForm(forms.ModelForm):
 
     def clean_help_phone(self) -> str:
         """Unlike a farmer's number, this may be a landline."""
-        if not (written := self.cleaned_data["help_phone"]):
-            return ""
-        try:
-            number = phonenumbers.parse(written, self.region)
-        except phonenumbers.NumberParseException:
-            number = None
-        if number is None or not phonenumbers.is_valid_number(number):
-            raise forms.ValidationError(gettext("This is not a phone number. Give all its digits."))
-        return phonenumbers.format_number(number, phonenumbers.PhoneNumberFormat.E164)
+        written = self.cleaned_data["help_phone"]
+        return written and parse_number(written, self.region)

@@ -7,12 +7,12 @@ from django.db.models import Max, Q
 from django.utils import timezone
 
 from alerts.farmers.numbers import text_in_number
-from alerts.farmers.phones import as_dialled
 from alerts.models.outbreaks import OTHER, Outbreak
 from alerts.models.policy import AlertPolicy
 from detection.models import Photo
 from detection.sightings import sightings
 from farm.models.land import Plot, Season
+from farm.phones import as_dialled
 from paddyrules import evidence
 from paddyrules.conditions import CONDITIONS
 from paddyrules.evidence import CLOCK_SLACK, WINDOW, Assessment, Closure, Sighting

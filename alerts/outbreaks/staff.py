@@ -7,13 +7,11 @@ from django.utils.translation import gettext, gettext_noop
 
 from alerts.models.outbreaks import Event, Outbreak, Visit
 from alerts.models.policy import Digest
-from alerts.outbox.notices import notify_staff
+from alerts.outbox.notices import MANAGERS, notify_staff
 from alerts.outbreaks.situation import Situation
 from farm.models.people import Member, Role
 from paddyrules.keys import Topic
 from paddyrules.segments import to_gsm7
-
-MANAGERS = (Role.ADMIN, Role.MANAGER)
 
 _SUSPECTED = gettext_noop("%(problem)s suspected on plot %(plot)s")
 

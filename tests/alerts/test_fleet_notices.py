@@ -6,6 +6,7 @@ from django.utils import timezone
 
 from alerts.models.notices import Notice
 from devices.models.nodes import Node
+from devices.registration import roll_token
 from tests.support import world
 
 # 08:00 in Hanoi.
@@ -90,3 +91,12 @@ def test_sims_in_trouble_are_reported_once_a_week(fleet, coop):
     Node.objects.filter(name="B").update(has_modem=True, self_test_passed=False)
     fleet.run(4)
     assert "A (A1), B (A1)." in Notice.objects.get().body
+
+
+def test_managers_alone_are_asked_to_allow_a_modem_once_for_each_token(fleet, manager):
+    Node.objects.filter(name="A").update(has_modem=True)
+    for times in (1, 2):
+        roll_token(Node.objects.get(name="A"))
+        fleet.run(1)
+        assert [notice.user for notice in Notice.objects.all()] == [manager.user] * times
+    assert "until a manager allows it: A (A1)." in Notice.objects.first().body

@@ -5,13 +5,13 @@ from django.shortcuts import render
 from django.utils import translation
 from django.views.decorators.cache import never_cache
 
-from alerts.farmers.phones import as_dialled
 from alerts.models.policy import AlertPolicy
 from alerts.outbreaks.letters import advice
 from alerts.outbreaks.links import follow
 from alerts.outbreaks.situation import Crop
 from detection.pictures import boxed_jpeg
 from farm.access import public, working_for
+from farm.phones import as_dialled
 from paddyrules.wording import News, Sender
 
 

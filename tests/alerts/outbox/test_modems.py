@@ -14,6 +14,7 @@ from alerts.outbox import modems
 from alerts.outbox.modems import queue_modem_test, report_outcome
 from alerts.outbox.offline import Recipient, manager_recipients, offline_recipients, record_offline_text
 from devices.models.nodes import Node
+from devices.registration import roll_token, trust
 from farm.access import working_for
 from farm.models.site import Site
 from tests.support.outbox import (
@@ -32,7 +33,7 @@ from tests.support.outbox import (
     warn,
 )
 from tests.support.twilio import SERVER_ERROR, refuse
-from tests.support.world import make_plot, without_scope
+from tests.support.world import logged_in, make_plot, without_scope
 
 pytestmark = pytest.mark.usefixtures("clock")
 
@@ -175,6 +176,30 @@ def test_a_modem_stops_at_its_cap_which_replies_cannot_use_up(plot, modem, monke
 def test_a_paused_node_carries_no_warnings(plot):
     warn(make_farmer(plot))
     assert lease(make_modem(plot, paused=True)) is None
+
+
+def test_a_modem_that_no_manager_has_allowed_is_no_route_and_sees_only_numbers_that_it_has(plot, manager):
+    modem = make_modem(plot, trusted=False, sim_number="+84333444555")
+    message = warn(make_farmer(plot))
+    without_scope(queue_modem_test, modem, "+84911111111")
+    text_to_modem(modem, "HELP", sender=OTHER_PHONE)
+    send()
+    assert [phone for phone, _ in modem_sends(modem)] == ["+84911111111", OTHER_PHONE]
+    assert status(message) == "not sent: no provider"
+    pages = logged_in(manager)
+    assert "waiting for your permission" in pages.get("/c/dong-tam/messages/outbox/").text
+    assert "0333 444 555" not in pages.get(f"/c/dong-tam/farmers/poster/{plot.pk}/").text
+
+    trust(Node.objects.all())
+    modem.refresh_from_db()
+    assert modem_sends(modem) == [(PHONE, TEXT)]
+
+
+def test_a_new_token_is_not_shown_the_text_that_the_old_one_held(plot, modem):
+    warn(make_farmer(plot))
+    assert lease(modem).phone == PHONE
+    roll_token(modem)
+    assert lease(modem) is None
 
 
 def test_a_modems_test_goes_through_that_modem_alone(plot, modem, twilio):
