@@ -8,6 +8,7 @@ from django.utils.translation import gettext_lazy as _
 from alerts.farmers import consent
 from alerts.farmers.listfile import FarmerList, name_key, read_farmers
 from alerts.farmers.numbers import PlotCodes
+from alerts.farmers.searching import named, phone_search
 from alerts.models.farmers import Consent, Farmer, How
 from farm.models.cooperative import Cooperative
 from farm.models.land import Plot
@@ -17,12 +18,6 @@ from farm.spreadsheets import UnreadableTable
 TOLD_THE_OFFICE = [(how.value, how.label) for how in (How.IN_PERSON, How.BY_PHONE, How.ON_PAPER)]
 NOT_YET = "not_yet"
 PHONE_INPUT = forms.TextInput({"type": "tel"})
-
-
-def phone_search(words: str) -> str:
-    """Numbers are stored as +849…, and looked for as 09…"""
-    is_number = re.fullmatch(r"[\d\s.+-]*[1-9][\d\s.-]*", words)
-    return re.sub(r"\D", "", words).lstrip("0") if is_number else words
 
 
 class HiddenId(forms.IntegerField):
@@ -43,11 +38,8 @@ class FarmerFilter(forms.Form):
         if not self.is_valid():
             return farmers.none()
         if words := self.cleaned_data["q"]:
-            # SQLite knows the case of ASCII letters only, and names are also looked for without accents.
-            key = name_key(words)
-            named = [pk for pk, name in farmers.values_list("pk", "name") if key in name_key(name)]
-            matches = Q(pk__in=named) | Q(phone__contains=phone_search(words)) | Q(plots__code__iexact=words)
-            farmers = farmers.filter(matches).distinct()
+            by_code = Q(phone__contains=phone_search(words)) | Q(plots__code__iexact=words)
+            farmers = farmers.filter(Q(pk__in=named(words)) | by_code).distinct()
         if state := self.cleaned_data["consent"]:
             farmers = farmers.filter(consent=state)
         if plot := self.cleaned_data["plot"]:

@@ -4,7 +4,8 @@ from django import forms
 from django.db.models import Q, QuerySet
 from django.utils.translation import gettext_lazy as _
 
-from alerts.farmers.forms import HiddenId, phone_search
+from alerts.farmers.forms import HiddenId
+from alerts.farmers.searching import named, phone_search
 from alerts.models.messages import Kind, Message, Route, State
 from farm.models.cooperative import Cooperative
 from farm.phones import parse_mobile
@@ -21,9 +22,10 @@ class LogFilter(forms.Form):
             return messages.none()
         chosen = {name: value for name, value in self.cleaned_data.items() if value}
         if words := chosen.pop("q", ""):
-            messages = messages.filter(
-                Q(farmer__name__icontains=words) | Q(address__icontains=phone_search(words))
-            )
+            farmers = named(words)
+            shared = Message.sharers.through.objects.filter(farmer__in=farmers).values("message")
+            theirs = Q(farmer__in=farmers) | Q(pk__in=shared)
+            messages = messages.filter(theirs | Q(address__icontains=phone_search(words)))
         return messages.filter(**chosen)
 
 

@@ -87,6 +87,14 @@ def test_the_log_is_searched_by_number_and_outcome(manager, plot, twilio):
         assert list(logged_in(manager).get("/c/dong-tam/messages/", query).context["page"]) == found
 
 
+def test_the_log_finds_a_text_by_the_name_of_anyone_on_its_phone_however_it_is_typed(manager, plot):
+    shared = warn(make_farmer(plot, "Trần Văn Đức"))
+    warn(make_farmer(plot, "Lê Hoa"))
+    warn(make_farmer(plot, "Minh", OTHER_PHONE))
+    for name in ("đức", "van duc", "Lê Hoa"):
+        assert list(logged_in(manager).get("/c/dong-tam/messages/", {"q": name}).context["page"]) == [shared]
+
+
 def test_plots_with_nobody_to_text_are_listed(manager, plot):
     make_farmer(plot)
     make_farmer(plot, "Hoa", how="")

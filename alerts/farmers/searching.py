@@ -1,0 +1,18 @@
+"""Finding farmers by what a manager types."""
+
+import re
+
+from alerts.farmers.listfile import name_key
+from alerts.models.farmers import Farmer
+
+
+def named(words: str) -> list[int]:
+    """Matched here: SQLite knows the case of ASCII letters only, and names are also typed without accents."""
+    key = name_key(words)
+    return [pk for pk, name in Farmer.objects.values_list("pk", "name") if key in name_key(name)]
+
+
+def phone_search(words: str) -> str:
+    """Numbers are stored as +849…, and looked for as 09…"""
+    is_number = re.fullmatch(r"[\d\s.+-]*[1-9][\d\s.-]*", words)
+    return re.sub(r"\D", "", words).lstrip("0") if is_number else words
