@@ -33,7 +33,11 @@ class Step:
     action: Action
     plots: list[Plot]
     existing: Farmer | None
-    agrees: bool  # whether they get warnings afterwards
+    agrees: bool  # afterwards
+
+    @property
+    def has_plot(self) -> bool:
+        return bool(self.plots or (self.existing and self.existing.plots.all()))
 
 
 @dataclass

@@ -190,7 +190,7 @@ def confirm_import(request: MemberRequest) -> HttpResponse:
     )
     counts = {
         "imported": len(plan.changes),
-        "agreed": sum(step.agrees for step in plan.changes),
+        "agreed": sum(step.agrees and step.has_plot for step in plan.changes),
         "skipped": len(plan.steps) - len(plan.changes) + len(plan.problems),
     }
     messages.success(

@@ -45,6 +45,14 @@ def test_an_import_records_consent_and_can_be_repeated(manager, plot):
     assert (event.how, event.note, event.recorded_by) == (How.IMPORT, "Meeting", manager.user)
 
 
+def test_a_farmer_with_no_plot_is_not_promised_warnings(manager, plot):
+    content = "name;phone;land;consent\nLan;0912345678;A1;yes\n"
+    assert "No plot, so no warnings" in preview(manager, content).text
+    assert "Farmers imported: 1, of whom 0 get warnings." in bring_in(manager, content).text
+    plot.farmers.add(Farmer.objects.get())
+    assert "Gets warnings" in preview(manager, content).text
+
+
 def test_codes_with_spaces_between_are_not_taken_for_one(manager, coop):
     for code in ("01", "02", "12", "7/3"):
         make_plot(coop, code)
