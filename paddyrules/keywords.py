@@ -39,6 +39,8 @@ _KEYWORDS = {
     for word in words.split(", ")
 }
 _JOIN = re.compile(r"(?:(?P<english>JOIN)|DK|DANG ?K[YI]|THAM GIA)(?:[ :_]+(?P<code>\S.{0,79}))?")
+# Vietnam's carriers pair "DK code" with "HUY code". The digit tells a plot from the name Huy in a sentence.
+_UNJOIN = re.compile(r"HUY[ :_]+(TIN( NHAN)?|(DK )?[A-Z-]*[0-9][A-Z0-9/-]{0,5})")
 
 # Without its accents each reads DUNG, like "dừng" (stop), but they mean "correct" and "use", or are names.
 _NOT_STOP = {"ĐÚNG", "DÙNG", "DŨNG"}
@@ -56,7 +58,7 @@ def read_keyword(text: str) -> Keyword | None:
     plain = unaccent(written)
     if join := _JOIN.fullmatch(plain):
         return Keyword(Intent.JOIN, "en" if join["english"] else "vi", join["code"] or "")
-    return _KEYWORDS.get(plain)
+    return _KEYWORDS.get("HUY" if _UNJOIN.fullmatch(plain) else plain)
 
 
 def plot_key(code: str) -> str:

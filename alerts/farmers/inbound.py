@@ -3,7 +3,9 @@
 from datetime import datetime, timedelta
 from uuid import UUID
 
+from django.urls import reverse
 from django.utils import timezone
+from django.utils.translation import gettext as _
 from django_scopes import scopes_disabled
 
 from alerts.farmers import consent
@@ -12,6 +14,7 @@ from alerts.farmers.numbers import PlotCodes
 from alerts.models.farmers import Consent, Farmer, How, IncomingText
 from alerts.models.messages import Kind, Message, Purpose
 from alerts.outbox.gates import one_at_a_time
+from alerts.outbox.notices import notify_staff
 from alerts.outbox.queueing import queue, worded
 from devices.models.nodes import Node
 from devices.placements import plot_at
@@ -90,9 +93,11 @@ def _receive(
     text.cooperative, text.intent = cooperative, keyword.intent if keyword else ""
     text.sender, text.body = (value.replace("\0", "") for value in (phone[:32], text.body[:500]))
     text.save()
+    farmers = list(Farmer.objects.filter(phone=phone).order_by("id")) if is_personal_number(phone) else []
     if keyword is None:
+        if farmers:
+            _tell_managers(cooperative)
         return
-    farmers = list(Farmer.objects.filter(phone=phone).order_by("id"))
     if not farmers and not is_in_region(phone, cooperative.phone_region):
         return  # A foreign number may be one that earns money from replies.
     reply = _act(cooperative, phone, keyword, plot, farmers, at)
@@ -145,6 +150,17 @@ def _resume(farmers: list[Farmer], at: datetime) -> Reply:
         if farmer.consent != Consent.GIVEN:
             consent.give(farmer, How.KEYWORD, at=at)
     return Reply.RESUMED
+
+
+def _tell_managers(cooperative: Cooperative) -> None:
+    """It may be "stop" in their own words. The notice names nobody, because it outlives an erasure."""
+    notify_staff(
+        cooperative,
+        key=f"received:{cooperative.today()}",
+        subject=lambda: _("A farmer has sent a text that needs a person"),
+        body=lambda: _("It holds no keyword, so nothing was done. They may want help, or no more warnings."),
+        url=reverse("outbox:received", args=[cooperative.slug]),
+    )
 
 
 def _may_reply(phone: str) -> bool:

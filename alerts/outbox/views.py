@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from alerts.channels import configured
-from alerts.models.farmers import IncomingText
+from alerts.models.farmers import Farmer, IncomingText
 from alerts.models.messages import FROM_THE_PUBLIC, GAVE_UP, Message, Purpose
 from alerts.models.notices import Notice
 from alerts.models.policy import AlertPolicy
@@ -62,7 +62,10 @@ def waiting(request: MemberRequest) -> HttpResponse:
 
 @requires(Right.MANAGE)
 def received(request: MemberRequest) -> HttpResponse:
-    return render(request, "outbox/received.html", {"page": _page(request, IncomingText.objects.all())})
+    page = _page(request, IncomingText.objects.all())
+    known = list(Farmer.objects.filter(phone__in={text.sender for text in page} - {""}))
+    rows = [(text, [farmer for farmer in known if farmer.phone == text.sender]) for text in page]
+    return render(request, "outbox/received.html", {"page": page, "rows": rows})
 
 
 @requires(Right.MANAGE)

@@ -31,6 +31,11 @@ def test_a_keyword_carries_its_language_and_plot(text, keyword):
     assert read_keyword(text) == keyword
 
 
+def test_huy_may_name_a_plot_but_a_man_called_huy_stops_nothing():
+    assert {read_keyword(text).intent for text in ("Hủy A1", "huy dk b-12", "Hủy tin")} == {Intent.STOP}
+    assert {read_keyword(text) for text in ("Huy oi", "Huy 0912345678", "Huy ra ruong A1")} == {None}
+
+
 def test_plot_codes_match_as_typed_on_a_keypad():
     assert plot_key("Đồng-3") == plot_key("dong 3") != plot_key("dong 4")
 

@@ -8,6 +8,7 @@ from django_scopes import scopes_disabled
 from alerts.farmers.consent import withdraw
 from alerts.models.farmers import Consent, Farmer, How, IncomingText
 from alerts.models.messages import Message
+from alerts.models.notices import Notice
 from farm.access import working_for
 from tests.support.outbox import (
     PHONE,
@@ -77,7 +78,7 @@ def test_short_codes_foreign_strangers_and_unrecognised_texts_get_no_reply(
 ):
     make_farmer(plot)
     text_to_modem(modem, body, sender)
-    assert not Message.objects.exists()
+    assert not Message.objects.filter(kind="sms").exists()
     assert consents() == [Consent.GIVEN]
     assert body in logged_in(manager).get("/c/dong-tam/messages/received/").text
 
@@ -174,3 +175,14 @@ def test_a_keyword_from_a_number_of_no_country_is_kept_and_not_answered(modem):
     text_to_modem(modem, "HELP", "+999123456789")
     assert IncomingText.objects.get().body == "HELP"
     assert not Message.objects.exists()
+
+
+def test_managers_hear_once_a_day_of_farmers_own_words_and_can_find_who_wrote(plot, modem, manager):
+    farmer = make_farmer(plot)
+    text_to_modem(modem, "Khuyến mãi", sender="+84911111111")
+    assert not Notice.objects.exists()
+    for _ in range(2):
+        text_to_modem(modem, "dung gui nua")
+    page = logged_in(manager).get(Notice.objects.get(user=manager.user).url).text
+    assert page.count(f'/farmers/{farmer.pk}/">Lan</a>') == 2
+    assert modem_sends(modem) == []
