@@ -1,13 +1,13 @@
 """Which plots need a visit, most urgent first, and why."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from datetime import date, timedelta
 from enum import IntEnum
 from typing import NamedTuple
 
-from django.db.models import OuterRef, Q, Subquery
+from django.db.models import Exists, OuterRef, Q, Subquery
 from django.utils import timezone
 from django.utils.formats import date_format
 from django.utils.translation import gettext_lazy as _
@@ -17,7 +17,7 @@ from alerts.models.farmers import Farmer
 from alerts.models.outbreaks import Outbreak, Visit
 from alerts.overview.states import RECENT_DAYS, Standing, State, belonging_to
 from detection.labels import CONDITION_LABELS
-from detection.models import Photo
+from detection.models import DailyTotal, Photo
 from detection.models.photos import unscoped_photos
 from farm.models.land import Plot
 from paddyrules.conditions import CONDITIONS, Verdict
@@ -30,15 +30,17 @@ AFTER_DISMISSAL = timedelta(days=14)
 class Urgency(IntEnum):
     WORSENING = 0
     UNCHECKED = 1
-    UNVISITED = 2
-    REVISIT = 3
-    SUSPECTED = 4
-    OTHER = 5
+    FOUND = 2
+    UNVISITED = 3
+    REVISIT = 4
+    SUSPECTED = 5
+    OTHER = 6
 
 
 SENTENCES = {
     Urgency.WORSENING: _("Outbreak since %(opened)s, and getting worse."),
     Urgency.UNCHECKED: _("Outbreak since %(opened)s. Nobody has checked it."),
+    Urgency.FOUND: _("Found on a visit on %(visited)s. No farmer is warned until a manager confirms it."),
     Urgency.UNVISITED: _("Outbreak since %(opened)s. No visit is logged."),
     Urgency.REVISIT: _("Outbreak since %(opened)s. Last visited on %(visited)s."),
     Urgency.SUSPECTED: _("Suspected in photos, but not an outbreak."),
@@ -52,6 +54,7 @@ class Reason(NamedTuple):
     showing: int  # recent photos
     outbreak: Outbreak | None = None
     visited_on: date | None = None
+    name: str = ""  # of what an outbreak or a visit is about, which may be none of the four
 
     @property
     def state(self) -> State:
@@ -59,9 +62,7 @@ class Reason(NamedTuple):
 
     @property
     def label(self) -> StrOrPromise:
-        return (
-            self.outbreak.title if self.outbreak else CONDITION_LABELS.get(self.condition, self.state.label)
-        )
+        return self.name or CONDITION_LABELS.get(self.condition, self.state.label)
 
     @property
     def sentence(self) -> str:
@@ -81,8 +82,8 @@ class Call:
 
     @property
     def is_urgent(self) -> bool:
-        """Anything short of an outbreak may be one misread photo."""
-        return self.reasons[0].outbreak is not None
+        """Anything less may be one misread photo."""
+        return self.reasons[0].urgency < Urgency.SUSPECTED
 
 
 def last_visits(since: date) -> dict[int, date]:
@@ -92,53 +93,86 @@ def last_visits(since: date) -> dict[int, date]:
 
 
 def to_visit(plots: Sequence[Standing], visited: dict[int, date], today: date) -> list[Call]:
-    outbreaks, dismissed = defaultdict(list), set()
+    outbreaks, dismissed = defaultdict(list), defaultdict(list)
     lately_dismissed = Q(status=Outbreak.Status.DISMISSED, closed_at__gt=timezone.now() - AFTER_DISMISSAL)
     visits = belonging_to(Visit, outbreak=OuterRef("pk")).order_by("-on").values("on")[:1]
     rows = Outbreak.objects.filter(Q(closed_at=None) | lately_dismissed).defer("seen")
     for outbreak in rows.annotate(visited_on=Subquery(visits)):
         if outbreak.closed_at:
-            dismissed.add((outbreak.plot_id, outbreak.condition))
+            dismissed[outbreak.plot_id].append(outbreak.condition)
         else:
             outbreaks[outbreak.plot_id].append(outbreak)
 
-    calls = []
+    calls, finds, answered = [], _unconfirmed_finds(today), _answered(visited, today)
     for plot in plots:
         reasons = [
-            Reason(urgency, outbreak.condition, _showing(plot, outbreak), outbreak, outbreak.visited_on)
-            for outbreak in outbreaks.get(plot.id, ())
-            if (urgency := _urgency(outbreak, outbreak.visited_on, today)) is not None
+            Reason(urgency, o.condition, _showing(plot, o.condition), o, o.visited_on, o.title)
+            for o in outbreaks.get(plot.id, ())
+            if (urgency := _urgency(o, o.visited_on, today)) is not None
         ]
-        if (plot.recent.suspected or plot.recent.other) and not _just(visited.get(plot.id), today):
-            reasons += [reason for reason in _signs(plot) if (plot.id, reason.condition) not in dismissed]
+        if plot.id in finds and not plot.resting:
+            reasons += [
+                Reason(
+                    Urgency.FOUND, find.condition, _showing(plot, find.condition), None, find.on, find.found
+                )
+                for find in finds[plot.id].values()
+            ]
+        if (plot.recent.suspected or plot.recent.other) and not (plot.resting or plot.id in answered):
+            reasons += _signs(plot, but={*dismissed.get(plot.id, ()), *(r.condition for r in reasons)})
         if reasons:
             calls.append(Call(plot, sorted(reasons, key=_rank)))
     return sorted(calls, key=lambda call: (_rank(call.reasons[0]), -call.plot.hectares))
 
 
-def _just(visited_on: date | None, today: date) -> bool:
-    return visited_on is not None and (today - visited_on).days < REVISIT_DAYS
+def _unconfirmed_finds(today: date) -> dict[int, dict[str, Visit]]:
+    """By plot and problem, the latest find that no outbreak has taken up and no later visit has denied."""
+    same = Q(condition=OuterRef("condition"), problem=OuterRef("problem"))
+    taken_up = belonging_to(Outbreak, plot=OuterRef("plot")).filter(
+        same, Q(closed_at=None) | Q(closed_at__gte=OuterRef("logged_at"))
+    )
+    denied = belonging_to(Visit, plot=OuterRef("plot"), finding=Visit.Finding.ABSENT).filter(
+        same | Q(condition=""), Q(on__gt=OuterRef("on")) | Q(on=OuterRef("on"), pk__gt=OuterRef("pk"))
+    )
+    # An older find can no longer open an outbreak.
+    recent = Visit.objects.filter(finding=Visit.Finding.PRESENT, on__gte=today - timedelta(days=RECENT_DAYS))
+    finds: dict[int, dict[str, Visit]] = defaultdict(dict)
+    for visit in recent.filter(~Exists(taken_up), ~Exists(denied)).order_by("on", "pk"):
+        finds[visit.plot_id][visit.found] = visit
+    return finds
+
+
+def _answered(visited: dict[int, date], today: date) -> set[int]:
+    """Plots that were visited just now, or after the last photo that showed anything."""
+    lately = {plot_id: day for plot_id, day in visited.items() if (today - day).days < RECENT_DAYS}
+    signs = belonging_to(DailyTotal, plot__in=lately, day__gt=today - timedelta(days=RECENT_DAYS))
+    days = signs.filter(Q(suspected__gt=0) | Q(other__gt=0)).values_list("plot", "day")
+    news = {plot_id for plot_id, day in days if day >= lately[plot_id]}
+    return {plot_id for plot_id, day in lately.items() if _just(day, today) or plot_id not in news}
+
+
+def _just(visited_on: date, today: date) -> bool:
+    return (today - visited_on).days < REVISIT_DAYS
 
 
 def _urgency(outbreak: Outbreak, visited_on: date | None, today: date) -> Urgency | None:
     if outbreak.worsening:
         return Urgency.WORSENING
-    if visited_on:
-        return None if _just(visited_on, today) else Urgency.REVISIT
-    return Urgency.UNCHECKED if outbreak.status == Outbreak.Status.OPEN else Urgency.UNVISITED
+    if outbreak.status == Outbreak.Status.OPEN:  # any visit that it has is from before it opened
+        return Urgency.UNCHECKED
+    if visited_on is None:
+        return Urgency.UNVISITED
+    return None if _just(visited_on, today) else Urgency.REVISIT
 
 
-def _showing(plot: Standing, outbreak: Outbreak) -> int:
-    return plot.recent.showing(outbreak.condition) if outbreak.condition in CONDITIONS else 0
+def _showing(plot: Standing, condition: str) -> int:
+    return plot.recent.showing(condition) if condition in CONDITIONS else 0
 
 
-def _signs(plot: Standing) -> list[Reason]:
+def _signs(plot: Standing, but: Collection[str]) -> list[Reason]:
     """What photos show that is not an outbreak."""
-    if plot.resting:
-        return []
-    if not plot.recent.suspected:
-        return [] if plot.outbreaks else [Reason(Urgency.OTHER, "", plot.recent.other)]
-    seen = [name for name in CONDITIONS if plot.recent.showing(name) and name not in plot.outbreaks]
+    seen = [name for name in CONDITIONS if plot.recent.showing(name) and name not in (*plot.outbreaks, *but)]
+    if not seen and plot.recent.other and not plot.outbreaks:
+        return [Reason(Urgency.OTHER, "", plot.recent.other)]
     return [Reason(Urgency.SUSPECTED, name, plot.recent.showing(name)) for name in seen]
 
 

@@ -52,15 +52,15 @@ def today(request: MemberRequest) -> HttpResponse:
     farmers = farmers_by_plot(request.member, [call.plot.id for call in shown])
     for call in shown:
         call.farmers = farmers[call.plot.id]
-    urgent = sum(call.is_urgent for call in calls)
+    urgent = {call.plot.id for call in calls if call.is_urgent}
     context = {
         "today": request.cooperative.today(),
         "plot_count": len(plots),
         "states": counted(plot.state() for plot in plots),
         "unknown": sum(not plot.recent.usable and not plot.resting for plot in plots),
-        "in_hand": sum(bool(plot.outbreaks) for plot in plots) - urgent,
-        "urgent": urgent,
-        "doubtful": len(calls) - urgent,
+        "in_hand": sum(bool(plot.outbreaks) and plot.id not in urgent for plot in plots),
+        "urgent": len(urgent),
+        "doubtful": len(calls) - len(urgent),
         "page": page,
         "due": due[:DUE_SHOWN],
         "due_count": len(due),

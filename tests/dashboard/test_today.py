@@ -85,6 +85,42 @@ def test_a_dismissed_finding_does_not_come_back_as_a_suspicion(manager, plot):
     assert to_visit(manager) == ["A1"]
 
 
+def test_a_dismissed_finding_does_not_hide_other_damage(manager, plot):
+    outbreak_on(plot, days_ago=3, closed_days_ago=2, status="dismissed")
+    photographed(plot, "leaf_blast", "other")
+    assert "damage that is none of the four" in words(logged_in(manager).get(TODAY))
+
+
+def test_a_scouts_find_is_urgent_until_it_is_taken_up_or_denied(manager, coop):
+    codes = ["Found", "Denied", "Dismissed", "Old"]
+    plots = {code: plot_at(coop, code, 1000 * n) for n, code in enumerate(codes)}
+    for code, plot in plots.items():
+        visited(plot, 8 if code == "Old" else 1, finding="present", condition="leaf_blast")
+    visited(plots["Found"], finding="absent", condition="brown_spot")
+    visited(plots["Denied"], finding="absent")
+    outbreak_on(plots["Dismissed"], days_ago=0, closed_days_ago=0, status="dismissed")
+    assert to_visit(manager) == ["Found"]
+    text = words(logged_in(manager).get(TODAY))
+    assert "1 plot needs a visit today" in text
+    assert "Leaf blast Found on a visit on 9 Mar 2026." in text
+
+    outbreak_on(plots["Found"], days_ago=0)
+    assert "Found on a visit" not in words(logged_in(manager).get(TODAY))
+
+
+def test_a_visit_from_before_an_outbreak_opened_does_not_hide_it(manager, plot):
+    visited(plot, 1, outbreak=outbreak_on(plot, days_ago=0), finding="unsure")
+    assert "Nobody has checked it" in words(logged_in(manager).get(TODAY))
+
+
+def test_photos_that_a_visit_answered_do_not_list_the_plot_again(manager, plot):
+    photographed(plot, "brown_spot", days_ago=5)
+    visited(plot, 4, finding="absent")
+    assert to_visit(manager) == []
+    photographed(plot, "brown_spot", days_ago=1)
+    assert to_visit(manager) == ["A1"]
+
+
 def test_a_quiet_day_does_not_pass_unseen_plots_as_healthy(manager, plot):
     photographed(plot, "unusable")
     assert "its health is unknown" in words(logged_in(manager).get(TODAY))
