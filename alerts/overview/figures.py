@@ -129,7 +129,15 @@ class Figures:
             plot_id: Tally(*counts) for plot_id, *counts in totals.values_list("plot").annotate(*sums())
         }
         outbreaks = Counter(outbreak.plot_id for outbreak in self.real)
-        in_use = Plot.objects.filter(Q(archived_at=None) | Q(archived_at__gte=self.moments[0]))
+        opens, closes = self.moments
+        in_use = Plot.objects.filter(
+            Q(archived_at=None) | Q(archived_at__gte=opens),
+            # Old photos can be uploaded to a plot that was added later.
+            Q(created_at=None)
+            | Q(created_at__lt=closes)
+            | Q(pk__in=totals.values("plot"))
+            | Q(pk__in=outbreaks),
+        )
         rows = []
         for plot in survey(self.cooperative, self.end, in_use.values("pk")):
             seen, count = photos.get(plot.id, NO_PHOTOS), outbreaks[plot.id]

@@ -12,6 +12,7 @@ from alerts.models.messages import Message
 from alerts.models.outbreaks import Event
 from dashboard.reports.tables import TABLES
 from devices.activity import note_contact
+from farm.models.land import Plot
 from farm.plots import set_archived
 from tests.support.history import ago, outbreak_on, photographed, plot_at, visited, words
 from tests.support.outbox import PHONE, clock, make_farmer, smtp, warn  # noqa: F401
@@ -106,6 +107,18 @@ def test_a_plot_archived_since_is_still_in_its_periods_report(manager, plot):
     outbreak_on(plot, days_ago=9, closed_days_ago=2)
     set_archived(manager, plot, True)
     assert table(manager, "plots")[1][:4] == ["A1", "North", "1.0", "Outbreak"]
+
+
+def test_a_plot_added_after_the_period_counts_only_if_it_has_photos_from_it(manager, coop):
+    for n, (code, added) in enumerate({"Undated": None, "Old": ago(30), "New": ago(5)}.items()):
+        Plot.objects.filter(pk=plot_at(coop, code, 150 * n).pk).update(created_at=added)
+    photographed(plot_at(coop, "Backfilled", 900), "clear", days_ago=20)
+    assert [row[0] for row in table(manager, "plots", end=ago(10).date())[1:]] == [
+        "Backfilled",
+        "Old",
+        "Undated",
+    ]
+    assert (summary(manager, end=ago(10).date())["Hectares"], summary(manager)["Hectares"]) == ("3.0", "4.0")
 
 
 def test_node_uptime_is_the_share_of_hours_heard(manager, plot):
