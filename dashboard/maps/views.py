@@ -62,7 +62,6 @@ def page(request: MemberRequest) -> HttpResponse:
         "weather_layers": [(key, CONDITION_LABELS[name]) for key, name in WEATHER_LAYERS.items()],
         "states": STATES.values(),
         "levels": WEATHER.values(),
-        "recent_days": RECENT_DAYS,
         "outlook_days": risk.OUTLOOK_DAYS,
         "weather_credit": risk.needs_credit(request.cooperative),
     }

@@ -79,6 +79,13 @@ def test_the_map_replays_filters_and_finds(page, home):
     assert page.errors == []
 
 
+def test_the_maps_own_buttons_are_in_the_pages_language(page, home, plot):
+    page.context.add_cookies([{"name": "django_language", "value": "vi", "url": home}])
+    page.goto(f"{home}map/?plot={plot.pk}")
+    for name in ("Phóng to", "Thu nhỏ", "Đóng"):
+        expect(page.get_by_role("button", name=name, exact=True)).to_be_visible(**SLOWLY)
+
+
 def test_a_manager_downloads_a_report_and_makes_a_token(page, home, tmp_path):
     def download(name):
         with page.expect_download() as started:
