@@ -2,9 +2,7 @@
 
 import itertools
 import json
-import os
 import random
-import subprocess
 import tempfile
 import time
 from collections.abc import Callable
@@ -16,9 +14,9 @@ import click
 import numpy as np
 import requests
 
-from paddywatch.cli import start_django
-from tests.support.site import PADDYWATCH
-from tests.support.waiting import free_port, wait_for
+from benchmarks import rig
+from tests.support.site import separate_parts
+from tests.support.waiting import free_port
 
 TARGET_MILLISECONDS = 300
 SMALL_PLOTS = 50
@@ -40,12 +38,7 @@ HEAVY = {
     "--keep", type=click.Path(file_okay=False, path_type=Path), help="Keep the rows here, or reuse them."
 )
 def main(plots: int, count: int, keep: Path | None) -> None:
-    with tempfile.TemporaryDirectory() as scratch:
-        os.environ.update(
-            PADDYWATCH_DATA=str(keep or scratch), DATABASE_URL="", REDIS_URL="", PADDYWATCH_URL=""
-        )
-        subprocess.run([*PADDYWATCH, "migrate"], check=True, stdout=subprocess.DEVNULL)
-        start_django()
+    with tempfile.TemporaryDirectory() as scratch, rig.services("one-machine", keep or Path(scratch)):
         result = measure(plots, count)
     for name, times in result["milliseconds"].items():
         queries = result["queries"][name]
@@ -88,16 +81,11 @@ def measure(plots: int, count: int) -> dict[str, Any]:
             raise click.ClickException(f"{path} answered {answer.status_code}.")
         return 1000 * (time.perf_counter() - started)
 
-    server = subprocess.Popen([*PADDYWATCH, "run", "web", "--port", str(port)])
-    try:
-        wait_for(lambda: _answers(fetch), 120)
+    with separate_parts({}, port, ["web"]):
         times = {name: [fetch(path()) for _ in range(count + 1)][1:] for name, path in pages[large].items()}
         heavy = {
             name: round(min(fetch(f"/c/large/{path}") for _ in range(2))) for name, path in HEAVY.items()
         }
-    finally:
-        server.terminate()
-        server.wait()
 
     milliseconds = {
         name: {"median": round(np.median(taken)), "p95": round(np.percentile(taken, 95))}
@@ -142,13 +130,6 @@ def _queries(member: Any, path: str) -> int:
     with CaptureQueriesContext(connection) as captured:
         client.get(path, headers={"Host": "localhost"})
     return len(captured)
-
-
-def _answers(fetch: Callable[[str], float]) -> bool:
-    try:
-        return bool(fetch("/healthz"))
-    except requests.ConnectionError:
-        return False
 
 
 if __name__ == "__main__":
