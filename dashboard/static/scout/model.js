@@ -20,7 +20,7 @@ let starting = Promise.resolve();
 let updating = null;
 let pausedUntil = 0;
 
-// Of Ultralytics' exports, only the default layout is read here.
+// Of Ultralytics' exports, only the default layout is read here. A segmentation export has it too.
 const fitsPhone = ({ spec }) => spec.plain !== false;
 const storedModel = () => recall(`model/${state.cooperative.slug}`);
 
@@ -96,6 +96,7 @@ async function fetchChecked({ url, sha256 }, download) {
   let timer = watchForStall();
   update({ download });
   const response = await fetch(url, { cache: "no-store", signal: connection.signal });
+  if (!response.ok) throw new Error(`${url}: HTTP ${response.status}`);
   const counter = new TransformStream({
     transform(chunk, output) {
       clearTimeout(timer);

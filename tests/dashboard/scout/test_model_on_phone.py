@@ -1,11 +1,14 @@
 """The phone follows the cooperative's active model, and asks the server when it cannot run one."""
 
+import threading
 from types import SimpleNamespace
 
 import pytest
 from playwright.sync_api import expect
 
+from dashboard.scout import shell
 from detection.models import Photo
+from paddyvision.modelfile import SHIPPED_MODEL
 from tests.support import colour_models, phones, world
 from tests.support.colour_models import leaf
 from tests.support.waiting import wait_for
@@ -20,6 +23,29 @@ def downloads(mast, ending="model/file"):
 def server_answers():
     wait_for(Photo.objects.exists)
     world.run_jobs("photos.analyse")
+
+
+def test_the_first_download_shows_its_progress_and_outlasts_a_busy_server(phone, mast, scout, plot):
+    let_go = threading.Event()
+
+    def stall_then_fail(path, status, body):
+        if path.endswith("model/file") and not downloads(mast):
+            let_go.wait(120)
+            return "502 Bad Gateway", b""
+        return status, body
+
+    mast.tamper = stall_then_fail
+    engine, model = (shell.STATIC / shell.RUNTIME).stat().st_size, SHIPPED_MODEL.stat().st_size
+    phone.open(mast, scout, until=f"{engine / 1e6:.1f} of {(engine + model) / 1e6:.1f} MB")
+    bar = phone.page.locator("#download")
+    expect(bar).to_be_visible()
+    assert bar.evaluate("(bar) => bar.position") == pytest.approx(engine / (engine + model), abs=0.02)
+
+    let_go.set()
+    phone.shows("#readiness", "not on this phone yet")
+    phone.page.evaluate("dispatchEvent(new Event('online'))")
+    phone.shows("#readiness", phones.READY)
+    expect(bar).to_be_hidden()
 
 
 def test_a_new_model_replaces_the_old_only_once_its_checksum_is_right(app, mast, scout):
