@@ -17,7 +17,11 @@ from paddyrules.conditions import LANGUAGES
 
 STATIC = Path(__file__).parents[1] / "static"
 STYLES = ["vendor/bootstrap-5.3.9/bootstrap.min.css", "site.css", "detection/photos.css", "scout/scout.css"]
-LIBRARIES = ["vendor/idb-8.0.4/index.js", "vendor/onnxruntime-web-1.31.1/ort.wasm.bundle.min.mjs"]
+LIBRARIES = [
+    "vendor/exifreader-4.54.0/exif-reader.js",
+    "vendor/idb-8.0.4/index.js",
+    "vendor/onnxruntime-web-1.31.1/ort.wasm.bundle.min.mjs",
+]
 # Kept gzipped, at a quarter of its size, and unpacked by the phone. The page fetches it, to show progress.
 # Named .gz, some servers would have the browser unpack it on the way, which spoils the checksum.
 RUNTIME = "vendor/onnxruntime-web-1.31.1/ort-wasm-simd-threaded.wasm.gzip"

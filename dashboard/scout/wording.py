@@ -23,6 +23,11 @@ _PLOTS = {
     "plot": _("Plot %(code)s, %(field)s"),
     "no_plot": _("No plot yet"),
     "plot_by_gps": _("Found by GPS."),
+    "plot_by_photo": _("Found by the photo's own position."),
+    "photo_unplaced": _("The photo does not say which plot it is from. Choose the plot yourself."),
+    "picked_elsewhere": _(
+        "Some of these photos (%(count)s) are from another place or time. See to them under Photos."
+    ),
     "plot_by_hand": _("Chosen by you."),
     "gps_searching": _("Waiting for GPS. You can choose the plot yourself."),
     "gps_rough": _("GPS is too rough to tell the plot. Wait, or choose it yourself."),

@@ -1,4 +1,4 @@
-// A check is one walk through one plot. This decides which plot that is.
+// A check is one walk through one plot, now or as the gallery recorded it. This decides which plot that is.
 import { BUND_METRES, metresApart, metresTo, plotAt } from "./geometry.js";
 import { reloadPhotos, state, update, watch } from "./state.js";
 import { amendPhoto, keep, recall } from "./store.js";
@@ -18,9 +18,14 @@ function setCheck(check) {
   return keep(`check/${state.cooperative.slug}`, check);
 }
 
+function newCheck(plot, { picked }) {
+  update({ shown: null });
+  return setCheck({ id: Date.now(), plot: summaryOf(plot), picked, byHand: false, begun: false });
+}
+
 export function startCheck() {
-  update({ shown: null, complaint: "" });
-  return setCheck({ id: Date.now(), plot: summaryOf(plotUnderfoot()), byHand: false, begun: false });
+  update({ complaint: "" });
+  return newCheck(plotUnderfoot(), { picked: false });
 }
 
 export async function resumeCheck() {
@@ -57,16 +62,30 @@ function hasMovedOn() {
   return metresTo(plot, fix) > doubt;
 }
 
+/** Where the phone is now says nothing of a picked photo. Only its own position or the scout's word places it. */
+async function turnToPicked({ takenAt, position }) {
+  const { check, plots } = state;
+  const others = photosOfCheck();
+  const sameWalk = others.length
+    ? others.some((other) => Math.abs(other.takenAt - takenAt) <= OVER_AFTER_MS)
+    : check.byHand && !isOver(check);
+  const chosen = sameWalk && check.byHand && !hasMovedOn() ? plots.find(({ id }) => id === check.plot.id) : null;
+  // Beside the chosen plot, the scout's word outweighs the photo's GPS.
+  const plot = position && !(chosen && metresTo(chosen, position) <= BUND_METRES) ? plotAt(plots, position) : chosen;
+  if (!(sameWalk && plot?.id === check.plot?.id && (plot || check.picked))) await newCheck(plot, { picked: true });
+}
+
 /** The check that a new photo belongs to. */
-export async function checkForPhoto() {
-  if (isOver(state.check) || hasMovedOn()) await startCheck();
+export async function checkForPhoto(origin) {
+  if (origin.picked) await turnToPicked(origin);
+  else if (state.check.picked || isOver(state.check) || hasMovedOn()) await startCheck();
   await setCheck({ ...state.check, begun: true, activeAt: Date.now() });
   return state.check;
 }
 
 watch(["fix", "plots"], async () => {
   const { check } = state;
-  if (!check || check.byHand) return;
+  if (!check || check.byHand || check.picked) return;
   const here = plotUnderfoot();
   if (!check.begun) {
     if (here?.id !== check.plot?.id) await setCheck({ ...check, plot: summaryOf(here) });

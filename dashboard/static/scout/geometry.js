@@ -3,6 +3,7 @@ const METRES_PER_DEGREE = 111_200;
 
 // People stand on the bund, and GPS wanders. The server allows the same.
 export const BUND_METRES = 25;
+export const ROUGH_METRES = 50; // a position from masts alone would pick a plot at random
 
 /** Metres east and north of an origin. */
 export function offset([lon, lat], origin) {

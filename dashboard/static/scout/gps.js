@@ -1,7 +1,7 @@
 // Follows the phone's position while the app is in view.
+import { ROUGH_METRES } from "./geometry.js";
 import { update } from "./state.js";
 
-const ROUGH_METRES = 50; // a position from masts alone would pick a plot at random
 const STALE_AFTER_MS = 60 * 1000;
 
 let watchId;

@@ -1,6 +1,7 @@
 // Takes a photo in: saved first, so that no crash loses it, and then read.
 import { checkForPhoto, photosOfCheck } from "./check.js";
 import { detect } from "./engine.js";
+import { captureOf } from "./exif.js";
 import { say } from "./page.js";
 import { reloadPhotos, state, update, watch } from "./state.js";
 import { addPhoto, amendPhoto } from "./store.js";
@@ -20,31 +21,53 @@ function inTurn(job) {
   return turn;
 }
 
-export function takeIn(files, { picked }) {
+export function takeFromCamera(file) {
   update({ complaint: "" });
-  const position = state.fix && !picked ? { lon: state.fix.lon, lat: state.fix.lat } : null;
-  return Promise.all(files.map((file) => inTurn(() => takeOne(file, { picked, position }))));
+  const position = state.fix && { lon: state.fix.lon, lat: state.fix.lat };
+  const origin = { picked: false, takenAt: Date.now(), position };
+  if (isFit(file)) inTurn(() => takeOne(file, origin));
 }
 
-function complain(key, file) {
-  update({ complaint: `${state.complaint} ${say(key, { name: file.name })}`.trim() });
+export async function takeFromGallery(files) {
+  update({ complaint: "" });
+  const picks = [];
+  for (const file of files.filter(isFit)) picks.push({ file, ...(await captureOf(file)) });
+  // Walk by walk. Photos with no position come last, so that they stay on the screen until they have a plot.
+  picks.sort((a, b) => !a.position - !b.position || a.takenAt - b.takenAt);
+  const added = [];
+  for (const { file, ...capture } of picks) {
+    inTurn(async () => added.push(await takeOne(file, { picked: true, ...capture })));
+  }
+  await turn;
+  const count = added.filter((uuid) => uuid && !photosOfCheck().some((photo) => photo.uuid === uuid)).length;
+  if (count) complain("picked_elsewhere", { count });
 }
 
-async function takeOne(file, origin) {
+function complain(key, values) {
+  update({ complaint: `${state.complaint} ${say(key, values)}`.trim() });
+}
+
+function isFit(file) {
   const looksLikePhoto = file.type.startsWith("image/") || !file.type || /\.hei[cf]$/i.test(file.name);
-  if (!file.size || !looksLikePhoto) return complain("not_a_photo", file);
-  if (file.size > MAX_BYTES) return complain("file_too_large", file);
+  if (!file.size || !looksLikePhoto) complain("not_a_photo", file);
+  else if (file.size > MAX_BYTES) complain("file_too_large", file);
+  else return true;
+  return false;
+}
+
+/** Resolves to the photo's UUID, unless the phone has it already. */
+async function takeOne(file, origin) {
   // A copy, since Android withdraws the right to read a chosen file.
   const bytes = new Uint8Array(await file.arrayBuffer());
-  const check = await checkForPhoto();
   const fingerprint = fingerprintOf(bytes);
-  if (photosOfCheck().some((photo) => photo.fingerprint === fingerprint)) return complain("repeat", file);
+  const isSame = (photo) => photo.fingerprint === fingerprint && photo.cooperative === state.cooperative.slug;
+  if (state.photos.some(isSame)) return complain("repeat", file);
+  const check = await checkForPhoto(origin);
 
   const photo = {
     uuid: newUuid(),
     user: state.account.id,
     cooperative: state.cooperative.slug,
-    takenAt: Date.now(),
     name: file.name,
     fingerprint,
     ...origin,
@@ -59,6 +82,7 @@ async function takeOne(file, origin) {
   update({ shown: photo.uuid });
   await reloadPhotos();
   await read(photo);
+  return photo.uuid;
 }
 
 /** A picked file goes as it is, for the time and place in its EXIF. A new one is shrunk, to spare data. */

@@ -51,7 +51,8 @@ function upload(photo, account) {
   body.set("plot", photo.plot.id);
   body.set("taken_at", new Date(photo.takenAt + account.clockError).toISOString());
   body.set("picked", photo.picked);
-  for (const [name, degrees] of Object.entries(photo.position ?? {})) body.set(name, degrees);
+  // The server reads a picked file's position for itself.
+  for (const [name, degrees] of Object.entries((!photo.picked && photo.position) || {})) body.set(name, degrees);
   body.set("image", photo.file, photo.name);
   return call(pathOf(photo), { method: "PUT", body, headers: { "X-CSRFToken": account.token }, seconds: 600 });
 }
@@ -72,7 +73,7 @@ export async function collectAnswers(account, onChange) {
     );
     if (answer.status === "pending") return true; // the later ones stand behind it
     const result = answer.status === "analysed" ? answer : { verdict: "failed", conditions: [], boxes: [] };
-    await amendPhoto(photo.uuid, (latest) => ({ result: latest.result ?? { ...result, byServer: true } }));
+    await amendPhoto(photo.uuid, (latest) => ({ result: latest.result ?? result }));
     await onChange();
   }
   return false;

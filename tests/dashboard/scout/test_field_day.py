@@ -2,6 +2,8 @@
 
 import hashlib
 
+import numpy as np
+import onnx
 import pytest
 from playwright.sync_api import expect
 
@@ -50,6 +52,9 @@ def test_a_photo_diagnosed_offline_arrives_once_on_the_right_plot(start_site, ph
 
 def pick_and_compare(phone, files):
     """The phone's own result for each file, with the photo as the server then analysed it."""
+    phone.page.click("#change-plot")
+    phone.page.click("#plot-choices button")
+    phone.shows("#plot-source", "Chosen by you")
     phone.choose(
         "#use-gallery", [{"name": name, "mimeType": "image/jpeg", "buffer": data} for name, data in files]
     )
@@ -85,10 +90,23 @@ def test_browser_and_server_agree_on_48_of_50_photos(phone, mast, scout, plot):
     assert same >= 48
 
 
-def test_an_ultralytics_export_draws_the_servers_boxes(phone, mast, scout, plot):
-    colour_models.activate(
-        scout, colour_models.yolo_model(), {"red": None, "green": "brown_spot", "blue": None}
-    )
+def segmenting_model():
+    """Each cell gains 32 mask weights, large enough to pass for scores, and the masks are a second output."""
+    model = onnx.load_from_string(colour_models.yolo_model())
+    graph = model.graph
+    graph.node[-1].input.append("weights")
+    graph.output[0].type.tensor_type.shape.dim[1].dim_value += 32
+    graph.node.append(onnx.helper.make_node("Identity", ["masks"], ["output1"]))
+    graph.output.append(onnx.helper.make_tensor_value_info("output1", onnx.TensorProto.FLOAT, [1, 32, 8, 8]))
+    for name, shape in {"weights": (1, 32, 25), "masks": (1, 32, 8, 8)}.items():
+        graph.initializer.append(onnx.numpy_helper.from_array(np.ones(shape, np.float32), name))
+    onnx.helper.set_model_props(model, {p.key: p.value for p in model.metadata_props} | {"task": "segment"})
+    return model.SerializeToString()
+
+
+@pytest.mark.parametrize("export", [colour_models.yolo_model, segmenting_model])
+def test_an_ultralytics_export_draws_the_servers_boxes(phone, mast, scout, plot, export):
+    colour_models.activate(scout, export(), {"red": None, "green": "brown_spot", "blue": None})
     sizes = [(480, 270), (300, 400), (256, 256)]
     paths = spread("canopy/test", len(sizes))
     phone.stand_in(plot)

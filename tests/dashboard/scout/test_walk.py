@@ -40,17 +40,16 @@ def test_one_leaf_gives_advice_but_only_two_give_an_answer_for_the_plot(app):
 
 
 def test_five_good_leaves_end_the_walk_and_one_bad_leaf_lengthens_it(app):
-    def pick(*kinds):
-        app.choose(
-            "#use-gallery", [{"name": "a.jpg", "mimeType": "image/jpeg", "buffer": leaf(k)} for k in kinds]
-        )
+    def take(*kinds):
+        for kind in kinds:
+            app.take(leaf(kind))
 
-    pick(*["clear"] * 5)
+    take(*["clear"] * 5)
     app.shows("#answer", "Nothing seen in 5 photos")
-    pick("sick")
+    take("sick")
     app.shows("#instruction", "Leaf 7 of 8")
     expect(app.page.locator("#answer")).to_be_hidden()
-    pick("clear", "clear")
+    take("clear", "clear")
     app.shows("#answer", "Too little to call")
     app.page.click("#next-plot")
     app.shows("#instruction", "Leaf 1 of 5")
@@ -113,6 +112,9 @@ def test_both_languages_and_the_guide_work_offline(app):
     expect(app.page.locator("html")).to_have_attribute("lang", "vi")
     app.take(leaf("sick"))
     app.shows("#shown-verdict", "Đạo ôn lá")
+    app.page.set_viewport_size({"width": 360, "height": 740})
+    app.page.locator("#unsent-count").evaluate("(count) => (count.textContent = 120)")
+    assert app.page.evaluate("document.documentElement.scrollWidth") == 360
 
     app.page.goto(app.page.url.partition("?")[0])  # as the home screen's icon does
     expect(app.page.locator("html")).to_have_attribute("lang", "vi")

@@ -1,6 +1,6 @@
 // The live camera: a quick, coarse look that helps to aim. Only a kept frame counts.
 import { detectFrame } from "../engine.js";
-import { jpegOf, takeIn } from "../intake.js";
+import { jpegOf, takeFromCamera } from "../intake.js";
 import { $, say, tell } from "../page.js";
 import { state, update, watch } from "../state.js";
 import { drawBoxes, hintFor, verdictOf } from "./results.js";
@@ -63,7 +63,7 @@ $("keep-frame").addEventListener("click", async () => {
   if (!video.videoWidth) return;
   const frame = jpegOf(video, Infinity, 0.92);
   dialog.close();
-  await takeIn([new File([await frame], "live.jpg", { type: "image/jpeg" })], { picked: false });
+  takeFromCamera(new File([await frame], "live.jpg", { type: "image/jpeg" }));
 });
 
 document.addEventListener("visibilitychange", () => document.hidden && dialog.close());

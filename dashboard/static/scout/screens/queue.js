@@ -42,8 +42,9 @@ function itemFor(photo) {
 function drawQueue() {
   if ($("screen-queue").hidden) return;
   const newest = [...state.photos].reverse();
-  const unsent = newest.filter(isUnsent);
-  const sent = newest.filter((photo) => !isUnsent(photo)).slice(0, SENT_LISTED);
+  // A photo from the gallery may be old, and must not sink out of sight for that.
+  const unsent = newest.filter(isUnsent).sort((a, b) => !b.plot - !a.plot);
+  const sent = newest.filter((photo) => !isUnsent(photo)).sort((a, b) => b.sentAt - a.sentAt).slice(0, SENT_LISTED);
   tell($("queue-title"), unsent.length ? say("queue_unsent", { count: unsent.length }) : say("queue_empty"));
   $("send-now").hidden = !unsent.length;
   $("no-photos").hidden = newest.length > 0;

@@ -1,7 +1,7 @@
 // The main screen: which plot, what to photograph next, and what was seen.
 import { LEAVES, answerFor } from "../answer.js";
 import { correctPlot, photosOfCheck, plotUnderfoot, startCheck } from "../check.js";
-import { takeIn } from "../intake.js";
+import { takeFromCamera, takeFromGallery } from "../intake.js";
 import { $, say, stamp, tell } from "../page.js";
 import { state, update, watch } from "../state.js";
 import { pickPlot } from "./picker.js";
@@ -9,8 +9,10 @@ import { badge, drawBoxes, hintFor, namesOf, previewOf, problemOf } from "./resu
 
 function sourceOfPlot() {
   const { check, gps, plots, plotsKept } = state;
-  if (check.plot) return check.byHand ? "plot_by_hand" : "plot_by_gps";
+  if (check.byHand) return "plot_by_hand";
+  if (check.plot) return check.picked ? "plot_by_photo" : "plot_by_gps";
   if (!plots.length) return plotsKept ? "no_plots" : "plots_missing";
+  if (check.picked) return "photo_unplaced";
   if (gps === "found") return plotUnderfoot() ? "gps_late" : "gps_outside";
   return `gps_${gps}`;
 }
@@ -22,6 +24,8 @@ function drawPlot() {
   tell($("plot-name"), check.plot ? say("plot", check.plot) : say("no_plot"));
   tell($("plot-source"), say(sourceOfPlot()));
   tell($("change-plot"), say(check.plot ? "change_plot" : "choose_plot"));
+  // Its photos cannot be sent until this is pressed.
+  $("change-plot").className = `btn text-nowrap btn-${check.begun && !check.plot ? "warning" : "outline-primary"}`;
   const here = plotUnderfoot();
   const elsewhere = check.begun && check.plot && !check.byHand && here && here.id !== check.plot.id;
   tell($("moved"), elsewhere ? say("moved", here) : "");
@@ -95,10 +99,10 @@ watch(["check", "fix", "gps", "plots"], drawPlot);
 watch(["check", "photos", "shown", "model", "link"], drawPhotos);
 watch(["complaint"], () => tell($("complaint"), state.complaint));
 
-for (const [name, picked] of [["camera", false], ["gallery", true]]) {
+for (const [name, take] of [["camera", (files) => files.forEach(takeFromCamera)], ["gallery", takeFromGallery]]) {
   $(`use-${name}`).addEventListener("click", () => $(name).click());
   $(name).addEventListener("change", ({ target }) => {
-    takeIn([...target.files], { picked });
+    take([...target.files]);
     target.value = ""; // or choosing the same file again would do nothing
     window.scrollTo(0, 0);
   });
