@@ -10,7 +10,7 @@ from django.db.models.functions import Coalesce
 from farm.models.land import Season
 from farm.models.weather import WeatherDay
 from farm.weather.epirice import DISEASES, LAST_AGE, simulate
-from farm.weather.risk import OUTLOOK_DAYS, as_input, crop_risk, mean_risk
+from farm.weather.risk import FEWEST_DAYS, OUTLOOK_DAYS, as_input, crop_risk, mean_risk
 
 
 @dataclass
@@ -46,7 +46,8 @@ def outlook(today: date) -> Outlook:
     known = list(WeatherDay.objects.filter(day__gte=today - timedelta(days=LAST_AGE), day__lt=today + span))
     past = [row for row in known if row.day < today]
     coming = known[len(past) :]
-    days = coming or [row for row in past if row.day >= today - span]
+    recent = [row for row in past if row.day >= today - span]
+    days = next((rows for rows in (coming, recent) if len(rows) >= FEWEST_DAYS), [])
     groups = (
         Season.objects.filter(harvested_on=None, plot__archived_at=None)
         .annotate(established=Coalesce("transplanted_on", "sown_on"))
@@ -63,4 +64,4 @@ def outlook(today: date) -> Outlook:
         )
         for group in groups
     ]
-    return Outlook(days, bool(coming), crops)
+    return Outlook(days, days is coming, crops)

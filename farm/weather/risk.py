@@ -16,6 +16,8 @@ from farm.weather.epirice import DISEASES, LAST_AGE, DailyWeather, favourability
 
 CONDITIONS = tuple(DISEASES)
 OUTLOOK_DAYS = 5
+# A day is wholly wet or dry, so a level from one or two would swing between Low and High.
+FEWEST_DAYS = 3
 # EPIRICE has no alert levels. These bands only put its numbers into words.
 MODERATE_FROM = 0.2
 HIGH_FROM = 0.5
@@ -51,11 +53,9 @@ def plot_risk(plot: Plot, start: date, end: date) -> list[DayRisk]:
     return [risks[day] for day in sorted(risks)]
 
 
-def outlook_by_plot(
-    cooperative: Cooperative, day: date, days: int = OUTLOOK_DAYS
-) -> dict[int, dict[str, float]]:
-    """Mean favourability over `days` days from `day`, by plot id. Plots with no answer are left out."""
-    period = (day, day + timedelta(days=days - 1))
+def outlook_by_plot(cooperative: Cooperative, day: date) -> dict[int, dict[str, float]]:
+    """Mean favourability over the days from `day`, by plot id. Plots with no answer are left out."""
+    period = (day, day + timedelta(days=OUTLOOK_DAYS - 1))
     weather = list(WeatherDay.objects.filter(cooperative=cooperative, day__range=period))
     if not weather:
         return {}
@@ -81,7 +81,10 @@ def crop_risk(established: date, days: Sequence[WeatherDay]) -> list[DayRisk]:
 
 
 def mean_risk(risks: Sequence[DayRisk]) -> dict[str, float]:
-    return {name: fmean(risk.favourability[name] for risk in risks) for name in CONDITIONS if risks}
+    """Empty if there are too few days to say."""
+    if len(risks) < FEWEST_DAYS:
+        return {}
+    return {name: fmean(risk.favourability[name] for risk in risks) for name in CONDITIONS}
 
 
 def as_input(row: WeatherDay) -> DailyWeather:

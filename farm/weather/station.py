@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 from datetime import date, timedelta
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 from typing import IO
 
 from django.utils.translation import gettext as _
@@ -12,12 +12,13 @@ from django.utils.translation import gettext_lazy
 from farm.spreadsheets import UnreadableTable, heading_key, read_sheets
 from farm.weather.epirice import DailyWeather
 
-# Matched against `heading_key`, once units in brackets are gone.
+# Matched against `_key`.
 _TEMPERATURE = "(air)?(t|temp|temperature|nhietdo)(2m)?"
 _HUMIDITY = "(rh|rhum|ur|u|hum|humidity|relativehumidity|doam)(2m)?"
 _RAIN = "(rain|rainfall|precip|precipitation|prcp|prectot(corr)?|(luong)?mua|rr)"
-_MEAN = "(mean|avg|average|tb|trungbinh)?"
-_LOW, _HIGH = "(min|minimum|low|thapnhat)", "(max|maximum|high|caonhat)"
+_AVERAGE = "(mean|avg|average|tb|trungbinh)"
+_MEAN = f"{_AVERAGE}?"
+_LOW, _HIGH = "(min|minimum|low|lowest|thapnhat)", "(max|maximum|high|highest|caonhat)"
 HEADINGS = {
     "date": "date|time|datetime|timestamp|yyyymmdd|thoigian|ngaythang(nam)?",
     "year": "year|nam",
@@ -30,7 +31,11 @@ HEADINGS = {
     "humidity": f"{_MEAN}{_HUMIDITY}{_MEAN}(pct|percent)?",
     "rain": f"(total)?{_RAIN}(sum|total)?(mm|in)?",
 }
-FOREIGN_UNITS = re.compile(r"[°(\[_ ]f\b|fahrenheit|[(\[_ ]in(ch|ches)?[)\]]?$", re.IGNORECASE)
+STATISTIC = re.compile(f"{_AVERAGE}|{_LOW}|{_HIGH}")
+FOREIGN_UNITS = re.compile(
+    r"[°(\[_ ]f\b|fahrenheit|([(\[_ ]|rain|fall|precip|tion|sum|total)(in(ch|ches)?|cm)([)\]]|$)",
+    re.IGNORECASE,
+)
 MISSING = re.compile(r"|-+|na|n/a|#n/a|nan|null|none|-99+([.,][09]+)?", re.IGNORECASE)
 TEMPERATURES = (-20, 55)
 RANGES = {
@@ -86,7 +91,8 @@ def _tables(sheets: list[list[list[str]]]) -> list[list[_Row]]:
     tables = []
     nearest = _lacking({})
     for sheet in sheets:
-        for index, header in enumerate(sheet[:HEADER_WITHIN_ROWS]):
+        for index, (above, below) in enumerate(pairwise([*sheet[: HEADER_WITHIN_ROWS + 1], []])):
+            header = _joined(above, below)
             columns = _columns(header)
             if lacking := _lacking(columns):
                 nearest = min(nearest, lacking, key=len)
@@ -95,17 +101,35 @@ def _tables(sheets: list[list[list[str]]]) -> list[list[_Row]]:
                 raise UnreadableTable(
                     _("The column “%(column)s” must be in °C or millimetres.") % {"column": foreign[0]}
                 )
-            tables.append(_body(sheet, index, columns))
+            tables.append(_body(sheet, index, len(header), columns))
             break
     if not tables:
         raise UnreadableTable(_("The file has no column for: %(columns)s.") % {"columns": ", ".join(nearest)})
     return tables
 
 
-def _body(sheet: list[list[str]], header: int, columns: dict[str, int]) -> list[_Row]:
+def _joined(headings: list[str], below: list[str]) -> list[str]:
+    """A heading merged across "Max, Mean, Min" in the next row would otherwise name the first as the mean."""
+    if not any(STATISTIC.fullmatch(heading_key(cell)) for cell in below):
+        return headings
+    joined, spanning = [], ""
+    for heading, under in zip_longest(headings, below, fillvalue=""):
+        spanning = heading or spanning
+        joined.append(f"{spanning} ({under})" if STATISTIC.fullmatch(heading_key(under)) else heading)
+    return joined
+
+
+def _key(heading: str) -> str:
+    """Brackets hold a unit, which is dropped, or say which of the day's values this is."""
+    name, _bracket, note = heading.replace("[", "(").partition("(")
+    statistic = STATISTIC.search(heading_key(note))
+    return heading_key(name) + (statistic[0] if statistic else "")
+
+
+def _body(sheet: list[list[str]], header: int, width: int, columns: dict[str, int]) -> list[_Row]:
     rows = []
     for number, cells in enumerate(sheet[header + 1 :], start=header + 2):
-        if any(cells[len(sheet[header]) :]):
+        if any(cells[width:]):
             raise UnreadableTable(_("Row %(row)d has more cells than there are headings.") % {"row": number})
         row = _Row(number, {key: cells[at] if at < len(cells) else "" for key, at in columns.items()})
         # Units, totals and notes have no digit in the date's place, or nothing beside it.
@@ -118,7 +142,7 @@ def _body(sheet: list[list[str]], header: int, columns: dict[str, int]) -> list[
 def _columns(header: list[str]) -> dict[str, int]:
     columns: dict[str, int] = {}
     for index, heading in enumerate(header):
-        key = heading_key(re.sub(r"[(\[].*", "", heading[:100]))
+        key = _key(heading[:100])
         for column, pattern in HEADINGS.items():
             if re.fullmatch(pattern, key):
                 columns.setdefault(column, index)
@@ -145,7 +169,7 @@ def _dates(rows: list[_Row], order: str) -> list[date]:
         for row in rows:
             try:
                 dates.append(_date(row.cells, each))
-            except (ValueError, OverflowError):
+            except (ValueError, OverflowError, IndexError):
                 failures.append(row)
                 break
         else:

@@ -1,5 +1,7 @@
 """The manager's pages in Chromium, with no map tiles."""
 
+from datetime import timedelta
+
 import openpyxl
 import pypdf
 import pytest
@@ -28,7 +30,11 @@ def home(page, live_server, coop, manager, plot):
     make_farmer(plot)
     make_node(plot, "N1")
     make_node(plot, "N2")
-    save_days(coop, [DailyWeather(coop.today(), 28, 95, 20)], Source.OPEN_METEO)
+    save_days(
+        coop,
+        [DailyWeather(coop.today() + timedelta(days=n), 28, 95, 20) for n in range(3)],
+        Source.OPEN_METEO,
+    )
     log_in(page, live_server, manager)
     return f"{live_server.url}/c/dong-tam/"
 

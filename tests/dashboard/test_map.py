@@ -106,7 +106,9 @@ def test_a_harvested_plot_is_not_healthy_or_neglected(state, plot):
 def test_the_weather_layer_is_apart_from_what_was_seen(state, coop, plot):
     undated = plot_at(coop, "A2", 200, sown_days_ago=None)
     assert state(layer="weather-bacterial_blight") == "unknown"
-    save_days(coop, [DailyWeather(coop.today(), 28, 95, 20)], Source.STATION)
+    save_days(
+        coop, [DailyWeather(coop.today() + timedelta(days=n), 28, 95, 20) for n in range(3)], Source.STATION
+    )
     assert state(layer="weather-bacterial_blight") == "moderate"
     assert state(layer="weather-bacterial_blight", of=undated) == "unknown"
     assert state() == "unwatched"

@@ -30,6 +30,10 @@ def read(text, order=""):
         "-END HEADER-\nYEAR,DOY,T2M,RH2M,PRECTOTCORR\n2026,60,24.5,91,0\n"
         "2026,61,25,88,12.4\n2026,62,-999,-999,-999\n",
         "Năm,Tháng,Ngày,T,U,Mưa\n2026,3,1,24.5,91,0\n2026,3,2,25,88,12.4\n2026,3,2,25,88,12.4\n",
+        "Date,Temp (max),Temp (min °C),RH (max),RH (%) (mean),Rain\n"
+        "2026-03-01,29,20,99,91,0\n2026-03-02,30,20,99,88,12.4\n",
+        "Ngày,Nhiệt độ (°C),,,Mưa (mm),Độ ẩm\n,Cao nhất,TB,Thấp nhất,,Thấp nhất,Trung bình\n"
+        "2026-03-01,31,24.5,20,0,60,91\n2026-03-02,32,25,21,12.4,55,88\n",
         HEADER + "46082,24.5,91,0\n46083,25,88,12.4\n",
         HEADER + '1-Mar-26,"24,5",91,0\n"March 2, 2026",25,88,12.4\n',
     ],
@@ -62,6 +66,10 @@ def test_dates_that_fit_either_order_are_not_guessed():
         ("date,temperature,rain\n2026-03-01,24,0", "no column for: humidity"),
         ("date,temp (°F),rh,rain\n2026-03-01,50,90,0", "must be in °C"),
         ("date,temp,rh,rain (in)\n2026-03-01,24,90,0", "must be in °C or millimetres"),
+        ("date,temp,rh,RainIn\n2026-03-01,24,90,0.4", "must be in °C or millimetres"),
+        ("date,temp,rh,rain (cm)\n2026-03-01,24,90,0.4", "must be in °C or millimetres"),
+        ("date,temp (max),rh,rain\n2026-03-01,24,90,0", "no column for: temperature"),
+        ("year,date,temp,rh,rain\n2026,,24,90,0", "Row 2: .* is not a date"),
         (HEADER + "2026-03-01,24,90,0\n2026-03-02,77,90,0", "Row 3: “77”"),
         (HEADER + "2026-02-30,24,90,0", "Row 2: “2026-02-30” is not a date"),
         (HEADER + "2026-03-01,24,0.9,0", "in percent"),

@@ -66,11 +66,12 @@ def test_risk_is_unknown_rather_than_low_without_weather_or_a_crop_of_known_age(
     today = coop.today()
     assert outlook_by_plot(coop, today) == {}
 
-    save_days(coop, wet_days(coop, [-51, -50, 0]), Source.STATION)
+    save_days(coop, wet_days(coop, [-51, -50, 0, 1]), Source.STATION)
+    assert outlook_by_plot(coop, today) == {}
+    save_days(coop, wet_days(coop, [2]), Source.STATION)
 
-    assert outlook_by_plot(coop, today) == {
-        plot.pk: pytest.approx({"leaf_blast": 0.32 * 0.6, "brown_spot": 0.41, "bacterial_blight": 0.43 * 0.9})
-    }
+    at_day_51 = {"leaf_blast": 0.3 * 0.6, "brown_spot": 0.416, "bacterial_blight": 0.428 * 0.9}
+    assert outlook_by_plot(coop, today) == {plot.pk: pytest.approx(at_day_51)}
     risks = plot_risk(plot, today - timedelta(days=60), today)
     assert [((risk.day - today).days, risk.forecast) for risk in risks] == [(-50, False), (0, True)]
     assert plot_risk(undated, today, today) == []
@@ -78,7 +79,7 @@ def test_risk_is_unknown_rather_than_low_without_weather_or_a_crop_of_known_age(
 
 def test_a_transplanted_crop_ages_from_transplanting_until_harvest(coop, plot):
     today = coop.today()
-    save_days(coop, wet_days(coop, [-2, -1, 0]), Source.STATION)
+    save_days(coop, wet_days(coop, range(-2, 3)), Source.STATION)
     Season.objects.update(transplanted_on=today - timedelta(days=22), harvested_on=today - timedelta(days=2))
     (risk,) = plot_risk(plot, today - timedelta(days=2), today)
     assert risk.favourability["leaf_blast"] == pytest.approx(0.8 * 0.6)
@@ -98,6 +99,13 @@ def test_a_station_file_rates_the_days_just_past(manager, coop, plot):
     assert [row["level"] for row in page.context["summary"]] == ["moderate"] * 3
     assert page.context["rows"][0][1][0]["potential"] > 0
     assert "open-meteo.com" not in page.text
+
+
+def test_one_dry_morning_does_not_pass_for_a_forecast(manager, coop, plot):
+    save_days(coop, [*wet_days(coop, range(-5, 0)), DailyWeather(coop.today(), 25, 70, 0)], Source.STATION)
+    page = logged_in(manager).get(WEATHER)
+    assert "There is no forecast" in page.text
+    assert [row["level"] for row in page.context["summary"]] == ["moderate"] * 3
 
 
 def test_a_gap_in_the_record_stops_the_simulation_and_old_weather_rates_nothing(manager, coop, plot):
