@@ -42,15 +42,11 @@ def open_invitation(token: str) -> Invitation | None:
 
 @transaction.atomic
 def accept(invitation: Invitation, user: User) -> None:
-    """Uses the invitation up, and saves `user` if the account is new."""
+    """Uses the invitation up, and saves `user` with it."""
     with working_for(invitation.cooperative):
-        # An admin who tries a link before passing it on must neither spend it nor lose their role.
-        if user.pk and Member.objects.filter(user=user).exists():
-            raise Refused(_("You are already a member. This invitation is still open for someone else."))
         if not Invitation.objects.filter(pk=invitation.pk).delete()[0]:
             raise Refused(_("Someone has just used this invitation. Ask for a new one."))
-        if user.pk is None:
-            user.save()
+        user.save()
         member = Member.objects.create(cooperative=invitation.cooperative, user=user, role=invitation.role)
         sentence = gettext_noop("Joined as %(role)s, with the invitation for %(name)s.")
         log(member, sentence, role=member.role, name=invitation.name)

@@ -1,12 +1,19 @@
-"""Links that set a new password."""
+"""Links that set a new password, and who holds an account."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from django.conf import settings
 from django.contrib.auth.tokens import PasswordResetTokenGenerator
+from django.core.exceptions import PermissionDenied
+from django.db import transaction
 from django.urls import reverse
 from django.utils.http import urlsafe_base64_encode
+from django.utils.translation import gettext_noop
 from django_scopes import scopes_disabled
 
-from farm.access import memberships
+from farm.access import memberships, working_for
+from farm.changes import log
 from farm.models.people import Member, Role, User
 
 
@@ -40,3 +47,25 @@ def may_reset(admin: Member, user: User) -> bool:
         return False
     administered = {member.cooperative_id for member in memberships(admin.user) if member.role == Role.ADMIN}
     return all(member.cooperative_id in administered for member in memberships(user))
+
+
+def link_from_admin(admin: Member, person: Member) -> str:
+    """The link opens each of the person's cooperatives, so each one's log names who made it."""
+    theirs = {member.cooperative_id for member in memberships(person.user)}
+    for own in memberships(admin.user):
+        if own.cooperative_id in theirs:
+            with working_for(own.cooperative):
+                log(own, gettext_noop("Made a new-password link for %(name)s."), name=person)
+    return reset_link(person.user)
+
+
+@contextmanager
+def still_holding(user: User) -> Iterator[None]:
+    """Save an account within this. It refuses if the password has changed since `user` was read.
+
+    A request that was under way would otherwise give the account back to whoever has just lost it.
+    """
+    with transaction.atomic():
+        if not User.objects.select_for_update().filter(pk=user.pk, password=user.password).exists():
+            raise PermissionDenied
+        yield

@@ -2,7 +2,7 @@ from typing import Any
 
 from django import forms
 from django.conf import settings
-from django.contrib.auth.forms import AuthenticationForm, UserCreationForm, UsernameField
+from django.contrib.auth.forms import AuthenticationForm, PasswordChangeForm, UserCreationForm, UsernameField
 from django.utils.translation import gettext_lazy as _
 
 from farm.models.people import Invitation, Role, User
@@ -37,13 +37,24 @@ class NewAccountForm(UserCreationForm[User]):
         }
 
 
-class AccountForm(forms.ModelForm[User]):
+class OwnPhoneForm(forms.Form):
     phone = forms.CharField(
         label=_("Mobile number"),
         max_length=30,
         required=False,
         help_text=_("Optional. Managers get urgent notices on it by text."),
     )
+
+    def __init__(self, *args: Any, region: str | None, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.region = region
+
+    def clean_phone(self) -> str:
+        written = self.cleaned_data["phone"]
+        return written and parse_mobile(written, self.region)
+
+
+class AccountForm(OwnPhoneForm, forms.ModelForm[User]):
     language = forms.ChoiceField(
         label=_("Language"), choices=[("", _("Automatic")), *settings.LANGUAGES], required=False
     )
@@ -54,13 +65,28 @@ class AccountForm(forms.ModelForm[User]):
         labels = NewAccountForm.Meta.labels
         help_texts = NewAccountForm.Meta.help_texts
 
-    def __init__(self, *args: Any, region: str | None, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        self.region = region
 
-    def clean_phone(self) -> str:
-        written = self.cleaned_data["phone"]
-        return written and parse_mobile(written, self.region)
+class JoinForm(OwnPhoneForm, PasswordChangeForm):
+    """Gives an account wholly to the person who was invited, before it opens another cooperative.
+
+    An admin elsewhere may have made the account or reset its password, and so may know the password or have
+    put in an address of their own. Nothing is filled in, because it could then be kept unread.
+    """
+
+    email = forms.EmailField(
+        label=_("Email"), max_length=254, required=False, help_text=NewAccountForm.Meta.help_texts["email"]
+    )
+    field_order = ["old_password", "new_password1", "new_password2", "email", "phone"]
+
+    def clean_new_password1(self) -> str:
+        password = self.cleaned_data["new_password1"]
+        if password == self.cleaned_data.get("old_password"):
+            raise forms.ValidationError(_("Choose a password that differs from the old one."))
+        return password
+
+    def save(self, commit: bool = True) -> User:
+        self.user.email, self.user.phone = self.cleaned_data["email"], self.cleaned_data["phone"]
+        return super().save(commit)
 
 
 class ForgottenPasswordForm(forms.Form):

@@ -22,7 +22,7 @@ from farm.first_admin import setup_code
 from farm.forms.accounts import AccountForm, ForgottenPasswordForm, LoginForm, NewAccountForm
 from farm.mail import can_send, send_reset_link
 from farm.models.people import User
-from farm.passwords import reset_tokens
+from farm.passwords import reset_tokens, still_holding
 from farm.tokens import digest
 from farm.views.pages import form_page, posted
 
@@ -100,9 +100,11 @@ class NewPasswordView(auth_views.PasswordResetConfirmView):
     title = gettext_lazy("Choose a new password")
 
     def form_valid(self, form: BaseForm) -> HttpResponse:
-        lift_lockout(username=cast(User, self.user).username)
-        messages.success(self.request, _("Your password is changed."))
-        return super().form_valid(form)
+        user = cast(User, self.user)
+        with still_holding(user):
+            lift_lockout(username=user.username)
+            messages.success(self.request, _("Your password is changed."))
+            return super().form_valid(form)
 
 
 class ChangePasswordView(auth_views.PasswordChangeView):
@@ -111,8 +113,9 @@ class ChangePasswordView(auth_views.PasswordChangeView):
     title = gettext_lazy("Change my password")
 
     def form_valid(self, form: BaseForm) -> HttpResponse:
-        messages.success(self.request, _("Your password is changed."))
-        return super().form_valid(form)
+        with still_holding(cast(User, self.request.user)):
+            messages.success(self.request, _("Your password is changed."))
+            return super().form_valid(form)
 
 
 @signed_in
@@ -122,7 +125,8 @@ def account(request: HttpRequest) -> HttpResponse:
     region = members[0].cooperative.phone_region if members else None
     form = AccountForm(posted(request), instance=user, region=region)
     if form.is_valid():
-        form.save()
+        with still_holding(cast(User, request.user)):
+            form.save()
         with translation.override(user.language or translation.get_language()):
             messages.success(request, _("Your account is saved."))
         return _in_own_language(redirect("farm:account"), user)

@@ -1,24 +1,21 @@
 """Members and invitations."""
 
-from typing import cast
-
 import segno
 from django.contrib import messages
+from django.contrib.auth import update_session_auth_hash
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_noop
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from farm import members
-from farm.access import MemberRequest, public, requires
-from farm.changes import log
-from farm.forms.accounts import InvitationForm, NewAccountForm, RoleForm
+from farm.access import MemberRequest, memberships, public, requires
+from farm.forms.accounts import InvitationForm, JoinForm, NewAccountForm, RoleForm
 from farm.mail import send_invitation
 from farm.models.people import Invitation, Member, Right, User
-from farm.passwords import may_reset, reset_link
+from farm.passwords import link_from_admin, may_reset, still_holding
 from farm.views.accounts import enter
 from farm.views.pages import form_page, posted
 
@@ -63,19 +60,39 @@ def invitation(request: HttpRequest, token: str) -> HttpResponse:
     invited = members.open_invitation(token)
     if invited is None:
         return render(request, "farm/invitation_gone.html", status=404)
-    is_new = not request.user.is_authenticated
+    try:
+        if request.user.is_authenticated:
+            return _join(request, invited, request.user)
+        return _sign_up(request, invited)
+    except members.Refused as refusal:
+        messages.warning(request, str(refusal))
+        return redirect("/")
+
+
+def _sign_up(request: HttpRequest, invited: Invitation) -> HttpResponse:
     form = NewAccountForm(posted(request), initial={"first_name": invited.name, "email": invited.email})
-    if request.method == "POST" and (not is_new or form.is_valid()):
-        user = form.save(commit=False) if is_new else cast(User, request.user)
-        try:
-            members.accept(invited, user)
-        except members.Refused as refusal:
-            messages.warning(request, str(refusal))
-            return redirect("/")
-        if is_new:
-            enter(request, user)
-        return redirect(f"/c/{invited.cooperative.slug}/")
-    return render(request, "farm/invitation.html", {"invitation": invited, "form": form})
+    if not form.is_valid():
+        return render(request, "farm/invitation.html", {"invitation": invited, "form": form})
+    members.accept(invited, form.save(commit=False))
+    enter(request, form.instance)
+    return redirect(f"/c/{invited.cooperative.slug}/")
+
+
+def _join(request: HttpRequest, invited: Invitation, user: User) -> HttpResponse:
+    # An admin who tries a link before passing it on must neither spend it nor lose their role.
+    if any(member.cooperative == invited.cooperative for member in memberships(user)):
+        raise members.Refused(_("You are already a member. This invitation is still open for someone else."))
+    form = JoinForm(user, posted(request), region=invited.cooperative.phone_region)
+    if not form.is_valid():
+        return render(request, "farm/invitation.html", {"invitation": invited, "form": form})
+    dropped = any(getattr(user, name) and not form.cleaned_data[name] for name in ("email", "phone"))
+    with still_holding(user):
+        members.accept(invited, form.save(commit=False))
+    update_session_auth_hash(request, user)
+    if dropped:
+        notice = _("Notices no longer go to your old email or mobile number. Add them again in “My account”.")
+        messages.warning(request, notice)
+    return redirect(f"/c/{invited.cooperative.slug}/")
 
 
 @requires(Right.ADMINISTER)
@@ -123,10 +140,10 @@ def password_link(request: MemberRequest, member_id: int) -> HttpResponse:
     person = get_object_or_404(Member, pk=member_id)
     if not may_reset(request.member, person.user):
         return redirect("farm:member", request.cooperative.slug, person.pk)
-    log(request.member, gettext_noop("Made a new-password link for %(name)s."), name=person)
+    link = link_from_admin(request.member, person)
     title = _("New password for %(name)s") % {"name": person}
     intro = _("The link works once, within 3 days. Their username is %(username)s.")
-    return _link_page(request, title, intro % {"username": person.user.username}, reset_link(person.user))
+    return _link_page(request, title, intro % {"username": person.user.username}, link)
 
 
 def _link_page(request: HttpRequest, title: str, intro: str, link: str) -> HttpResponse:

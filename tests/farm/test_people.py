@@ -4,6 +4,8 @@ from datetime import timedelta
 import pytest
 import time_machine
 from click.testing import CliRunner
+from django.core.cache import cache
+from django.db import connection
 from django.utils import timezone
 
 from farm.commands import password_link
@@ -15,6 +17,7 @@ from tests.support.world import PASSWORD, Visitor, logged_in, make_member
 
 PEOPLE = "/c/dong-tam/people/"
 NEW_ACCOUNT = {"username": "hoa", "password1": PASSWORD, "password2": PASSWORD}
+JOINING = {"old_password": PASSWORD, "new_password1": "egrets-at-dawn", "new_password2": "egrets-at-dawn"}
 
 
 def link_in(text):
@@ -85,7 +88,10 @@ def test_an_invitation_link_makes_one_account_with_no_email(admin, client):
 
 def test_a_member_of_one_cooperative_can_join_another_in_another_role(admin, outsider):
     visitor = logged_in(outsider)
-    visitor.post(link_in(invite(admin, "viewer")))
+    visitor.post(
+        link_in(invite(admin, "viewer")), JOINING | {"email": "o@example.org", "phone": "0912345678"}
+    )
+    assert User.objects.filter(email="o@example.org", phone="+84912345678").get() == outsider.user
     assert visitor.get("/c/dong-tam/plots/").status_code == 200
     assert visitor.get(PEOPLE).status_code == 403
     assert visitor.get("/c/tan-lap/people/").status_code == 200
@@ -164,6 +170,73 @@ def test_an_admins_password_link_never_opens_another_cooperative(admin, manager,
 
     assert "rights outside your cooperatives" in ask()
     assert not set_password(kept)
+
+
+def test_whoever_held_an_account_loses_every_way_in_when_it_joins_another_cooperative(
+    admin, outsider, settings, mailoutbox
+):
+    settings.EMAIL_CONFIGURED = True
+    name = outsider.user.username
+    earlier = log_in(name).client
+    earlier.post("/account/", {"email": "earlier@example.org", "phone": "0912345678"})
+    Visitor().post("/password/", {"email": "earlier@example.org"})
+    kept = link_in(mailoutbox.pop().body)
+    cache.clear()
+
+    page = log_in(name).client.post(link_in(invite(admin, "manager")), JOINING, follow=True)
+
+    assert page.request["PATH_INFO"] == "/c/dong-tam/"
+    assert "Notices no longer go to your old email" in page.text
+    assert earlier.get("/c/dong-tam/plots/").url.startswith("/login/")
+    assert log_in(name).status_code == 200
+    assert not set_password(kept)
+    Visitor().post("/password/", {"email": "earlier@example.org"})
+    assert mailoutbox == []
+    assert User.objects.values_list("email", "phone").get(username=name) == ("", "")
+    assert log_in(name, "egrets-at-dawn").status_code == 302
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"new_password1": PASSWORD, "new_password2": PASSWORD},
+        {"old_password": "wrong"},
+        {"new_password1": ""},
+    ],
+)
+def test_joining_needs_the_old_password_and_a_different_new_one(admin, outsider, change):
+    link, visitor = link_in(invite(admin, email="inviter@example.org")), logged_in(outsider)
+    assert "@example.org" not in visitor.get(link).text
+    assert visitor.post(link, JOINING | change).status_code == 200
+    assert not Member.objects.filter(user=outsider.user).exists()
+
+
+@pytest.mark.parametrize(
+    ("page", "data"), [("/account/", {"email": "late@example.org"}), ("/account/password/", JOINING)]
+)
+def test_a_request_under_way_cannot_undo_a_new_password(manager, page, data):
+    visitor, changed = logged_in(manager), []
+
+    def change_after_the_first_read(execute, sql, *arguments):
+        if changed == [False]:
+            changed[0] = True
+            User.objects.update(password="newer")
+        elif not changed and 'FROM "farm_user"' in sql:
+            changed.append(False)
+        return execute(sql, *arguments)
+
+    with connection.execute_wrapper(change_after_the_first_read):
+        assert visitor.post(page, data).status_code == 403
+    assert User.objects.get().email == manager.user.email
+    assert log_in(manager.user.username, "egrets-at-dawn").status_code == 200
+
+
+def test_an_admins_password_link_is_logged_in_each_of_the_persons_cooperatives(admin, manager, outsider):
+    for member in (admin, manager):
+        Member.objects.create(cooperative=outsider.cooperative, user=member.user, role=member.role)
+    logged_in(admin).post(f"{PEOPLE}{manager.pk}/password/")
+    assert "Made a new-password link" in logged_in(admin).get("/c/dong-tam/changes/").text
+    assert "Made a new-password link" in logged_in(outsider).get("/c/tan-lap/changes/").text
 
 
 @pytest.mark.parametrize(("page", "data"), [("", {"role": "viewer"}), ("remove/", {})])
