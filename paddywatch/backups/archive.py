@@ -133,10 +133,7 @@ def _restore(archive: tarfile.TarFile, database: Path, progress: Progress) -> Ou
 
 
 def restore(source: Path, progress: Progress = iter) -> Outcome:
-    if databases.holds_a_site():
-        raise BackupError(
-            f"There is a site here already ({settings.DATA_DIR}). Restore to an empty folder and database."
-        )
+    """Into a database that is migrated and holds no site."""
     try:
         with tarfile.open(source) as archive, tempfile.TemporaryDirectory(dir=settings.DATA_DIR) as folder:
             return _restore(archive, Path(folder, DATABASE), progress)

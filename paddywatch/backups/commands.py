@@ -56,6 +56,11 @@ def backup(file: Path) -> None:
 def restore(file: Path) -> None:
     """Fill an empty data folder (PADDYWATCH_DATA) from the backup FILE."""
     with sole_use(), _plain_errors():
+        if databases.holds_a_site():
+            raise archive.BackupError(
+                f"There is a site here already ({settings.DATA_DIR}). "
+                "Restore to an empty folder and database."
+            )
         update_database()
         outcome = archive.restore(file, _progress)
     _warn_of_missing(outcome)
@@ -72,10 +77,10 @@ def move_to_postgres(url: str) -> None:
     if not url.startswith(("postgres://", "postgresql://")):
         raise click.ClickException("URL must look like postgres://user:password@host/database.")
     with sole_use(), _plain_errors(), databases.opened(environ.Env.db_url_config(url)) as alias:
-        update_database()
-        databases.migrate(alias)
         if databases.holds_a_site(alias):
             raise archive.BackupError("That database holds a site already. Nothing was copied.")
+        update_database()
+        databases.migrate(alias)
         rows = databases.copy_rows(DEFAULT_DB_ALIAS, alias)
         path = settings.DATA_DIR / SETTINGS_FILE
         path.touch(0o600)

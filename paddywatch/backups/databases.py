@@ -52,7 +52,12 @@ def is_from_later_release(alias: str = DEFAULT_DB_ALIAS) -> bool:
 
 
 def holds_a_site(alias: str = DEFAULT_DB_ALIAS) -> bool:
-    return User.objects.using(alias).exists() or Cooperative.objects.using(alias).exists()
+    """Safe to ask before migrating, so that a site which is refused is left as it was."""
+    tables = connections[alias].introspection.table_names()
+    return any(
+        model._meta.db_table in tables and model._base_manager.using(alias).exists()
+        for model in (User, Cooperative)
+    )
 
 
 def site_models() -> list[type[models.Model]]:

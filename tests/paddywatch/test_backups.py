@@ -11,7 +11,7 @@ from farm.models.site import Site
 from tests.support.needs import ROOT
 from tests.support.outbreaks import farmer_of
 from tests.support.photos import add_photo
-from tests.support.site import contents, paddywatch
+from tests.support.site import contents, paddywatch, stored_site
 from tests.support.world import run_jobs
 
 
@@ -65,6 +65,17 @@ def test_a_backup_that_is_cut_short_or_from_a_later_release_restores_nothing(bac
     with closing(sqlite3.connect(tmp_path / "restored" / "paddywatch.sqlite3")) as database:
         assert database.execute("SELECT count(*) FROM farm_cooperative").fetchone() == (0,)
     assert not (tmp_path / "restored" / "files").exists()
+
+
+def test_restore_does_not_migrate_a_site_that_it_refuses(elsewhere, tmp_path):
+    def applied():
+        with closing(sqlite3.connect(database)) as stored:
+            return stored.execute("SELECT count(*) FROM django_migrations").fetchone()
+
+    database = stored_site(tmp_path / "restored")
+    before = applied()
+    assert "a site here already" in paddywatch("restore", __file__, env=elsewhere).stderr
+    assert applied() == before
 
 
 def test_a_backup_names_a_file_that_storage_has_lost(site_env, admin, plot, tmp_path):

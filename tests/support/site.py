@@ -5,6 +5,7 @@ import os
 import signal
 import subprocess
 import sys
+import tarfile
 from contextlib import contextmanager, suppress
 
 import psutil
@@ -30,6 +31,13 @@ def paddywatch(*arguments, env):
 def contents(env):
     command = [sys.executable, "-m", "tests.support.contents"]
     return json.loads(subprocess.check_output(command, env=environment(env)))
+
+
+def stored_site(folder):
+    """Puts the first release's database, as it was, in a data folder."""
+    with tarfile.open(ROOT / "tests" / "releases" / "0.1.0.tar.xz") as archive:
+        archive.extract("database.sqlite3", folder, filter="data")
+    return (folder / "database.sqlite3").rename(folder / "paddywatch.sqlite3")
 
 
 @contextmanager
