@@ -10,6 +10,10 @@ DEFAULT = Path("~/.local/share/paddywatch")
 DEMO_DEFAULT = Path("~/.local/share/paddywatch-demo")
 SETTINGS_FILE = "paddywatch.env"
 KEY_FILE = "secret-key"
+DATABASE_FILE = "paddywatch.sqlite3"
+# The settings that put state outside the folder, and the empty file which says that one has been in use.
+SERVICES = ("DATABASE_URL", "REDIS_URL", "S3_BUCKET")
+SERVICES_MARK = "uses-services"
 
 
 def data_folder() -> Path:

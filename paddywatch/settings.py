@@ -10,7 +10,14 @@ import environ
 from csp.constants import NONCE, NONE, SELF
 from django.core.exceptions import ImproperlyConfigured
 
-from paddywatch.datafolder import SETTINGS_FILE, data_folder, kept_secret_key
+from paddywatch.datafolder import (
+    DATABASE_FILE,
+    SERVICES,
+    SERVICES_MARK,
+    SETTINGS_FILE,
+    data_folder,
+    kept_secret_key,
+)
 
 django_stubs_ext.monkeypatch()
 
@@ -22,6 +29,9 @@ except OSError as error:
 env = environ.Env()
 if (DATA_DIR / SETTINGS_FILE).exists():
     env.read_env(DATA_DIR / SETTINGS_FILE)
+# The folder of such a site can look unused, and the demo must know to keep out of it.
+if any(map(os.environ.get, SERVICES)) and not (DATA_DIR / SERVICES_MARK).exists():
+    (DATA_DIR / SERVICES_MARK).touch()
 
 DEBUG = False
 SECRET_KEY = os.environ.get("SECRET_KEY") or kept_secret_key(DATA_DIR)
@@ -99,7 +109,7 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 _database: dict[str, Any] = (
     env.db_url("DATABASE_URL")
     if env.str("DATABASE_URL", "")
-    else {"ENGINE": "django.db.backends.sqlite3", "NAME": DATA_DIR / "paddywatch.sqlite3"}
+    else {"ENGINE": "django.db.backends.sqlite3", "NAME": DATA_DIR / DATABASE_FILE}
 )
 if _database["ENGINE"] == "django.db.backends.sqlite3":
     _database["OPTIONS"] = {

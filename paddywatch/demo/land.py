@@ -49,6 +49,7 @@ def _make_plot(cooperative: Cooperative, row: int, column: int) -> Plot:
     plot = Plot(cooperative=cooperative, field=field, code=f"{ROWS[row]}{column + 1}")
     corners = [_corner(row + down, column + across) for down, across in ((0, 0), (0, 1), (1, 1), (1, 0))]
     set_outline(plot, outline(Polygon(corners).buffer(-0.00002, join_style="mitre")))
+    plot.created_at = timezone.now() - timedelta(days=60)
     plot.save()
     sown = cooperative.today() - timedelta(days=58 - 3 * row)
     variety = "Bắc Thơm 7" if row < 2 else "TBR225"

@@ -14,7 +14,6 @@ from devices.registration import roll_token, trust
 from farm.access import memberships, working_for
 from farm.models.changes import ChangedPlot
 from farm.models.people import Member, User
-from farm.models.site import Site
 from farm.tokens import digest
 from paddynode.disk import write_durably
 from paddywatch.backups.databases import holds_a_site
@@ -41,8 +40,6 @@ def _credentials(admin: Member, earlier: dict[str, str]) -> dict[str, str]:
 def _admin() -> Member:
     if not holds_a_site():
         return land.found_demo()
-    if not Site.current().is_demo:
-        raise click.ClickException(f"{settings.DATA_DIR} holds a real site. Give the demo another folder.")
     members = memberships(User.objects.get(username=land.USERNAME))
     return next(member for member in members if member.cooperative.slug == land.SLUG)
 

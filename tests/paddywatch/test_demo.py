@@ -1,4 +1,8 @@
 import json
+import select
+import socket
+import sqlite3
+from contextlib import ExitStack, closing
 from uuid import uuid4
 
 import pytest
@@ -12,30 +16,50 @@ from detection.models import Photo, Review
 from devices.models.nodes import Node
 from farm.models.land import Plot
 from paddyvision.sketches import sketch_jpeg
+from paddywatch.backups import databases
 from tests.support import needs
 from tests.support.browser import assert_sound
-from tests.support.site import paddywatch
+from tests.support.site import RunningSite, paddywatch, stored_site
 from tests.support.waiting import free_port, wait_for
 
+pytestmark = pytest.mark.slow
 
-@pytest.fixture(autouse=True)
-def unscoped():
-    with scopes_disabled():
-        yield
+
+@pytest.fixture
+def start_demo(tmp_path, django_db_blocker):
+    """The demo always has a SQLite file of its own, which `rows` reads."""
+    database = databases.sqlite_file(tmp_path / "data" / "paddywatch.sqlite3")
+    with ExitStack() as stack:
+
+        def start(*arguments, **env):
+            site = RunningSite(
+                tmp_path / "log", {"PADDYWATCH_DATA": str(tmp_path / "data"), **env}, "demo", *arguments
+            )
+            stack.callback(site.stop)
+            return site.start()
+
+        stack.enter_context(django_db_blocker.unblock())
+        stack.enter_context(databases.opened(database))
+        stack.enter_context(scopes_disabled())
+        yield start
+
+
+def rows(model):
+    return model.objects.using(databases.OTHER)
 
 
 def test_the_demo_raises_an_outbreak_from_drawings_and_its_node_texts_with_the_link_cut(
-    start_site, page, twilio, tmp_path
+    start_demo, page, twilio, tmp_path
 ):
-    site = start_site("demo", **twilio.env)
+    site = start_demo(**twilio.env)
     card = json.loads((tmp_path / "data" / "demo.json").read_text())
     assert card["url"] == site.url
     assert card["password"] in site.output
-    wait_for(Review.objects.exists, 200)
-    assert (Plot.objects.count(), Node.objects.exclude(name="Spare").count()) == (24, 8)
-    assert not Photo.objects.filter(is_drawing=False).exists()
-    assert Outbreak.objects.filter(plot__code="A2", condition="leaf_blast").exists()
-    texts = Message.objects.filter(kind=Kind.SMS, purpose=Purpose.ALERT)
+    wait_for(rows(Review).exists, 200)
+    assert (rows(Plot).count(), rows(Node).exclude(name="Spare").count()) == (24, 8)
+    assert not rows(Photo).filter(is_drawing=False).exists()
+    assert rows(Outbreak).filter(plot__code="A2", condition="leaf_blast").exists()
+    texts = rows(Message).filter(kind=Kind.SMS, purpose=Purpose.ALERT)
     wait_for(lambda: {text.status_text for text in texts.all()} == {"not sent: no provider"})
 
     page.goto(site.url)
@@ -60,24 +84,63 @@ def test_the_demo_raises_an_outbreak_from_drawings_and_its_node_texts_with_the_l
     assert spare.status_code == 201
 
 
-def test_the_demo_finds_disease_in_real_photos_and_keeps_them_when_run_again(start_site, tmp_path):
+def test_the_demo_finds_disease_in_real_photos_and_keeps_them_when_run_again(start_demo, tmp_path):
     photos = needs.shared_data("lesions/images/test")
-    site = start_site("demo", "--photos", str(photos))
+    site = start_demo("--photos", str(photos))
     card = json.loads((tmp_path / "data" / "demo.json").read_text())
-    wait_for(Outbreak.objects.exists)
-    before = set(Photo.objects.values_list("uuid", flat=True))
+    wait_for(rows(Outbreak).exists)
+    before = set(rows(Photo).values_list("uuid", flat=True))
     assert len(before) == len(list(photos.iterdir()))
-    assert not Photo.objects.filter(is_drawing=True).exists()
+    assert not rows(Photo).filter(is_drawing=True).exists()
 
     site.process.terminate()
     assert site.process.wait() == 0
     site.start()
     assert json.loads((tmp_path / "data" / "demo.json").read_text()) == card
-    assert set(Photo.objects.values_list("uuid", flat=True)) == before
+    assert set(rows(Photo).values_list("uuid", flat=True)) == before
 
 
-def test_the_demo_refuses_a_real_sites_folder(site_env, admin):
-    done = paddywatch("demo", "--port", str(free_port()), env=site_env)
-    assert done.returncode == 1
-    assert "holds a real site" in done.stderr
-    assert not Plot.objects.exists()
+def test_the_demo_leaves_alone_the_services_and_key_in_its_environment(start_demo, tmp_path):
+    (tmp_path / "photos").mkdir()
+    (tmp_path / "photos" / "a.jpg").write_bytes(sketch_jpeg(None, 1))
+    with socket.create_server(("127.0.0.1", 0)) as service:
+        address = f"127.0.0.1:{service.getsockname()[1]}"
+        start_demo(
+            *("--photos", str(tmp_path / "photos")),
+            DATABASE_URL=f"sqlite:///{tmp_path}/real.sqlite3",
+            REDIS_URL=f"redis://{address}/0",
+            S3_BUCKET="real",
+            S3_ENDPOINT=f"http://{address}",
+            AWS_ACCESS_KEY_ID="test",
+            AWS_SECRET_ACCESS_KEY="test",
+        )
+        assert select.select([service], [], [], 0)[0] == []
+    assert not (tmp_path / "real.sqlite3").exists()
+    assert (tmp_path / "data" / "files" / rows(Photo).get().image.name).exists()
+    assert (tmp_path / "data" / "secret-key").exists()
+
+
+@pytest.mark.parametrize("database", ["in the folder", "in its settings", "in its own environment"])
+def test_the_demo_refuses_a_real_sites_folder_and_changes_nothing(database, tmp_path):
+    folder, url = tmp_path / "data", f"sqlite:///{tmp_path}/real.sqlite3"
+    folder.mkdir()
+    env = {"PADDYWATCH_DATA": str(folder), "DATABASE_URL": ""}
+    if database == "in the folder":
+        with closing(sqlite3.connect(stored_site(folder))) as stored, stored:
+            stored.execute("UPDATE farm_site SET is_demo = 0")
+    elif database == "in its settings":
+        (folder / "paddywatch.env").write_text(f"DATABASE_URL={url}\n")
+    else:
+        paddywatch("migrate", "--help", env=env | {"DATABASE_URL": url})
+    before = files_under(tmp_path)
+
+    done = paddywatch("demo", "--port", free_port(), env=env)
+
+    assert (done.returncode, "holds a real site" in done.stderr) == (1, True)
+    assert files_under(tmp_path) == before
+
+
+def files_under(folder):
+    # Any reader of a SQLite file makes its -wal and -shm files.
+    paths = (path for path in folder.rglob("*") if not path.name.endswith(("-wal", "-shm")))
+    return {path: path.is_file() and path.read_bytes() for path in paths}
