@@ -23,7 +23,7 @@ def new_cooperative(request: HttpRequest) -> HttpResponse:
     user = cast(User, request.user)
     if not user.is_superuser:
         raise PermissionDenied
-    form = CooperativeForm(posted(request))
+    form = CooperativeForm(posted(request), instance=Cooperative())  # whose defaults the form then shows
     if form.is_valid():
         member = found(form.instance, user)
         return redirect("farm:plots", member.cooperative.slug)

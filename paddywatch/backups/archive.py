@@ -63,6 +63,8 @@ def back_up(target: Path, progress: Progress = iter) -> Outcome:
     """The database is copied first. Files never change once stored, so each that it names is still right."""
     if target.exists():
         raise BackupError(f"{target} exists already. Choose another name.")
+    if not os.access(target.parent, os.W_OK):
+        raise BackupError(f"The folder {target.parent} does not exist, or this user may not write to it.")
     if not databases.holds_a_site():
         raise BackupError(f"There is no site in {settings.DATA_DIR}. Is PADDYWATCH_DATA set?")
     with tempfile.TemporaryDirectory(dir=target.parent, prefix=".paddywatch-backup-") as folder:

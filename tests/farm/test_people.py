@@ -60,6 +60,8 @@ def test_only_the_sites_admin_founds_cooperatives_and_each_gets_its_own_address(
     assert logged_in(admin).post("/cooperatives/new/", details).status_code == 403
 
     User.objects.update(is_superuser=True)
+    preselected = re.findall(r'value="([^"]*)" selected', logged_in(admin).get("/cooperatives/new/").text)
+    assert preselected == ["Asia/Ho_Chi_Minh", "VN", "vi"]
     page = logged_in(admin).post("/cooperatives/new/", details, follow=True)
     assert page.request["PATH_INFO"] == "/c/dong-tam-2/plots/"
     assert 'href="/c/dong-tam/"' in page.text

@@ -86,6 +86,11 @@ def test_a_backup_names_a_file_that_storage_has_lost(site_env, admin, plot, tmp_
     assert photo.image.name in done.stderr
 
 
+def test_a_backup_names_a_folder_that_is_missing(site_env, admin, tmp_path):
+    done = paddywatch("backup", tmp_path / "gone" / "site.tar", env=site_env)
+    assert f"The folder {tmp_path / 'gone'} does not exist" in done.stderr
+
+
 def test_a_backup_stops_rather_than_fill_the_disk(site_env, admin, tmp_path):
     done = paddywatch("backup", tmp_path / "site.tar", env=site_env | {"PADDYWATCH_MIN_FREE_MB": str(2**40)})
     assert "Too little space" in done.stderr
