@@ -5,7 +5,9 @@ x-site: &site
   build: { context: .., dockerfile: deploy/Dockerfile }
   env_file: .env
   environment:
-    DATABASE_URL: postgres://paddywatch:${POSTGRES_PASSWORD:?set it in .env}@database/paddywatch
+    DATABASE_URL: postgres://paddywatch@database/paddywatch
+    # Apart from the address, which a password with / or # in it would break.
+    PGPASSWORD: ${POSTGRES_PASSWORD:?set it in .env}
     REDIS_URL: redis://broker/0
   volumes: [data:/data]
   restart: unless-stopped
@@ -37,6 +39,8 @@ services:
   messages:
     <<: *site
     command: [run, messages]
+    # A send that is cut off has an unknown outcome, and may be repeated.
+    stop_grace_period: 1m
   scheduler:
     <<: *site
     command: [run, scheduler]

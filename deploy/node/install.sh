@@ -9,7 +9,7 @@ id paddynode >/dev/null 2>&1 || useradd --system --home-dir /var/lib/paddynode -
 install -d -o paddynode -g paddynode -m 700 /var/lib/paddynode
 
 python3 -m venv /opt/paddynode
-/opt/paddynode/bin/pip install --no-cache-dir "$here"
+/opt/paddynode/bin/pip install --no-cache-dir --constraint "$here/../../requirements.lock" "$here"
 
 # By hand too, the command runs as the service's user on the service's folder.
 cat >/usr/local/bin/paddynode <<'WRAPPER'
