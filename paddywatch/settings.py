@@ -242,5 +242,8 @@ LOGGING = {
     },
     "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "discreet"}},
     "root": {"handlers": ["console"], "level": "WARNING"},
-    "loggers": {"django": {"handlers": [], "level": "WARNING"}},
+    # Both would write through handlers of their own, and gunicorn quotes the requests that it cannot serve.
+    "loggers": {
+        name: {"handlers": [], "level": "WARNING", "propagate": True} for name in ("django", "gunicorn.error")
+    },
 }

@@ -1,4 +1,5 @@
 import re
+import socket
 
 import psutil
 import pytest
@@ -18,6 +19,10 @@ def test_a_first_run_makes_its_key_and_lets_only_the_console_create_the_admin(tm
         assert 'type="password"' not in requests.get(site.url).text
         assert 'type="password"' in requests.get(link).text
         assert "DEBUG" not in requests.get(f"{site.url}/nothing").text
+        with socket.create_connection(("127.0.0.1", site.port)) as link_cut_short:
+            link_cut_short.sendall(f"GET /invitation/{'ab12' * 12}/\r\n\r\n".encode())
+            wait_for(lambda: "/invitation/" in site.output)
+        assert "ab12" not in site.output
         addresses = {c.laddr.ip for process in site.processes("web") for c in process.net_connections()}
         assert addresses == {"127.0.0.1"}
         assert "Stop it first" in paddywatch("serve", "--port", free_port(), env=env).stderr
