@@ -9,11 +9,12 @@ install: .venv/base.stamp
 install-dev: .venv/dev.stamp
 install-train: .venv/train.stamp
 
-$(BIN)/python:
+# pip, not python: without Debian's python3-venv, a failed attempt leaves only the latter.
+$(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(0 if sys.version_info >= (3, 11) else "PaddyWatch needs Python 3.11 or later. Name one with PYTHON=...")'
 	$(PYTHON) -m venv .venv
 
-.venv/base.stamp: pyproject.toml requirements.lock | $(BIN)/python
+.venv/base.stamp: pyproject.toml requirements.lock | $(BIN)/pip
 	$(PIP) --editable .
 	@touch $@
 

@@ -1,7 +1,9 @@
 from django.db import migrations, models
+from django.db.backends.base.schema import BaseDatabaseSchemaEditor
+from django.db.migrations.state import StateApps
 
 
-def trust_working_modems(apps, schema_editor):
+def trust_working_modems(apps: StateApps, schema_editor: BaseDatabaseSchemaEditor) -> None:
     """They hold farmers' numbers already, and an upgrade must not stop their warnings."""
     nodes = apps.get_model("devices", "Node")._base_manager.using(schema_editor.connection.alias)
     nodes.filter(has_modem=True, token_digest__isnull=False).update(trusted=True)
