@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
+import pic_scale
 from numpy.typing import NDArray
 from PIL import Image
 
@@ -16,6 +17,7 @@ from paddyvision.results import REASONS
 
 TILED_LENGTH = 1920
 _TILE_OVERLAP = 64  # wider than any lesion that a tile reports, so each lies whole in some tile
+_LARGE = 640
 _YOLO_THRESHOLD = 0.25  # Ultralytics' default; its files carry no calibration
 
 
@@ -51,7 +53,10 @@ def _tiles(image: Image.Image, side: int) -> Iterator[tuple[int, int, int, int]]
 
 
 def _resized(image: Image.Image, size: tuple[int, int]) -> Image.Image:
-    return image.resize(size, Image.Resampling.BILINEAR)
+    if max(image.size) < _LARGE:
+        return image.resize(size, Image.Resampling.BILINEAR)
+    # Nearly the same pixels in well under half the time. Pillow took a sixth of a large photo's.
+    return pic_scale.resize(image, size, pic_scale.Resampling.BILINEAR)
 
 
 def _checked(output: NDArray, *shape: int | None) -> NDArray:

@@ -99,7 +99,7 @@ class Deployed(nn.Module):
         """
         if not isinstance(self.network, PaddyNet):
             return self.network(pixels / 255), torch.zeros(2), pixels
-        features = self.network.early(pixels / 255)
+        features = self.network.early(pixels, white=255)
         cells = torch._shape_as_tensor(features)[2:]  # a tensor, so that the choice is made inside the graph
         largest = (self.calibration.overview + 64) ** 2 // 64  # no overview has more cells, however it rounds
         size = torch.where(cells.prod() > largest, torch.minimum(cells, torch.tensor(_WINDOW // 8)), cells)

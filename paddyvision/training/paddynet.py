@@ -76,12 +76,14 @@ class PaddyNet(nn.Module):
     def maps(self, photos: Tensor) -> Maps:
         return self.late(self.early(photos))
 
-    def early(self, photos: Tensor) -> Tensor:
-        """Features at stride 8, for a third of the network's cost."""
-        return self.stages[0](self._frozen(photos))
+    def early(self, photos: Tensor, white: float = 1) -> Tensor:
+        """Features at stride 8, for a third of the network's cost. The pixels run from 0 to `white`."""
+        return self.stages[0](self._frozen(photos, white))
 
-    def _frozen(self, photos: Tensor) -> Tensor:
-        return self.stem((photos - self.mean) / self.spread)
+    def _frozen(self, photos: Tensor, white: float = 1) -> Tensor:
+        first, normalise, block = self.stem
+        weights = first.weight / (self.spread * white)  # far fewer to divide than the pixels
+        return block(normalise(functional.conv2d(photos - self.mean * white, weights, None, 2, 1)))
 
     def late(self, features: Tensor) -> Maps:
         levels = [self.lateral[0](features)]
