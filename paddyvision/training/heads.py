@@ -24,7 +24,7 @@ class Prediction(NamedTuple):
 def decode_sides(sides: Tensor, centres: Tensor, strides: Tensor) -> Tensor:
     """Boxes as x0, y0, x1, y1. Each side lies at the mean of its distribution."""
     bins = torch.arange(sides.shape[-1], dtype=sides.dtype, device=sides.device)
-    reach = (sides.softmax(-1).flatten(0, -2) @ bins).view(sides.shape[:-1]) * strides
+    reach = (sides.softmax(-1) * bins).sum(-1) * strides
     return torch.cat([centres - reach[..., :2], centres + reach[..., 2:]], -1)
 
 
