@@ -13,9 +13,9 @@ _WIDTHS = (32, 64, 128, 256)  # at strides 4, 8, 16 and 32
 class InvertedResidualMobileBlock(nn.Module):
     """iRMB: attention in windows, with queries and keys from the unexpanded input, then a depthwise layer."""
 
-    def __init__(self, width: int, window: int = 8, expansion: int = 2) -> None:
+    def __init__(self, width: int, window: int, expansion: int = 2) -> None:
         super().__init__()
-        self.window, wide = window, width * expansion  # 8 divides every stride-4 map; 7 would need padding
+        self.window, wide = window, width * expansion
         self.norm = nn.BatchNorm2d(width)
         self.query_key = nn.Conv2d(width, 2 * width, 1)
         self.value = nn.Sequential(nn.Conv2d(width, wide, 1), nn.GELU())
@@ -48,7 +48,8 @@ class Bottleneck(nn.Module):
         self.shortcut = shortcut
         self.layers = nn.Sequential(conv(width, width, 3), conv(width, width, 3))
         if irmb:
-            self.layers.append(InvertedResidualMobileBlock(width))
+            # Windows of 32 pixels divide every picture. The stride here is a quarter of the width.
+            self.layers.append(InvertedResidualMobileBlock(width, window=32 // (width // 4)))
 
     def forward(self, features: Tensor) -> Tensor:
         return features + self.layers(features) if self.shortcut else self.layers(features)

@@ -24,8 +24,13 @@ def test_tli_yolo_predicts_from_stride_4_and_is_near_the_papers_size():
 
 def test_irmb_attends_across_a_window_and_not_beyond():
     torch.manual_seed(0)
-    block, features = InvertedResidualMobileBlock(4).eval(), torch.rand(1, 4, 16, 24, requires_grad=True)
+    block = InvertedResidualMobileBlock(4, window=8).eval()
+    features = torch.rand(1, 4, 16, 24, requires_grad=True)
     [reach] = torch.autograd.grad(block(features)[0, :, 11, 19].sum(), features)
     touched = reach[0].abs().sum(0) > 0
     assert touched[8:, 16:].all()
     assert touched.sum() == 64
+
+
+def test_irmb_without_the_stride_4_level_reads_any_multiple_of_32():
+    assert build("yolov8n-irmb").eval()(torch.rand(1, 3, 96, 160)).lesions.shape == (1, 315, 4)
