@@ -1,5 +1,6 @@
 """Choose each threshold on val photos."""
 
+import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -21,14 +22,17 @@ from paddyvision.readers import overview_size
 from paddyvision.training.cutouts import cut_out
 from paddyvision.training.deployed import DETAIL, Calibration, Deployed
 from paddyvision.training.exporting import to_onnx
-from paddyvision.training.swaps import on_backgrounds, wide_view
+from paddyvision.training.swaps import on_backgrounds, retaken, wide_view
 
 HEALTHY_FLAGGED = 0.04  # of each source's healthy photos
+PASTED_FLAGGED = 0.12  # of healthy leaves on other backgrounds
 RICE_REFUSED = 0.005  # as not a crop
 FEWEST_PHOTOS = 10  # of a label, for its threshold to move
+_ODD_PHOTOS = 1.75  # may be flagged however small the set, or one wrong label would set a threshold
+_RETAKES = 400
 _WIDE_VIEWS = 20
 _BLUR = 0.3  # logits; a photo this near to a threshold counts partly, so no one photo decides it
-_CUTS = np.arange(-3, 3.01, 0.05)
+_CUTS = np.arange(-1, 3.01, 0.05)  # a few val photos cannot justify trusting the network at longer odds
 _BOX_CUTS = (0.1, 0.15, 0.2, 0.25, 0.3, 0.35, 0.4, 0.45, 0.5)
 
 
@@ -36,6 +40,11 @@ class Logits(NamedTuple):
     findings: NDArray  # (photos, findings)
     crop: NDArray
     fine: NDArray  # (photos, conditions)
+
+
+class Quiet(NamedTuple):
+    logits: NDArray  # of healthy pictures
+    allowed: float  # the share of them that may be flagged
 
 
 def calibrate(network: nn.Module, sources: Sequence[Sequence[Example]], before: Calibration) -> Calibration:
@@ -47,16 +56,13 @@ def calibrate(network: nn.Module, sources: Sequence[Sequence[Example]], before: 
     logits = _logits(deployed, (_overview(_decoded(example), before.overview) for example in examples))
     rice = np.array([NOT_CROP not in example.labels for example in examples])
     truth = np.array([[name in example.labels for name in FINDINGS] for example in examples])
-    source = np.repeat(np.arange(len(sources)), [len(source) for source in sources])
     healthy = [example for example in examples if not example.labels]
-    rows = [(logits.findings[rice], truth[rice], source[rice])]
-    if swapped := list(
-        _in_fields(healthy, before.overview)
-    ):  # one more source, and the nearest thing to a new one
-        extra = _logits(deployed, swapped).findings
-        rows.append((extra, np.zeros(extra.shape, bool), np.full(len(extra), len(sources))))
-    scores, labels, groups = map(np.concatenate, zip(*rows, strict=True))
-    calibration = replace(before, findings=thresholds(scores, labels, groups, before.findings))
+    quiet = [
+        Quiet(_logits(deployed, (_overview(view, before.overview) for view in views)).findings, allowed)
+        for views, allowed in _healthy_views(sources)
+    ]
+    chosen = thresholds(logits.findings[rice], truth[rice], quiet, before.findings)
+    calibration = replace(before, findings=chosen)
 
     if min(rice.sum(), (~rice).sum()) >= FEWEST_PHOTOS:
         # Midway between nearly all rice and most other things, but never into the rice.
@@ -86,7 +92,7 @@ def _box_thresholds(network: nn.Module, calibration: Calibration, boxed: Sequenc
     return list(chosen.values())
 
 
-def thresholds(logits: NDArray, truth: NDArray, source: NDArray, before: list[float]) -> list[float]:
+def thresholds(logits: NDArray, truth: NDArray, quiet: Sequence[Quiet], before: list[float]) -> list[float]:
     """The best F-score, where a miss counts double; then raised until few healthy photos are flagged."""
     chosen = np.array(before)
     for kind in np.flatnonzero(np.minimum(truth.sum(0), (~truth).sum(0)) >= FEWEST_PHOTOS):
@@ -95,11 +101,9 @@ def thresholds(logits: NDArray, truth: NDArray, source: NDArray, before: list[fl
         costs = np.where(truth.any(1), 1 / 3, 1) * ~truth[:, kind]
         hits, false_alarms = truth[:, kind] @ said, costs @ said
         chosen[kind] = _CUTS[np.argmax(hits / (hits + false_alarms + 2 * truth[:, kind].sum()))]
-    groups = [logits[(source == number) & ~truth.any(1)] for number in np.unique(source)]
     for kinds in (slice(len(CONDITIONS)), slice(len(CONDITIONS), None)):
-        for healthy in (group for group in groups if len(group) >= FEWEST_PHOTOS):
-            allowed = max(HEALTHY_FLAGGED * len(healthy), 1.25)  # one odd photo must not set a threshold
-            while _sigmoid((healthy - chosen)[:, kinds].max(1) / (_BLUR / 3)).sum() > allowed:
+        for healthy, allowed in quiet:
+            while _sigmoid((healthy - chosen)[:, kinds].max(1) / (_BLUR / 3)).mean() > allowed:
                 # The condition that raises the most false alarms gives way first.
                 alarms = _sigmoid((healthy - chosen)[:, kinds] / _BLUR).sum(0)
                 chosen[kinds][alarms.argmax()] += 0.05
@@ -110,10 +114,27 @@ def _sigmoid(values: NDArray) -> NDArray:
     return (1 + np.tanh(values / 2)) / 2
 
 
-def _in_fields(healthy: Sequence[Example], side: int) -> Iterator[Image.Image]:
-    fields = [example for example in healthy if not cut_out(np.asarray(_overview(_decoded(example), 256)))]
-    if fields:
-        yield from (_overview(image, side) for _, image in on_backgrounds(healthy, fields, blur=1.5))
+def _healthy_views(sources: Sequence[Sequence[Example]]) -> Iterator[tuple[Iterable[Image.Image], float]]:
+    """Sets of healthy pictures, each with the share of it that may be flagged."""
+    chance = np.random.default_rng(0)
+    for source in sources:
+        healthy = [example for example in source if not example.labels]
+        if len(healthy) >= FEWEST_PHOTOS:
+            # Thresholds that just clear a few dozen photos would not clear a second shot of them.
+            shots = healthy * math.ceil(_RETAKES / len(healthy))
+            allowed = max(HEALTHY_FLAGGED, _ODD_PHOTOS / len(healthy))
+            yield (retaken(_decoded(example), chance) for example in shots), allowed
+
+    # Leaves from paper on other backgrounds are the nearest thing to a new source.
+    examples = [example for source in sources for example in source]
+    on_paper = {example for example in examples if cut_out(np.asarray(_overview(_decoded(example), 256)))}
+    leaves = [example for example in examples if example in on_paper and not example.labels]
+    fields = [example for example in examples if example not in on_paper and not example.labels]
+    diseased = [example for example in examples if example.boxes]
+    for grounds, blur in ((fields, 1.5), (diseased, 6)):
+        pasted = [image for _, image in on_backgrounds(leaves, grounds, blur)] if grounds else []
+        if len(pasted) >= FEWEST_PHOTOS:
+            yield pasted, max(PASTED_FLAGGED, _ODD_PHOTOS / len(pasted))
 
 
 def _decoded(example: Example) -> Image.Image:

@@ -14,7 +14,7 @@ from paddyvision.training.paddynet import PaddyNet
 OUTPUTS = ("boxes", "scores", "faults", "fine_boxes", "fine_scores")
 DETAIL = 640
 OVERLAP = 0.45
-_WINDOW = 192
+_WINDOW = 160
 _VOTERS = 128
 _FINE_LESION = 32  # pixels; anything longer is large enough to be seen in the overview
 
@@ -40,6 +40,11 @@ def photo_logits(evidence: Tensor) -> Tensor:
     cells = evidence.flatten(2)
     peak = cells.amax(2, keepdim=True)
     return ((cells - peak).exp().mean(2, keepdim=True).log() + peak).squeeze(2)
+
+
+def _contested(findings: Tensor) -> Tensor:
+    """A faint finding gives way to a strong one, since it is mostly the same damage by another name."""
+    return findings - (findings.amax(1, keepdim=True) - findings.relu()).relu() / 2
 
 
 def _voted(corners: Tensor, confidences: Tensor) -> Tensor:
@@ -74,11 +79,11 @@ class Deployed(nn.Module):
         places = torch.cat([(corners[:, :2] + corners[:, 2:]) / 2, sizes], 1)
         lesions = prediction.lesions.transpose(1, 2)
         if prediction.evidence is None:  # the papers' networks: the best box speaks for the photo
-            logits = lesions.amax(2)
-            logits = torch.cat([logits, logits[:, :1] * 0 - 20, logits[:, :1] * 0 + 20], 1)
+            best = lesions.amax(2)
+            findings, crop = torch.cat([best, best[:, :1] * 0 - 20], 1), best[:, :1] * 0 + 20
         else:
             logits = photo_logits(prediction.evidence)
-        findings, crop = logits[:, : len(FINDINGS)], logits[:, len(FINDINGS) :]
+            findings, crop = _contested(logits[:, : len(FINDINGS)]), logits[:, len(FINDINGS) :]
         scores = (findings - findings.new_tensor(self.calibration.findings)).sigmoid()
 
         fine = lesions - 20 * (sizes.amax(1, keepdim=True) > _FINE_LESION)

@@ -1,13 +1,14 @@
-"""Real leaves shown against other backgrounds, and wide views made of many photos, for measuring a model."""
+"""Real photos in other light, on other backgrounds or side by side, for calibrating and measuring."""
 
 from collections.abc import Iterator, Sequence
 
 import cv2
 import numpy as np
-from PIL import Image
+from PIL import Image, ImageOps
 
 from paddyvision.datasets import Example
 from paddyvision.decoding import decode
+from paddyvision.training import damage
 from paddyvision.training.cutouts import cut_out
 
 _SIDE = 256
@@ -27,6 +28,14 @@ def on_backgrounds(
             ground = np.asarray(_square(backgrounds[number % len(backgrounds)]))
             ground = cv2.GaussianBlur(ground, (0, 0), blur) if blur else ground
             yield example, Image.composite(leaf, Image.fromarray(ground), Image.fromarray(cutout.mask))
+
+
+def retaken(image: Image.Image, chance: np.random.Generator) -> Image.Image:
+    """The same plant as a second shot might show it: mirrored or not, framed and lit a little otherwise."""
+    cut = chance.uniform(0, 0.06, 4) * (*image.size, *image.size)
+    image = image.resize(image.size, box=(cut[0], cut[1], image.width - cut[2], image.height - cut[3]))
+    pixels = np.asarray(ImageOps.mirror(image) if chance.random() < 0.5 else image)
+    return Image.fromarray(damage.relight(damage.shift_colour(pixels, chance, 0.005, 0.15, 0.2), chance))
 
 
 def wide_view(examples: Sequence[Example], size: tuple[int, int], chance: np.random.Generator) -> Image.Image:

@@ -7,7 +7,7 @@ from PIL import Image, ImageDraw
 from paddyvision.datasets import Example, LabelledBox
 from paddyvision.sketches import sketch
 from paddyvision.training.batches import Batches
-from paddyvision.training.calibration import thresholds
+from paddyvision.training.calibration import Quiet, thresholds
 from paddyvision.training.canvas import ABSENT, PRESENT
 from paddyvision.training.cutouts import cut_out
 from paddyvision.training.pools import Pool
@@ -86,11 +86,13 @@ def test_only_a_leaf_on_plain_ground_is_cut_out(on_paper):
 
 def test_thresholds_keep_every_sources_healthy_photos_quiet_and_stay_put_without_examples():
     chance = np.random.default_rng(0)
-    truth, source = np.zeros((600, 5), bool), np.repeat([0, 0, 1], 200)
+    truth = np.zeros((600, 5), bool)
     truth[:200, 0] = True
     logits = np.full((600, 5), -9.0)
     logits[:, 0] = chance.normal(np.repeat([2, -3, 0], 200), 1)
-    chosen = thresholds(logits, truth, source, [0, 0.7, 0, 0, 0])
+    chosen = thresholds(
+        logits, truth, [Quiet(logits[200:400], 0.04), Quiet(logits[400:], 0.04)], [0, 0.7, 0, 0, 0]
+    )
     flagged = logits[:, 0] >= chosen[0]
     assert flagged[400:].mean() <= 0.05
     assert flagged[:200].mean() > 0.4
