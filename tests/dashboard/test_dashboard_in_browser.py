@@ -50,9 +50,9 @@ def test_today_leads_to_the_plot_its_charts_and_the_round(page, home):
     page.get_by_role("link", name="Plot A1").click()
     page.wait_for_load_state()
     drawn = (
-        "[...document.querySelectorAll('canvas')].map(c => Chart.getChart(c).data.datasets[0].data.at(-3))"
+        "[...document.querySelectorAll('canvas')].map(c => Chart.getChart(c).data.datasets[0].data.at(-5))"
     )
-    assert page.evaluate(drawn) == [50, 0, 0, 0]
+    assert page.evaluate(drawn) == [50, 0, 0, 0]  # two days ago, since the charts end two forecast days ahead
     page.locator("canvas").first.hover()
     assert_sound(page)
     for path in ("trends/", "round/"):
