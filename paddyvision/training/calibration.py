@@ -127,9 +127,10 @@ def _healthy_views(sources: Sequence[Sequence[Example]]) -> Iterator[tuple[Itera
 
     # Leaves from paper on other backgrounds are the nearest thing to a new source.
     examples = [example for source in sources for example in source]
-    on_paper = {example for example in examples if cut_out(np.asarray(_overview(_decoded(example), 256)))}
-    leaves = [example for example in examples if example in on_paper and not example.labels]
-    fields = [example for example in examples if example not in on_paper and not example.labels]
+    healthy = [example for example in examples if not example.labels]
+    leaves = [example for example in healthy if cut_out(np.asarray(_overview(_decoded(example), 256)))]
+    on_paper = set(leaves)
+    fields = [example for example in healthy if example not in on_paper]
     diseased = [example for example in examples if example.boxes]
     for grounds, blur in ((fields, 1.5), (diseased, 6)):
         pasted = [image for _, image in on_backgrounds(leaves, grounds, blur)] if grounds else []
