@@ -7,7 +7,7 @@ import click
 import phonenumbers
 
 from alerts.farmers.listfile import FarmerList, read_farmers
-from farm.spreadsheets import UnreadableTable
+from farm.imports.spreadsheets import UnreadableTable
 
 _SHOWN = ("name", "phone", "plots", "email", "language", "consent")
 

@@ -17,10 +17,10 @@ from devices.fleet import AWAITS_TRUST, IDLE, SILENT_AFTER, State, sim_trouble, 
 from devices.models.duties import FleetWatch
 from devices.models.nodes import Node
 from farm.access import working_for
+from farm.accounts.digests import digest
+from farm.background.wakeups import job
 from farm.models.cooperative import Cooperative
 from farm.models.people import Role
-from farm.tokens import digest
-from farm.wakeups import job
 from paddynode.daylight import is_daylight
 
 EVERY = timedelta(minutes=5)

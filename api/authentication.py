@@ -15,7 +15,7 @@ from rest_framework.views import APIView
 
 from devices.models.nodes import Node
 from farm.access import working_for
-from farm.tokens import digest
+from farm.accounts.digests import digest
 
 
 class NodeAuthentication(TokenAuthentication):

@@ -8,7 +8,7 @@ from django.db.models import QuerySet
 
 from alerts.overview.states import Standing
 from dashboard.legend import Look
-from farm.geometry import metres_per_degree
+from farm.land.geometry import metres_per_degree
 from farm.models.land import Plot
 
 Point = tuple[float, float]

@@ -1,5 +1,5 @@
 from dashboard.reports import weekly
-from farm.wakeups import job
+from farm.background.wakeups import job
 
 
 @job(weekly.JOB, every=600)

@@ -7,10 +7,10 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from detection.ingest import EARLIEST, is_possible
-from detection.labels import CONDITION_LABELS, VERDICT_LABELS
+from detection.intake.ingest import EARLIEST, is_possible
 from detection.models import Photo
 from detection.models.photos import PhotoQuerySet
+from detection.names import CONDITION_LABELS, VERDICT_LABELS
 from farm.models.land import Plot
 from paddyrules.conditions import CONDITIONS, Verdict
 

@@ -5,8 +5,8 @@ from importlib.metadata import distribution
 from django.utils.translation import gettext as _
 from PIL import Image, ImageDraw, ImageFont
 
-from detection.labels import CONDITION_LABELS
 from detection.models import Photo
+from detection.names import CONDITION_LABELS
 from paddyvision.drawing import COLOURS
 
 # Pillow's own font has no Vietnamese.

@@ -9,7 +9,7 @@ from django.core.files.storage import default_storage
 from django.utils import translation
 from PIL import Image
 
-from detection import disk
+from detection.intake import disk
 from detection.marking import marked
 from detection.models import Photo
 from paddyvision.decoding import Cause, PhotoError, decode

@@ -1,14 +1,17 @@
 from collections.abc import Callable
 
-from detection import analysis, comparing, queue, redating, retention, strays
+from detection import redating
+from detection.analysis import queue, worker
+from detection.intake import retention, strays
+from detection.registry import comparing
 from farm.access import working_for
+from farm.background.wakeups import job
 from farm.models.cooperative import Cooperative
-from farm.wakeups import job
 
 
 @job(queue.JOB, every=5)
 def analyse() -> None:
-    analysis.drain()
+    worker.drain()
 
 
 @job(comparing.JOB, every=30)

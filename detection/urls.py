@@ -1,6 +1,6 @@
 from django.urls import URLPattern, URLResolver, include, path
 
-from detection.views import models, photos, review, upload
+from detection.views import photos, registry, review, upload
 
 app_name = "detection"
 
@@ -23,13 +23,13 @@ _cooperative: list[URLPattern | URLResolver] = [
     path("review/", review.review, name="review"),
     path("review/agreement/", review.agreement, name="agreement"),
     path("review/export.zip", review.export, name="export"),
-    path("models/", models.model_list, name="models"),
-    path("models/new/", models.upload, name="new-model"),
-    path("models/compare/", models.compare, name="compare"),
-    path("models/activate/", models.activate, name="activate"),
-    path("models/roll-back/", models.roll_back, name="roll-back"),
-    path("models/reanalyse/", models.reanalyse, name="reanalyse"),
-    path("models/<int:version_id>/classes/", models.classes, name="classes"),
-    path("models/<int:version_id>/delete/", models.remove, name="remove-model"),
+    path("models/", registry.model_list, name="models"),
+    path("models/new/", registry.upload, name="new-model"),
+    path("models/compare/", registry.compare, name="compare"),
+    path("models/activate/", registry.activate, name="activate"),
+    path("models/roll-back/", registry.roll_back, name="roll-back"),
+    path("models/reanalyse/", registry.reanalyse, name="reanalyse"),
+    path("models/<int:version_id>/classes/", registry.classes, name="classes"),
+    path("models/<int:version_id>/delete/", registry.remove, name="remove-model"),
 ]
 urlpatterns = [path("c/<slug:coop>/", include(_cooperative))]

@@ -14,8 +14,8 @@ from django_scopes import scopes_disabled
 from devices.models.duties import FallbackDuty
 from devices.models.nodes import Node, Placement
 from devices.placements import take_down
+from farm.accounts.digests import digest, new_token
 from farm.models.land import Plot
-from farm.tokens import digest, new_token
 
 CODE_LIFE = timedelta(days=30)
 # Codes are typed from paper, so none of 0, O, 1, I and L. Twelve of these hold 59 bits.

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable
 
+from farm.background.wakeups import wake
 from farm.models.changes import ChangedPlot, LogEntry
 from farm.models.cooperative import Cooperative
 from farm.models.people import Member
-from farm.wakeups import wake
 
 
 def mark_changed(cooperative: Cooperative, plot_ids: Iterable[int]) -> None:

@@ -5,11 +5,11 @@ from pathlib import Path
 
 import click
 
+from farm.accounts.passwords import reset_link
+from farm.imports.plotfiles.features import UnreadableFile
+from farm.imports.plotfiles.readers import read_file
+from farm.imports.plotfiles.reading import Reading, read_plots
 from farm.models.people import User
-from farm.passwords import reset_link
-from farm.plotfiles.features import UnreadableFile
-from farm.plotfiles.formats import read_file
-from farm.plotfiles.reading import Reading, read_plots
 
 
 @click.group()

@@ -7,10 +7,10 @@ from django.utils.text import slugify
 from django.utils.translation import gettext_noop
 
 from farm.access import working_for
+from farm.background.wakeups import wake
 from farm.changes import log
 from farm.models.cooperative import Cooperative
 from farm.models.people import Member, Role, User
-from farm.wakeups import wake
 
 SETTINGS = {
     "name": gettext_noop("Changed the cooperative's name from %(old)s to %(new)s."),

@@ -1,5 +1,5 @@
-from farm.plotimport import discard_old_uploads
-from farm.wakeups import job
+from farm.background.wakeups import job
+from farm.imports.plotimport import discard_old_uploads
 from farm.weather import openmeteo
 
 

@@ -7,7 +7,7 @@ from typing import Any
 from celery import Celery, signals
 from django.conf import settings
 
-from farm.wakeups import PERIODS, QUEUES
+from farm.background.wakeups import PERIODS, QUEUES
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "paddywatch.settings")
 

@@ -11,7 +11,7 @@ import click
 from django.conf import settings
 from django.db import OperationalError, connection
 
-from farm.first_admin import setup_path
+from farm.accounts.first_admin import setup_path
 from farm.models.people import User
 from paddywatch.backups import databases
 from paddywatch.cli import host_option, port_option

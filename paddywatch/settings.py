@@ -89,9 +89,14 @@ MIDDLEWARE = [
     "axes.middleware.AxesMiddleware",
 ]
 ROOT_URLCONF = "paddywatch.urls"
+# A checkout has these two folders at its top. The wheel carries them inside this app.
+_root = Path(__file__).parents[1]
+_checkout = not (Path(__file__).parent / "static" / "vendor").exists()
+STATICFILES_DIRS = [_root / "static"] if _checkout else []
 TEMPLATES = [
     {
         "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [_root / "templates"] if _checkout else [],
         "APP_DIRS": True,
         "OPTIONS": {
             "context_processors": [

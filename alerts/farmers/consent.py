@@ -11,10 +11,10 @@ from django.utils import timezone
 from alerts.models.farmers import OWN_WORD, Consent, ConsentEvent, Departure, Farmer, How
 from alerts.models.messages import Message, State
 from alerts.models.policy import AlertPolicy
+from farm.background.wakeups import wake
 from farm.models.cooperative import Cooperative
 from farm.models.land import Plot
 from farm.models.people import User
-from farm.wakeups import wake
 
 
 def consenting() -> QuerySet[Farmer]:

@@ -10,10 +10,10 @@ from alerts.farmers.listfile import FarmerList, name_key, read_farmers
 from alerts.farmers.numbers import PlotCodes
 from alerts.farmers.searching import named, phone_search
 from alerts.models.farmers import Consent, Farmer, How
+from farm.accounts.phone_numbers import as_dialled, is_in_region, parse_mobile
+from farm.imports.spreadsheets import UnreadableTable
 from farm.models.cooperative import Cooperative
 from farm.models.land import Plot
-from farm.phones import as_dialled, is_in_region, parse_mobile
-from farm.spreadsheets import UnreadableTable
 
 TOLD_THE_OFFICE = [(how.value, how.label) for how in (How.IN_PERSON, How.BY_PHONE, How.ON_PAPER)]
 NOT_YET = "not_yet"

@@ -18,9 +18,9 @@ from alerts.outbox.notices import notify_staff
 from alerts.outbox.queueing import queue, worded
 from devices.models.nodes import Node
 from devices.placements import plot_at
+from farm.accounts.phone_numbers import is_in_region
 from farm.models.cooperative import Cooperative
 from farm.models.land import Plot
-from farm.phones import is_in_region
 from paddyrules.keywords import Intent, Keyword, is_personal_number, read_keyword
 from paddyrules.replies import Reply
 

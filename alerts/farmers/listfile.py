@@ -8,8 +8,8 @@ from django.core.exceptions import ValidationError
 from django.core.validators import MaxLengthValidator, validate_email
 from django.utils.translation import gettext as _
 
-from farm.phones import parse_mobile
-from farm.spreadsheets import UnreadableTable, read_sheets
+from farm.accounts.phone_numbers import parse_mobile
+from farm.imports.spreadsheets import UnreadableTable, read_sheets
 from paddyrules.segments import unaccent
 
 LONGEST_NAME = 100

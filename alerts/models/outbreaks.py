@@ -5,7 +5,7 @@ from django.utils.text import capfirst
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from detection.labels import CONDITION_LABELS
+from detection.names import CONDITION_LABELS
 from farm.models.base import TenantModel
 from farm.models.land import Plot, Season
 from farm.models.people import User

@@ -19,8 +19,8 @@ from alerts.models.messages import ASKED_FOR, Attempt, Kind, Message, Outcome, R
 from alerts.outbox import routing
 from alerts.outbox.notices import notify_staff
 from devices.models.nodes import Node
+from farm.background.wakeups import wake
 from farm.models.people import Role
-from farm.wakeups import wake
 
 # Each outlasts its route's own time limits: SMTP has one for every command, and a modem a minute a part.
 LEASES = {

@@ -7,8 +7,8 @@ from django.utils.translation import gettext_lazy as _
 from alerts.farmers.forms import HiddenId
 from alerts.farmers.searching import named, phone_search
 from alerts.models.messages import Kind, Message, Route, State
+from farm.accounts.phone_numbers import parse_mobile
 from farm.models.cooperative import Cooperative
-from farm.phones import parse_mobile
 
 
 class LogFilter(forms.Form):

@@ -15,10 +15,10 @@ from alerts.models.outbreaks import Outbreak
 from alerts.models.policy import AlertPolicy
 from detection.models.photos import Photo
 from devices.models.nodes import Node
+from farm.accounts.phone_numbers import as_dialled
+from farm.background.wakeups import wake
 from farm.models.cooperative import Cooperative
 from farm.models.people import User
-from farm.phones import as_dialled
-from farm.wakeups import wake
 from paddyrules.replies import Reply, reply_text
 from paddyrules.segments import count_segments, normalise
 

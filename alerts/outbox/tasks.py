@@ -6,7 +6,7 @@ from celery import signals
 from alerts.farmers.erasure import forget_strangers
 from alerts.outbox.budget import check_budgets
 from alerts.outbox.delivery import deliver_due, reconsider_held
-from farm.wakeups import job
+from farm.background.wakeups import job
 
 _sending = threading.Lock()
 _next_in_line = threading.Lock()

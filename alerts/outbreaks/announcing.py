@@ -14,7 +14,7 @@ from alerts.outbox.queueing import queue_for_farmer, set_aside
 from alerts.outbreaks.letters import letter
 from alerts.outbreaks.links import warning_link
 from alerts.outbreaks.situation import Crop, Situation
-from farm.locating import plots_near
+from farm.land.locating import plots_near
 from farm.models.cooperative import Cooperative
 from paddyrules.keys import Topic
 from paddyrules.wording import News, alert_text, correction_text, nearby_text

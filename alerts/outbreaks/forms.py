@@ -8,9 +8,9 @@ from django_scopes.forms import SafeModelChoiceField
 
 from alerts.models.outbreaks import OTHER, Visit
 from alerts.models.policy import AlertPolicy
-from detection.labels import CONDITION_LABELS
+from detection.names import CONDITION_LABELS
+from farm.accounts.phone_numbers import as_dialled, parse_number
 from farm.models.land import Field
-from farm.phones import as_dialled, parse_number
 from paddyrules.segments import normalise
 
 PROBLEMS = [*CONDITION_LABELS.items(), (OTHER, _("Something else"))]

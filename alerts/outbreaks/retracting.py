@@ -12,7 +12,7 @@ from alerts.outbox.gates import one_at_a_time
 from alerts.outbox.queueing import cancel_unsent, told
 from alerts.outbreaks.announcing import alike, neighbours, tell
 from alerts.outbreaks.situation import Crop, Situation
-from farm.locating import plots_near
+from farm.land.locating import plots_near
 from paddyrules.keys import Topic
 
 DISMISSED = Outbreak.Status.DISMISSED

@@ -11,8 +11,8 @@ from alerts.models.outbreaks import OTHER, Outbreak
 from alerts.models.policy import AlertPolicy
 from detection.models import Photo
 from detection.sightings import sightings
+from farm.accounts.phone_numbers import as_dialled
 from farm.models.land import Plot, Season
-from farm.phones import as_dialled
 from paddyrules import evidence
 from paddyrules.conditions import CONDITIONS
 from paddyrules.evidence import CLOCK_SLACK, WINDOW, Assessment, Closure, Sighting

@@ -1,5 +1,5 @@
 from alerts.outbreaks import assessing, digests, rounds
-from farm.wakeups import job
+from farm.background.wakeups import job
 
 
 @job("messages.assess", every=10)

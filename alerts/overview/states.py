@@ -12,8 +12,8 @@ from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
 
 from alerts.models.outbreaks import Outbreak
-from detection.labels import CONDITION_LABELS
 from detection.models import DailyTotal
+from detection.names import CONDITION_LABELS
 from farm.models.cooperative import Cooperative
 from farm.models.land import Plot, Season
 from paddyrules.conditions import CONDITIONS

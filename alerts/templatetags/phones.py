@@ -1,8 +1,8 @@
 from django import template
 from django.utils.html import format_html
 
+from farm.accounts.phone_numbers import as_dialled
 from farm.models.cooperative import Cooperative
-from farm.phones import as_dialled
 from paddyrules.keywords import is_personal_number
 
 register = template.Library()

@@ -20,13 +20,13 @@ from alerts.outbox.offline import manager_recipients, offline_recipients
 from alerts.outbreaks.offline import export_watch
 from api.nodes.base import NOT_FOUND, REFUSALS, Digest, JsonNodeView, read
 from detection.models import Photo
-from detection.versions import active_model
+from detection.registry.versions import active_model
 from devices import duty
 from devices.activity import note_vitals
 from devices.fleet import IDLE, with_state
 from devices.models.nodes import Node
+from farm.accounts.phone_numbers import as_dialled
 from farm.models.land import Plot
-from farm.phones import as_dialled
 from paddynode.config import Settings
 
 

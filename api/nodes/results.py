@@ -9,8 +9,8 @@ from rest_framework.response import Response
 from api.nodes.base import REFUSALS, Digest, JsonNodeView, read
 from api.photos.receiving import stored
 from api.photos.serializers import PhotoSerializer
-from detection.ingest import Conflict
-from detection.results import store_result
+from detection.analysis.recording import store_result
+from detection.intake.ingest import Conflict
 from devices.activity import note_contact
 
 

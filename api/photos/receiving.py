@@ -14,8 +14,8 @@ from rest_framework.serializers import Serializer
 
 from api.authentication import TenantView
 from api.photos.serializers import PhotoSerializer, RefusalSerializer
+from detection.intake.guards import Refusal, read_body
 from detection.models import Photo
-from detection.receiving import Refusal, read_body
 
 UPLOAD_RESPONSES = {
     201: OpenApiResponse(PhotoSerializer, "Stored and synced."),

@@ -8,9 +8,9 @@ from rest_framework.response import Response
 from api.authentication import NodeView
 from api.photos.receiving import UPLOAD_RESPONSES, UploadView, read_form, stored
 from api.photos.serializers import PhotoSerializer, RefusalSerializer, UploadSerializer
-from detection.ingest import plot_of, store_photo
+from detection.intake.guards import refusals
+from detection.intake.ingest import plot_of, store_photo
 from detection.models import Photo
-from detection.receiving import refusals
 from devices.activity import note_contact
 
 

@@ -8,9 +8,9 @@ from rest_framework.exceptions import AuthenticationFailed
 
 from api.authentication import NodeScheme
 from api.models import ReaderToken
+from farm.accounts.digests import digest, new_token
 from farm.changes import log
 from farm.models.people import Member, User
-from farm.tokens import digest, new_token
 
 
 @transaction.atomic

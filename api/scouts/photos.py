@@ -11,11 +11,11 @@ from api.photos.receiving import UPLOAD_RESPONSES, UploadView, read_form
 from api.photos.serializers import RefusalSerializer
 from api.scouts.access import REFUSALS, ScoutView
 from api.scouts.serializers import PlacementSerializer, ScoutPhotoSerializer, ScoutUploadSerializer
-from detection.corrections import correct, may_correct
-from detection.exif import Capture, read_capture
-from detection.ingest import store_photo
+from detection.intake.exif import Capture, read_capture
+from detection.intake.guards import Refusal, refusals
+from detection.intake.ingest import store_photo
 from detection.models import Photo
-from detection.receiving import Refusal, refusals
+from detection.review.corrections import correct, may_correct
 
 _RESPONSES: dict[int, Any] = {200: ScoutPhotoSerializer, **REFUSALS}
 

@@ -12,8 +12,8 @@ from rest_framework.response import Response
 
 from api.scouts.access import REFUSALS, ScoutView
 from api.scouts.serializers import ScoutModelSerializer
-from detection.versions import ActiveModel, active_model, model_for
-from farm.tokens import digest
+from detection.registry.versions import ActiveModel, active_model, model_for
+from farm.accounts.digests import digest
 from paddyvision.detector import Detector
 from paddyvision.modelfile import OURS
 

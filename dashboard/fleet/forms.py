@@ -8,9 +8,9 @@ from django.utils.translation import gettext_lazy as _
 
 from devices.fleet import AWAITS_TRUST, State, sim_trouble, with_state
 from devices.models.nodes import Node, Placement
+from farm.accounts.phone_numbers import parse_mobile
 from farm.models.cooperative import Cooperative
 from farm.models.land import Field, Plot
-from farm.phones import parse_mobile
 
 MOST_AT_ONCE = 1000
 SETTINGS = ["capture_minutes", "data_saver", "spool_megabytes", "heartbeat_seconds", "fallback_minutes"]

@@ -17,7 +17,7 @@ from alerts.models.messages import Message, Purpose, State
 from alerts.outbox.modems import queue_modem_test
 from dashboard.fleet.forms import NodeForm, PlotForm, TestTextForm
 from detection.models.photos import Photo
-from detection.versions import active_model
+from detection.registry.versions import active_model
 from devices import placements
 from devices.fleet import SIM_WARNING, with_state
 from devices.models.duties import FallbackDuty

@@ -18,8 +18,8 @@ from alerts.overview.periods import DayField
 from alerts.overview.states import RECENT_DAYS, bounds, open_during, real_outbreaks, survey
 from dashboard.legend import NO_WEATHER, STATES, WEATHER
 from dashboard.maps.setup import map_setup
-from detection.labels import CONDITION_LABELS
 from detection.models import DailyTotal
+from detection.names import CONDITION_LABELS
 from devices import fleet
 from devices.models.nodes import Node
 from farm.access import MemberRequest, requires

@@ -17,7 +17,7 @@ from alerts.overview.figures import Figures
 from alerts.overview.states import State, Tally
 from dashboard.legend import STATES, Look, counted
 from dashboard.sketches import Frame, Shape
-from detection.labels import CONDITION_LABELS
+from detection.names import CONDITION_LABELS
 from farm.models.land import Plot
 
 FONT, BOLD = "BeVietnamPro-Regular", "BeVietnamPro-SemiBold"

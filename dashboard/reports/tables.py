@@ -12,7 +12,7 @@ from django_stubs_ext import StrOrPromise
 from alerts.models import messages
 from alerts.overview.figures import Figures
 from alerts.overview.responses import response
-from detection.labels import CONDITION_LABELS
+from detection.names import CONDITION_LABELS
 from devices.models.nodes import Node
 
 Row = Sequence[Any]

@@ -15,9 +15,9 @@ from dashboard.models import Subscription
 from dashboard.reports import tables, weekly, wording
 from dashboard.trends.spans import this_season
 from farm.access import MemberRequest, requires
+from farm.imports.spreadsheets import csv_bytes
 from farm.models.land import Season
 from farm.models.people import Right
-from farm.spreadsheets import csv_bytes
 
 DAY = timedelta(days=1)
 

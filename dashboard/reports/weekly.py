@@ -16,9 +16,9 @@ from alerts.overview.figures import Figures
 from dashboard.models import Subscription
 from dashboard.reports import wording
 from farm.access import working_for
-from farm.leases import claim, held
+from farm.background.leases import claim, held
+from farm.background.wakeups import wake
 from farm.models.people import Member
-from farm.wakeups import wake
 
 logger = logging.getLogger(__name__)
 

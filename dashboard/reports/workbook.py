@@ -12,7 +12,7 @@ from openpyxl.utils import get_column_letter
 
 from alerts.overview.figures import Figures
 from dashboard.reports.tables import TABLES
-from farm.spreadsheets import safe_cell
+from farm.imports.spreadsheets import safe_cell
 
 WIDEST = 45
 BOLD = Font(bold=True)

@@ -3,7 +3,7 @@
 from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
 
-from detection.labels import FAILURES
+from detection.names import FAILURES
 
 _READINESS = {
     "downloading": _("Getting ready to work without signal: %(done)s of %(total)s MB."),

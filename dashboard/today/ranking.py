@@ -16,9 +16,9 @@ from django_stubs_ext import StrOrPromise
 from alerts.models.farmers import Farmer
 from alerts.models.outbreaks import Outbreak, Visit
 from alerts.overview.states import RECENT_DAYS, Standing, State, belonging_to
-from detection.labels import CONDITION_LABELS
 from detection.models import DailyTotal, Photo
 from detection.models.photos import unscoped_photos
+from detection.names import CONDITION_LABELS
 from farm.models.land import Plot
 from paddyrules.conditions import CONDITIONS, Verdict
 

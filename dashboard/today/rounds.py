@@ -9,7 +9,7 @@ import numpy as np
 import shapely
 
 from alerts.overview.states import RECENT_DAYS, Standing
-from farm.geometry import metres_per_degree
+from farm.land.geometry import metres_per_degree
 
 NEAR_METRES = 500
 DUE_NEAR_DAYS = 3

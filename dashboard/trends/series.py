@@ -19,9 +19,9 @@ from alerts.overview.states import (
     tallies_by_day,
 )
 from dashboard.trends.spans import Span
-from detection.labels import CONDITION_LABELS
 from detection.models import DailyTotal
-from farm.growth import stage_on
+from detection.names import CONDITION_LABELS
+from farm.land.growth import stage_on
 from farm.models.cooperative import Cooperative
 from farm.models.land import Field, Plot
 from farm.weather.risk import OUTLOOK_DAYS, DayRisk, needs_credit, plot_risk

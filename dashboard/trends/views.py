@@ -16,12 +16,12 @@ from dashboard.legend import STATES, counted
 from dashboard.sketches import Frame, Shape
 from dashboard.trends.series import Place, trend, within
 from dashboard.trends.spans import Span, this_season
-from detection.labels import CONDITION_LABELS
 from detection.models import Photo
+from detection.names import CONDITION_LABELS
 from devices import fleet
 from devices.models.nodes import Node
 from farm.access import MemberRequest, requires
-from farm.growth import crop_age, stage_on
+from farm.land.growth import crop_age, stage_on
 from farm.models.land import Field, Plot, Season
 from farm.models.people import Right
 from farm.weather import risk

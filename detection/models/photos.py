@@ -7,7 +7,7 @@ from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from detection.labels import FAILURES, VERDICT_LABELS
+from detection.names import FAILURES, VERDICT_LABELS
 from devices.models.nodes import Node
 from farm.models.base import Leased, TenantManager, TenantModel
 from farm.models.land import Plot

@@ -1,7 +1,7 @@
 from django import template
 from django_stubs_ext import StrOrPromise
 
-from detection.labels import CONDITION_LABELS, VERDICT_LABELS
+from detection.names import CONDITION_LABELS, VERDICT_LABELS
 
 register = template.Library()
 

@@ -15,10 +15,13 @@ from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 from django.views.decorators.http import require_POST
 
-from detection import corrections, pictures, queue, versions
+from detection import pictures
+from detection.analysis import queue
 from detection.forms import CorrectionForm, FilterForm
-from detection.labels import CONDITION_LABELS, UNUSABLE_REASONS
 from detection.models import Photo
+from detection.names import CONDITION_LABELS, UNUSABLE_REASONS
+from detection.registry import versions
+from detection.review import corrections
 from farm.access import MemberRequest, requires
 from farm.models.people import Right
 from paddyvision.decoding import PhotoError

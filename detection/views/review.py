@@ -12,10 +12,10 @@ from django.utils.http import content_disposition_header
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
-from detection import corrections, dataset, reviewing
 from detection.forms import PlotField, PlotForm, ReviewForm
-from detection.labels import CONDITION_LABELS
 from detection.models import Photo
+from detection.names import CONDITION_LABELS
+from detection.review import corrections, dataset, ranking
 from farm.access import MemberRequest, requires
 from farm.models.people import Right
 
@@ -56,13 +56,13 @@ def _editor(photo: Photo) -> dict[str, Any]:
 @requires(Right.MANAGE)
 def review(request: MemberRequest) -> HttpResponse:
     place = PlaceForm(request.GET).place()
-    entries = reviewing.review_queue(place.get("plot"))
+    entries = ranking.review_queue(place.get("plot"))
     skip = min(place.get("skip", 0), len(entries))
     context: dict[str, Any] = {
         "in_queue": True,
         "plot": place.get("plot"),
         "waiting": len(entries),
-        "more": len(entries) >= reviewing.LONGEST,
+        "more": len(entries) >= ranking.LONGEST,
         "skipped": skip,
         "restart_url": _queue_url(request, skip=0),
         "back_url": _queue_url(request, skip=skip - 1) if skip else "",
@@ -103,7 +103,7 @@ def withdraw(request: MemberRequest, photo_uuid: UUID) -> HttpResponse:
 
 @requires(Right.MANAGE)
 def agreement(request: MemberRequest) -> HttpResponse:
-    overall, rows = reviewing.agreement()
+    overall, rows = ranking.agreement()
     context = {"overall": overall, "rows": rows, "exportable": dataset.exportable().count()}
     return render(request, "detection/agreement.html", context)
 

@@ -10,10 +10,10 @@ from django.shortcuts import render
 from django.template.loader import render_to_string
 from django.views.decorators.http import require_http_methods
 
-from detection import uploads
 from detection.forms import UploadForm
+from detection.intake import placing
+from detection.intake.guards import Refusal, read_body, refusals
 from detection.models import Photo
-from detection.receiving import Refusal, read_body, refusals
 from farm.access import MemberRequest, requires
 from farm.models.land import Plot
 from farm.models.people import Right
@@ -44,7 +44,7 @@ def upload_one(request: MemberRequest) -> HttpResponse:
             problems = (f"{form[name].label}: {errors[0]}" for name, errors in form.errors.items())
             raise Refusal(HTTPStatus.BAD_REQUEST, "invalid", " ".join(problems))
         with refusals():
-            done = uploads.upload(request.member, data, name=request.GET.get("name", ""), **form.cleaned_data)
+            done = placing.upload(request.member, data, name=request.GET.get("name", ""), **form.cleaned_data)
     except Refusal as refusal:
         return refusal.response()
     return JsonResponse({"uuid": done.photo.uuid, "notes": done.notes})

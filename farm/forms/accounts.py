@@ -5,8 +5,8 @@ from django.conf import settings
 from django.contrib.auth.forms import AuthenticationForm, PasswordChangeForm, UserCreationForm, UsernameField
 from django.utils.translation import gettext_lazy as _
 
+from farm.accounts.phone_numbers import parse_mobile
 from farm.models.people import Invitation, Role, User
-from farm.phones import parse_mobile
 
 ROLES_IN_WORDS = _(
     "Viewers read. Scouts also add photos and visits. Technicians also look after nodes. Managers do all "

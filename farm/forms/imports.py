@@ -5,8 +5,8 @@ from django.core.files.uploadedfile import UploadedFile
 from django.utils.text import format_lazy
 from django.utils.translation import gettext_lazy as _
 
-from farm.plotfiles.features import UnreadableFile, as_text
-from farm.plotfiles.formats import EXTENSIONS, MAX_MEGABYTES, read_file
+from farm.imports.plotfiles.features import UnreadableFile, as_text
+from farm.imports.plotfiles.readers import EXTENSIONS, MAX_MEGABYTES, read_file
 
 
 class UploadForm(forms.Form):

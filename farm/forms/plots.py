@@ -6,9 +6,9 @@ from django.db.models.functions import Length
 from django.utils.translation import gettext_lazy as _
 from django_scopes.forms import SafeModelChoiceField
 
-from farm import geometry
+from farm.imports.plotfiles.features import as_text
+from farm.land import geometry
 from farm.models.land import Field, Plot
-from farm.plotfiles.features import as_text
 
 
 def _is_taken(name: str, names: QuerySet[Any, str]) -> bool:

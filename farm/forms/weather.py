@@ -5,8 +5,8 @@ from django import forms
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from farm.spreadsheets import UnreadableTable
-from farm.weather.station import DATE_ORDERS, StationFile, read_station_file
+from farm.imports.spreadsheets import UnreadableTable
+from farm.imports.station import DATE_ORDERS, StationFile, read_station_file
 
 LONGEST_FORECAST = timedelta(days=31)
 

@@ -18,12 +18,12 @@ from django.utils.translation import gettext_lazy
 from django.views.decorators.cache import never_cache
 
 from farm.access import memberships, public, signed_in
-from farm.first_admin import setup_code
+from farm.accounts.digests import digest
+from farm.accounts.first_admin import setup_code
+from farm.accounts.mail import can_send, send_reset_link
+from farm.accounts.passwords import reset_tokens, still_holding
 from farm.forms.accounts import AccountForm, ForgottenPasswordForm, LoginForm, NewAccountForm
-from farm.mail import can_send, send_reset_link
 from farm.models.people import User
-from farm.passwords import reset_tokens, still_holding
-from farm.tokens import digest
 from farm.views.pages import form_page, posted
 
 RESET_EMAIL_INTERVAL_SECONDS = 600

@@ -11,12 +11,12 @@ from django.utils.translation import gettext as _
 
 from farm.access import MemberRequest, requires
 from farm.forms.imports import ImportOptionsForm, UploadForm
+from farm.imports.plotfiles.features import as_text
+from farm.imports.plotfiles.readers import read_file
+from farm.imports.plotfiles.reading import likeliest_field_column, read_plots
+from farm.imports.plotimport import Plan, carry_out, keep_upload, plan_import
 from farm.models.land import Field, PlotUpload
 from farm.models.people import Right
-from farm.plotfiles.features import as_text
-from farm.plotfiles.formats import read_file
-from farm.plotfiles.reading import likeliest_field_column, read_plots
-from farm.plotimport import Plan, carry_out, keep_upload, plan_import
 from farm.views.pages import posted
 
 

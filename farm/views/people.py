@@ -10,12 +10,12 @@ from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
-from farm import members
 from farm.access import MemberRequest, memberships, public, requires
+from farm.accounts import members
+from farm.accounts.mail import send_invitation
+from farm.accounts.passwords import link_from_admin, may_reset, still_holding
 from farm.forms.accounts import InvitationForm, JoinForm, NewAccountForm, RoleForm
-from farm.mail import send_invitation
 from farm.models.people import Invitation, Member, Right, User
-from farm.passwords import link_from_admin, may_reset, still_holding
 from farm.views.accounts import enter
 from farm.views.pages import form_page, posted
 

@@ -16,10 +16,10 @@ from django.views.decorators.http import require_POST
 from farm.access import MemberRequest, requires
 from farm.changes import log
 from farm.forms.plots import FieldForm, PlotForm, PlotListFilter
+from farm.imports.plotfiles.writing import FORMATS, ExportedPlot
+from farm.land.plots import overlapping, save_plot, set_archived
 from farm.models.land import Field, Plot
 from farm.models.people import Right
-from farm.plotfiles.export import FORMATS, ExportedPlot
-from farm.plots import overlapping, save_plot, set_archived
 from farm.views.pages import posted
 
 

@@ -13,9 +13,9 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 
-from farm import growth, seasons
 from farm.access import MemberRequest, requires
 from farm.forms.seasons import CorrectionForm, CropForm, HarvestForm, SeasonFilter
+from farm.land import growth, seasons
 from farm.models.land import Plot, Season
 from farm.models.people import Right
 from farm.views.pages import posted

@@ -13,12 +13,12 @@ from django.utils.translation import gettext_noop
 from django_scopes import scopes_disabled
 
 from farm.access import working_for
+from farm.background.leases import claim, held
+from farm.background.wakeups import wake
 from farm.changes import log
-from farm.leases import claim, held
 from farm.models.land import Plot
 from farm.models.people import Member
 from farm.models.weather import FeedProblem, Source, WeatherFeed
-from farm.wakeups import wake
 from farm.weather.epirice import DailyWeather
 from farm.weather.store import save_days
 

@@ -11,9 +11,9 @@ from django.utils import timezone
 
 from alerts.models.outbreaks import Outbreak, Visit
 from alerts.outbreaks.visits import log_visit
-from detection.corrections import save_review
-from detection.ingest import store_photo
+from detection.intake.ingest import store_photo
 from detection.models import Photo
+from detection.review.corrections import save_review
 from devices.models.nodes import Placement
 from farm.models.land import Plot
 from farm.models.people import Member

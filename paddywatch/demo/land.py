@@ -15,13 +15,13 @@ from devices.models.nodes import Node, NodeDay
 from devices.registration import register_node
 from farm.access import working_for
 from farm.cooperatives import found
-from farm.geometry import outline
+from farm.land.geometry import outline
+from farm.land.plots import set_outline
 from farm.models.cooperative import Cooperative
 from farm.models.land import Field, Plot, Season
 from farm.models.people import Member, User
 from farm.models.site import Site
 from farm.models.weather import Source
-from farm.plots import set_outline
 from farm.weather.epirice import DailyWeather
 from farm.weather.store import save_days
 

@@ -12,9 +12,9 @@ from detection.models import Photo
 from devices.models.nodes import Node
 from devices.registration import roll_token, trust
 from farm.access import memberships, working_for
+from farm.accounts.digests import digest
 from farm.models.changes import ChangedPlot
 from farm.models.people import Member, User
-from farm.tokens import digest
 from paddynode.disk import write_durably
 from paddywatch.backups.databases import holds_a_site
 from paddywatch.demo import history, land

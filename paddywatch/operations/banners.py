@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from django.utils.translation import gettext as _
 
-from detection import disk
+from detection.intake import disk
 from farm.models.cooperative import Cooperative
 from farm.models.site import Site
 from paddywatch.operations import backlogs

@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 from django_scopes import scopes_disabled
 
 from alerts.channels import configured
-from detection import disk
+from detection.intake import disk
 from farm.models.site import Site
 from paddywatch.operations import backlogs, pulses
 

@@ -12,7 +12,7 @@ from prometheus_client.registry import Collector
 
 from alerts.models.messages import Message
 from alerts.models.outbreaks import Outbreak
-from detection import disk
+from detection.intake import disk
 from devices.fleet import with_state
 from devices.models.nodes import Node
 from farm.models.site import Site

@@ -1,6 +1,6 @@
 from alerts.outbox.delivery import reconsider_held
+from farm.background.wakeups import wake
 from farm.models.site import Site
-from farm.wakeups import wake
 
 
 def set_sending(*, paused: bool) -> None:

@@ -7,11 +7,11 @@ from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
 from alerts.outbox.notices import notify_staff
-from detection import disk
+from detection.intake import disk
 from farm.access import working_for
+from farm.background.wakeups import job
 from farm.models.cooperative import Cooperative
 from farm.models.people import Role
-from farm.wakeups import job
 from paddywatch.operations.pulses import start_pulse
 
 

@@ -8,8 +8,8 @@ from django.test.client import BOUNDARY, MULTIPART_CONTENT, encode_multipart
 from django.utils import timezone
 from PIL import ExifTags, Image
 
-from detection.corrections import save_review
 from detection.models import DailyTotal, Photo
+from detection.review.corrections import save_review
 from farm.access import working_for
 from tests.support import colour_models, world
 from tests.support.phones import jpeg

@@ -2,10 +2,10 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from detection.corrections import save_review
+from detection.review.corrections import save_review
+from farm.land.plots import set_archived
 from farm.models.land import Season
 from farm.models.weather import Source
-from farm.plots import set_archived
 from farm.weather.epirice import DailyWeather
 from farm.weather.store import save_days
 from tests.support.history import outbreak_on, photographed, plot_at, words

@@ -12,8 +12,8 @@ from alerts.models.messages import Message
 from alerts.models.outbreaks import Event
 from dashboard.reports.tables import TABLES
 from devices.activity import note_contact
+from farm.land.plots import set_archived
 from farm.models.land import Plot
-from farm.plots import set_archived
 from tests.support.history import ago, outbreak_on, photographed, plot_at, visited, words
 from tests.support.outbox import PHONE, clock, make_farmer, smtp, warn  # noqa: F401
 from tests.support.smtp import text_of

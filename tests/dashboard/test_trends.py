@@ -2,9 +2,9 @@ from datetime import timedelta
 
 import pytest
 
+from farm.land.plots import set_archived
 from farm.models.land import Field, Season
 from farm.models.weather import Source
-from farm.plots import set_archived
 from farm.weather.epirice import DailyWeather
 from farm.weather.store import save_days
 from tests.support.history import embedded, outbreak_on, photographed, plot_at, visited, words

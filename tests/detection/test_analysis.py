@@ -5,12 +5,12 @@ import pytest
 import time_machine
 from django.utils import timezone
 
-from detection import queue
-from detection.corrections import save_review
+from detection.analysis import queue
+from detection.analysis.recording import record
 from detection.models import Analysis, DailyTotal, Photo
-from detection.results import record
+from detection.review.corrections import save_review
 from farm.access import working_for
-from farm.wakeups import PERIODS
+from farm.background.wakeups import PERIODS
 from paddyvision.detector import Detector
 from tests.support.photos import add_photo, pending_photo, result
 from tests.support.world import logged_in, make_node, make_plot, run_jobs

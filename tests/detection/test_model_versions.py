@@ -5,10 +5,10 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils import timezone
 
-from detection.corrections import save_review
 from detection.models import Activation, Comparison, DailyTotal, ModelVersion, Photo
+from detection.registry.versions import active_model
+from detection.review.corrections import save_review
 from detection.sightings import sightings
-from detection.versions import active_model
 from farm.access import working_for
 from paddyvision.detector import SHIPPED_MODEL
 from paddyvision.modelfile import MAX_MODEL_BYTES

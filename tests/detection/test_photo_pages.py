@@ -6,9 +6,9 @@ import time_machine
 from django.utils import timezone
 from PIL import Image
 
-from detection.corrections import save_review
 from detection.models import DailyTotal, Photo
 from detection.pictures import boxed_jpeg
+from detection.review.corrections import save_review
 from farm.models.changes import ChangedPlot
 from tests.support.photos import add_photo, pending_photo, picture
 from tests.support.world import logged_in, make_member, make_plot, run_jobs

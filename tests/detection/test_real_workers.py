@@ -15,7 +15,7 @@ from django.test.client import BOUNDARY, MULTIPART_CONTENT, encode_multipart
 from django.utils import timezone
 from redis import Redis
 
-from detection import queue
+from detection.analysis import queue
 from detection.models import DailyTotal, Photo
 from paddyvision.decoding import MAX_BYTES
 from tests.support.photos import pending_photo, picture, send_photo

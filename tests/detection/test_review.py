@@ -6,9 +6,9 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from detection.corrections import save_review
 from detection.models import DailyTotal, Photo, Review
-from detection.reviewing import review_queue
+from detection.review.corrections import save_review
+from detection.review.ranking import review_queue
 from detection.sightings import sightings
 from farm.models.changes import ChangedPlot
 from paddyvision.datasets import read_for_training

@@ -8,10 +8,10 @@ import pytest
 from django.db import connection
 from django.utils import timezone
 
-from detection.corrections import save_review
-from detection.ingest import Conflict
+from detection.analysis.recording import store_result
+from detection.intake.ingest import Conflict
 from detection.models import DailyTotal, Photo
-from detection.results import store_result
+from detection.review.corrections import save_review
 from detection.sightings import sightings
 from farm.cooperatives import save_settings
 from farm.models.changes import ChangedPlot

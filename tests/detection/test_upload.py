@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import ExifTags, Image
 
-from detection.exif import read_capture
+from detection.intake.exif import read_capture
 from detection.models import Photo
 from farm.access import working_for
 from tests.support import browser

@@ -3,10 +3,10 @@
 import pytest
 from django_scopes import scopes_disabled
 
-from farm.first_admin import setup_path
-from farm.geometry import from_geojson, outline
+from farm.accounts.first_admin import setup_path
+from farm.land.geometry import from_geojson, outline
+from farm.land.plots import set_outline
 from farm.models.land import Plot, Season
-from farm.plots import set_outline
 from tests.support import plotfiles
 from tests.support.browser import PHONE, assert_sound, log_in
 from tests.support.world import PASSWORD

@@ -8,8 +8,8 @@ from django.core.cache import cache
 from django.db import connection
 from django.utils import timezone
 
+from farm.accounts.first_admin import setup_path
 from farm.commands import password_link
-from farm.first_admin import setup_path
 from farm.models.cooperative import Cooperative
 from farm.models.people import Invitation, Member, User
 from farm.models.site import Site

@@ -11,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from farm.commands import plots
-from farm.geometry import BadOutline, from_geojson, outline
+from farm.land.geometry import BadOutline, from_geojson, outline
 from tests.support import needs
 from tests.support.plotfiles import (
     TWO_PARTS_AND_A_HOLE,

@@ -8,10 +8,10 @@ from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils import timezone
 
-from farm.locating import plot_at, plots_near
+from farm.imports.plotimport import UPLOAD_LIFE
+from farm.land.locating import plot_at, plots_near
 from farm.models.changes import ChangedPlot
 from farm.models.land import Field, Plot, PlotUpload
-from farm.plotimport import UPLOAD_LIFE
 from tests.support.plotfiles import TWO_PARTS_AND_A_HOLE, geojson, square
 from tests.support.world import logged_in, run_jobs
 

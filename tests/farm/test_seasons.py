@@ -2,7 +2,7 @@ from datetime import date, timedelta
 
 import pytest
 
-from farm.growth import Stage, stage_on, stage_starts
+from farm.land.growth import Stage, stage_on, stage_starts
 from farm.models.changes import ChangedPlot
 from farm.models.land import Season
 from tests.support.outbreaks import break_out

@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from farm.spreadsheets import UnreadableTable
+from farm.imports.spreadsheets import UnreadableTable
+from farm.imports.station import read_station_file
 from farm.weather.epirice import DailyWeather
-from farm.weather.station import read_station_file
 from tests.support import needs
 
 HEADER = "date,temperature,humidity,rain\n"

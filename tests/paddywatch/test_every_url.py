@@ -21,8 +21,8 @@ from api.models import ReaderToken
 from api.readers.tokens import issue
 from detection.models import ModelVersion
 from farm.access import working_for
+from farm.imports.plotimport import keep_upload
 from farm.models.people import Invitation, Role
-from farm.plotimport import keep_upload
 from tests.support import plotfiles, world
 from tests.support.outbreaks import PHONE, break_out, farmer_of
 from tests.support.photos import add_photo

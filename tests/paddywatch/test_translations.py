@@ -43,6 +43,7 @@ def test_the_catalogue_holds_exactly_the_strings_of_the_source(catalogue, tmp_pa
     for marker in ROOT.glob("*/__init__.py"):
         if marker.parent.name != "tests":
             shutil.copytree(marker.parent, tmp_path / marker.parent.name, ignore=unread)
+    shutil.copytree(ROOT / "templates", tmp_path / "templates")
     (tmp_path / "locale").mkdir()
     # Without the site's settings, so that nothing is written to the checkout.
     subprocess.run(

@@ -9,8 +9,8 @@ from django.utils import timezone
 from alerts.models.messages import Kind, Message, State
 from alerts.models.outbreaks import Outbreak
 from alerts.models.policy import AlertPolicy
+from detection.analysis.recording import record
 from detection.models import Photo
-from detection.results import record
 from farm.access import working_for
 from tests.support.outbox import PHONE, make_farmer
 from tests.support.photos import pending_photo, result

@@ -11,9 +11,9 @@ from django.test.client import BOUNDARY, MULTIPART_CONTENT, encode_multipart
 from django.utils import timezone
 from PIL import Image
 
-from detection.ingest import store_photo
+from detection.analysis.recording import record
+from detection.intake.ingest import store_photo
 from detection.models import Photo
-from detection.results import record
 from farm.access import working_for
 from paddyrules.conditions import CONDITIONS, Verdict
 from paddyvision.labels import FINDINGS

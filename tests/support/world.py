@@ -7,9 +7,9 @@ from django.utils import timezone
 from django_scopes.state import state
 
 from devices.models.nodes import Node, Placement
+from farm.accounts.digests import digest, new_token
 from farm.models.land import Field, Plot, Season
 from farm.models.people import Member, User
-from farm.tokens import digest, new_token
 
 PASSWORD = "paddy-under-rain"
 

@@ -11,7 +11,7 @@ from alerts.outbreaks.links import follow
 from alerts.outbreaks.situation import Crop
 from detection.pictures import boxed_jpeg
 from farm.access import public, working_for
-from farm.phones import as_dialled
+from farm.accounts.phone_numbers import as_dialled
 from paddyrules.wording import News, Sender
 
 

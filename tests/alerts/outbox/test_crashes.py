@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from alerts.models.messages import Message, Outcome, State
 from alerts.models.policy import AlertPolicy
-from farm.wakeups import wake
+from farm.background.wakeups import wake
 from tests.support.needs import ROOT
 from tests.support.outbox import call_back, make_farmer, send, warn
 from tests.support.site import PADDYWATCH

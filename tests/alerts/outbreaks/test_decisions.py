@@ -1,8 +1,8 @@
 from datetime import timedelta
 
 from alerts.models.outbreaks import Outbreak
-from detection.corrections import save_review, withdraw_review
-from farm import seasons
+from detection.review.corrections import save_review, withdraw_review
+from farm.land import seasons
 from farm.models.land import Plot
 from tests.support.outbox import send
 from tests.support.outbreaks import (

@@ -9,7 +9,7 @@ from django.utils import timezone
 from alerts.models.outbreaks import Outbreak
 from alerts.outbox.offline import record_offline_text
 from alerts.outbreaks.offline import adopt, export_watch
-from detection.corrections import save_review
+from detection.review.corrections import save_review
 from detection.sightings import sightings
 from paddyrules.watch import Watch
 from tests.support.outbox import send

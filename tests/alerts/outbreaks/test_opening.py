@@ -11,9 +11,9 @@ from PIL import Image, ImageChops
 from alerts.models.messages import Message
 from alerts.models.notices import Notice
 from alerts.models.outbreaks import Outbreak
-from detection.corrections import save_review
-from farm import seasons
+from detection.review.corrections import save_review
 from farm.changes import mark_changed
+from farm.land import seasons
 from farm.models.changes import ChangedPlot
 from farm.models.land import Plot, Season
 from paddyvision.sketches import sketch_jpeg

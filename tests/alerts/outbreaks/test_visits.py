@@ -4,7 +4,7 @@ import pytest
 
 from alerts.models.notices import Notice
 from alerts.models.outbreaks import Outbreak, Visit
-from farm import seasons
+from farm.land import seasons
 from farm.models.land import Plot
 from tests.support.outbreaks import break_out, farmer_of, page_of, texts, timeline
 from tests.support.world import logged_in, make_member, make_plot

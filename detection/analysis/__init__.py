@@ -1,0 +1,1 @@
+"""Running models on photos, and recording what they find."""

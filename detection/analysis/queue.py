@@ -1,0 +1,97 @@
+"""The order in which photos are analysed, and who holds them meanwhile.
+
+A photo's turn is its place in its own sender's backlog, and the lowest turn goes first. So a fresh photo
+never waits behind another node's week of them. Re-analysis has the last turn of all.
+"""
+
+from datetime import timedelta
+from itertools import takewhile
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models import F
+from django.utils import timezone
+from django_scopes import scopes_disabled
+
+from detection.models.photos import Photo, PhotoQuerySet, unscoped_photos
+from farm.background.leases import claim
+from farm.background.wakeups import wake
+
+JOB = "photos.analyse"
+LAST_TURN = 2**30
+MAX_ATTEMPTS = 4
+# Photos taken together share two commits, which would otherwise cost a third as much as the model.
+BATCH = 12
+
+
+def _queued() -> PhotoQuerySet:
+    return unscoped_photos().filter(due_at__isnull=False)
+
+
+def next_turn(photo: Photo) -> int:
+    backlog = _queued().filter(node=photo.node_id, user=photo.user_id, turn__lt=LAST_TURN)
+    last = backlog.order_by("-turn").values_list("turn", flat=True).first()
+    return 0 if last is None else last + 1
+
+
+def announce(photo: Photo) -> None:
+    """Wakes a worker, unless an untaken photo is ahead: whoever comes for that one finds this too."""
+    head = _queued().filter(attempts=0).order_by("turn", "id").values_list("pk", flat=True).first()
+    if head == photo.pk:
+        wake(JOB)
+
+
+def lease(attempts: int) -> timedelta:
+    """Short at first, so that a restart loses little; then longer, in case the machine is merely slow."""
+    return timedelta(seconds=settings.PHOTO_SECONDS * 2 ** (attempts - 1))
+
+
+def take() -> list[Photo]:
+    """Leases the next photos, all of one cooperative. One that was tried before goes alone.
+
+    A crash therefore costs the rest of its batch one attempt each, and only the culprit runs out of them.
+    """
+    while due := list(_queued().filter(due_at__lte=timezone.now()).order_by("turn", "id")[:BATCH]):
+        first = due[0]
+        if first.attempts:
+            with scopes_disabled():
+                photo = claim(Photo.objects.filter(pk=first.pk), lease(first.attempts + 1))
+            taken = [photo] if photo else []
+        else:
+            fresh = takewhile(lambda photo: not photo.attempts, due)
+            taken = _take_together([photo for photo in fresh if photo.cooperative_id == first.cooperative_id])
+        if taken:
+            return taken
+    return []
+
+
+def _take_together(photos: list[Photo]) -> list[Photo]:
+    until = timezone.now() + lease(1)
+    with transaction.atomic():
+        rows = _queued().filter(pk__in=[photo.pk for photo in photos], attempts=0)
+        mine = set(rows.select_for_update(skip_locked=True).values_list("pk", flat=True))
+        unscoped_photos().filter(pk__in=mine).update(due_at=until, attempts=1)
+    for photo in photos:
+        photo.due_at, photo.attempts = until, 1
+    return [photo for photo in photos if photo.pk in mine]
+
+
+def give_back(photos: list[Photo]) -> None:
+    """Returns the untried rest of a batch, with its attempt."""
+    if photos:
+        rows = unscoped_photos().filter(pk__in=[photo.pk for photo in photos], due_at=photos[0].due_at)
+        rows.update(due_at=timezone.now(), attempts=F("attempts") - 1)
+
+
+def analyse_again(photos: PhotoQuerySet) -> int:
+    """Queues those that still have pixels. An analysed one keeps its result until the new one is in."""
+    idle = photos.with_pixels().filter(due_at=None)
+    afresh = {"due_at": timezone.now(), "attempts": 0, "failure": ""}
+    count = idle.filter(status=Photo.Status.ANALYSED).update(turn=LAST_TURN, **afresh)
+    count += idle.filter(status=Photo.Status.FAILED).update(status=Photo.Status.PENDING, **afresh)
+    wake(JOB)
+    return count
+
+
+def reanalysis_left() -> int:
+    return Photo.objects.filter(due_at__isnull=False, turn=LAST_TURN).count()

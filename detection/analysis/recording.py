@@ -1,0 +1,131 @@
+"""Recording what a model found, whether a worker ran it or a node did."""
+
+import re
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Any
+from uuid import UUID
+
+from django.db import IntegrityError, transaction
+
+from detection.intake.ingest import find_repeat, plot_of, time_columns
+from detection.models import Analysis, Photo
+from detection.totals import lock_plots, recount
+from devices.activity import Shot, note_photos
+from devices.models.nodes import Node
+from farm.background.leases import held
+from farm.changes import mark_changed
+from farm.models.cooperative import Cooperative
+from paddyrules.conditions import CONDITIONS, Verdict
+from paddyrules.evidence import strength
+from paddyvision.results import Result
+
+# The share of its threshold from which a score is worth a person's look.
+NEAR_MISS = 0.75
+
+
+@transaction.atomic
+def record(cooperative: Cooperative, model_sha256: str, found: Sequence[tuple[Photo, Result]]) -> int:
+    """Results, totals and the word to alerts commit together. Returns how many photos were still ours."""
+    lock_plots(photo.plot_id for photo, _ in found)
+    ours = [(photo, result) for photo, result in found if _settle(photo, result)]
+    again = [photo.pk for photo, _ in ours if photo.status == Photo.Status.ANALYSED]
+    earlier = dict(Analysis.objects.filter(photo__in=again).values_list("photo", "evidence")) if again else {}
+    Analysis.objects.bulk_create(
+        [_analysis(photo, result, model_sha256, earlier.get(photo.pk)) for photo, result in ours],
+        update_conflicts=True,
+        unique_fields=["photo"],
+        update_fields=[field.name for field in Analysis._meta.concrete_fields if not field.primary_key],
+    )
+    changed = recount([photo for photo, _ in ours])
+    for photo, result in ours:
+        if photo.plot_id and (result.conditions or earlier.get(photo.pk)):
+            changed.add(photo.plot_id)
+    mark_changed(cooperative, changed)
+    note_photos(
+        [
+            Shot(photo.node_id, photo.taken_at, photo.uuid, result.verdict != Verdict.UNUSABLE)
+            for photo, result in ours
+            if photo.node_id and photo.pk not in earlier
+        ]
+    )
+    return len(ours)
+
+
+def _settle(photo: Photo, result: Result) -> bool:
+    """False if the lease was lost, or if a person changed the photo meanwhile. It is then done again."""
+    unchanged = held(photo).filter(plot=photo.plot_id, day=photo.day, reviewed_at=photo.reviewed_at)
+    answer = {} if photo.reviewed_at else Photo.answer_columns(result.verdict, result.conditions)
+    width, height = result.size
+    return bool(
+        unchanged.update(
+            status=Photo.Status.ANALYSED,
+            due_at=None,
+            width=width,
+            height=height,
+            scene=result.scene,
+            invites_review=_invites_review(result),
+            **answer,
+        )
+    )
+
+
+def _invites_review(result: Result) -> bool:
+    if result.verdict == Verdict.CLEAR:
+        return any(result.scores[name] >= NEAR_MISS * result.thresholds[name] for name in CONDITIONS)
+    return result.verdict != Verdict.UNUSABLE
+
+
+def _analysis(photo: Photo, result: Result, model_sha256: str, earlier: dict[str, Any] | None) -> Analysis:
+    conditions = [name for name in CONDITIONS if name in result.conditions]
+    if earlier is None:
+        evidence = {
+            name: {
+                "strength": strength(result.scores[name], result.thresholds[name]),
+                "lesions": sum(box.condition == name for box in result.boxes),
+            }
+            for name in conditions
+        }
+    else:
+        evidence = {name: earlier[name] for name in conditions if name in earlier}
+    return Analysis(
+        cooperative_id=photo.cooperative_id,
+        photo=photo,
+        model_sha256=model_sha256,
+        verdict=str(result.verdict),
+        conditions=conditions,
+        scores=result.scores,
+        unusable_because=result.reason or "",
+        boxes=[box.as_json() for box in result.boxes],
+        evidence=evidence,
+    )
+
+
+def store_result(
+    node: Node, uuid: UUID, taken_at: datetime, result: dict[str, Any], *, sha256: str, model_sha256: str
+) -> tuple[Photo, bool]:
+    """A photo with no pixels, from a node in data-saver mode. Raises Conflict, or ValueError if malformed."""
+    if not all(re.fullmatch("[0-9a-f]{64}", checksum) for checksum in (sha256, model_sha256)):
+        raise ValueError("A checksum is 64 hexadecimal digits in lower case.")
+    found = Result.from_json(result)
+    if known := find_repeat(uuid, sha256, node):
+        return known, False
+    photo = Photo(
+        cooperative=node.cooperative,
+        uuid=uuid,
+        source=Photo.Source.NODE,
+        plot=plot_of(node, taken_at),
+        node=node,
+        sha256=sha256,
+        **time_columns(node.cooperative, taken_at),
+    )
+    try:
+        with transaction.atomic():
+            photo.save(force_insert=True)
+            record(node.cooperative, model_sha256, [(photo, found)])
+    except IntegrityError:
+        if known := find_repeat(uuid, sha256, node):
+            return known, False
+        raise
+    photo.refresh_from_db()
+    return photo, True

@@ -1,0 +1,90 @@
+"""The worker's loop: take photos, run the cooperative's model on them, record the results."""
+
+import faulthandler
+import logging
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+
+from detection import pictures
+from detection.analysis import queue
+from detection.analysis.recording import record
+from detection.models import Photo
+from detection.names import CRASHED, MODEL_FAILED
+from detection.registry.versions import ActiveModel, active_model
+from farm.access import working_for
+from farm.background.leases import held
+from farm.background.wakeups import wake
+from farm.models.cooperative import Cooperative
+from paddyvision.decoding import Cause, PhotoError
+from paddyvision.results import Result
+
+logger = logging.getLogger(__name__)
+
+# A batch ends after this long, so that a result never waits for many slow photos behind it.
+BATCH_SECONDS = 0.5
+STDERR = 2
+
+
+def drain() -> int:
+    """Analyses every photo that is due, and returns how many."""
+    done = 0
+    while photos := queue.take():
+        if not done and len(photos) == queue.BATCH:
+            wake(queue.JOB)  # there is enough for another worker, if there is one
+        cooperative = Cooperative.objects.get(pk=photos[0].cooperative_id)
+        with working_for(cooperative):
+            done += _analyse(cooperative, photos)
+    return done
+
+
+@contextmanager
+def watchdog(limit: timedelta) -> Iterator[None]:
+    """Ends the process if the block hangs, even inside C. Its supervisor starts another."""
+    faulthandler.dump_traceback_later(limit.total_seconds(), exit=True, file=STDERR)
+    try:
+        yield
+    finally:
+        faulthandler.cancel_dump_traceback_later()
+
+
+def _analyse(cooperative: Cooperative, photos: list[Photo]) -> int:
+    model = active_model(cooperative)
+    found: list[tuple[Photo, Result]] = []
+    deadline = time.monotonic() + BATCH_SECONDS
+    for index, photo in enumerate(photos):
+        if index and time.monotonic() > deadline:
+            queue.give_back(photos[index:])
+            break
+        if result := _attempt(photo, model):
+            found.append((photo, result))
+    return record(cooperative, model.sha256, found) if found else 0
+
+
+def _attempt(photo: Photo, model: ActiveModel) -> Result | None:
+    if photo.attempts > queue.MAX_ATTEMPTS:
+        _fail(photo, CRASHED)
+        return None
+    cause: str = MODEL_FAILED
+    try:
+        with watchdog(queue.lease(photo.attempts)):
+            detector = model.detector()
+            cause = Cause.UNREADABLE
+            data = pictures.original(photo)
+            cause = MODEL_FAILED
+            return detector.detect(data)
+    except PhotoError as error:
+        _fail(photo, error.cause)
+    except Exception:  # a store that is down or memory that is short may recover before the lease runs out
+        logger.exception("Attempt %s at photo %s failed", photo.attempts, photo.pk)
+        if photo.attempts == queue.MAX_ATTEMPTS:
+            _fail(photo, cause)
+    return None
+
+
+def _fail(photo: Photo, cause: str) -> None:
+    """A re-analysis that fails leaves the earlier result standing."""
+    logger.warning("Gave up on photo %s: %s", photo.pk, cause)
+    status = Photo.Status.ANALYSED if photo.status == Photo.Status.ANALYSED else Photo.Status.FAILED
+    held(photo).update(status=status, due_at=None, failure=str(cause))

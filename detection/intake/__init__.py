@@ -1,0 +1,1 @@
+"""Taking photos in, and keeping their files."""

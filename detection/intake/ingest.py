@@ -1,0 +1,140 @@
+"""Taking a photo in: checked, synced to storage and recorded, exactly once."""
+
+import errno
+import hashlib
+from contextlib import suppress
+from datetime import UTC, datetime
+from secrets import token_hex
+from typing import Any
+from uuid import UUID
+
+from django.core.files.base import ContentFile
+from django.core.files.storage import default_storage
+from django.db import IntegrityError, transaction
+from django.utils import timezone
+
+from detection.analysis import queue
+from detection.intake import disk
+from detection.models import Photo
+from devices.models.nodes import Node
+from devices.placements import plot_at
+from farm.models.cooperative import Cooperative
+from farm.models.land import Plot
+from farm.models.people import User
+from paddyrules.evidence import CLOCK_SLACK
+from paddyvision.decoding import inspect
+
+# Clocks that have lost the time start from 1970, 1980 or 2000.
+EARLIEST = datetime(2005, 1, 1, tzinfo=UTC)
+
+
+class Conflict(Exception):
+    """The UUID already names other bytes, or another node's photo."""
+
+
+def store_photo(
+    *,
+    cooperative: Cooperative,
+    uuid: UUID,
+    data: bytes,
+    taken_at: datetime,
+    source: Photo.Source,
+    plot: Plot | None,
+    node: Node | None = None,
+    user: User | None = None,
+    position: tuple[float, float] | None = None,
+    name: str = "",
+    is_drawing: bool = False,
+    is_test: bool = False,
+) -> tuple[Photo, bool]:
+    """Returns the photo and whether it is new. After PhotoError, Conflict or DiskFull nothing is kept."""
+    extension = inspect(data).extension
+    sha256 = hashlib.sha256(data).hexdigest()
+    if known := find_repeat(uuid, sha256, node):
+        return _with_pixels(known, data, extension), False
+
+    longitude, latitude = position or (None, None)
+    photo = Photo(
+        cooperative=cooperative,
+        uuid=uuid,
+        source=source,
+        plot=plot,
+        node=node,
+        user=user,
+        longitude=longitude,
+        latitude=latitude,
+        name="".join(filter(str.isprintable, name))[:200],
+        sha256=sha256,
+        is_drawing=is_drawing,
+        is_test=is_test,
+        **time_columns(cooperative, taken_at),
+    )
+    photo.turn = queue.next_turn(photo)
+    # The file goes first: a crash in between leaves a stray file, never a row without its pixels.
+    photo.image = stored = _save_file(photo, data, extension)
+    try:
+        with transaction.atomic():
+            photo.save(force_insert=True)
+    except IntegrityError:
+        default_storage.delete(stored)
+        if known := find_repeat(uuid, sha256, node):  # a retry overtook its first attempt
+            return _with_pixels(known, data, extension), False
+        raise
+    queue.announce(photo)
+    return photo, True
+
+
+def find_repeat(uuid: UUID, sha256: str, node: Node | None) -> Photo | None:
+    rows = Photo.objects.filter(uuid=uuid)
+    if not rows.exists():  # the usual case, and cheaper to ask than for a whole row
+        return None
+    photo = rows.get()
+    if (photo.sha256, photo.node_id) != (sha256, node and node.pk):
+        raise Conflict
+    return photo
+
+
+def is_possible(taken_at: datetime) -> bool:
+    return EARLIEST <= taken_at <= timezone.now() + CLOCK_SLACK
+
+
+def plot_of(node: Node, taken_at: datetime) -> Plot | None:
+    return plot_at(node, taken_at.astimezone(UTC) if is_possible(taken_at) else timezone.now())
+
+
+def time_columns(cooperative: Cooperative, taken_at: datetime) -> dict[str, Any]:
+    """A wrong clock loses no photo, but the photo counts for nothing until a manager gives it a time."""
+    now = timezone.now()
+    if is_possible(taken_at):
+        taken_at = taken_at.astimezone(UTC)  # PostgreSQL refuses an offset of 16 hours or more
+        return {"taken_at": taken_at, "day": cooperative.day_of(taken_at), "impossible_time": ""}
+    claimed = taken_at.isoformat(timespec="seconds")
+    return {"taken_at": now, "day": cooperative.day_of(now), "impossible_time": claimed}
+
+
+def _save_file(photo: Photo, data: bytes, extension: str) -> str:
+    if disk.nearly_full():
+        raise disk.DiskFull
+    # A name of its own for every attempt, so that the loser of a race cannot delete the winner's file.
+    # detection.strays reads the UUID at its start.
+    folder = f"photos/{photo.cooperative_id}/{timezone.now():%Y/%m/%d}"
+    name = f"{folder}/{photo.uuid.hex}-{token_hex(6)}.{extension}"
+    try:
+        return default_storage.save(name, ContentFile(data))
+    except OSError as error:
+        with suppress(OSError):
+            default_storage.delete(name)
+        if error.errno in (errno.ENOSPC, errno.EDQUOT):
+            raise disk.DiskFull from error
+        raise
+
+
+def _with_pixels(photo: Photo, data: bytes, extension: str) -> Photo:
+    """A node in data-saver mode reports the result first, and the file may follow."""
+    if not photo.has_pixels and photo.pixels_dropped_at is None:
+        stored = _save_file(photo, data, extension)
+        if Photo.objects.filter(pk=photo.pk, image="").update(image=stored):
+            photo.image = stored
+        else:
+            default_storage.delete(stored)
+    return photo

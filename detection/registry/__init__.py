@@ -1,0 +1,1 @@
+"""A cooperative's model versions."""

@@ -1,0 +1,1 @@
+"""Tables and boundaries that people bring as files."""
