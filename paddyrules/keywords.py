@@ -4,6 +4,8 @@ import re
 from dataclasses import dataclass
 from enum import StrEnum
 
+from paddyrules.languages import PACKS
+from paddyrules.languages.pack import Pack, spellings
 from paddyrules.segments import normalise, unaccent
 
 
@@ -21,29 +23,34 @@ class Keyword:
     plot_code: str = ""
 
 
-# The forms that are printed for farmers to copy.
-JOIN_WORDS = {"en": "JOIN", "vi": "DK"}
-STOP_WORDS = {"en": "STOP", "vi": "HUY"}
+def _any_of(listed: str) -> str:
+    """A pattern that tries the longest spelling first, and never matches if there is none."""
+    return "|".join(map(re.escape, sorted(spellings(listed), key=len, reverse=True))) or "(?!)"
 
-_WHOLE_TEXTS = {
-    (Intent.STOP, "en"): "STOP, STOPALL, STOP ALL, UNSUBSCRIBE, CANCEL, END, QUIT, REVOKE, OPTOUT, OPT OUT",
-    (Intent.STOP, "vi"): "HUY, HUY BO, HUY DK, HUY DANG KY, HUY DANG KI, TC, TU CHOI, DUNG, DUNG LAI, NGUNG",
-    (Intent.START, "en"): "START, YES, UNSTOP",
-    (Intent.START, "vi"): "TIEP TUC, BAT DAU",
-    (Intent.HELP, "en"): "HELP, INFO",
-    (Intent.HELP, "vi"): "HD, HUONG DAN, TRO GIUP",
-}
-_KEYWORDS = {
-    word: Keyword(intent, language)
-    for (intent, language), words in _WHOLE_TEXTS.items()
-    for word in words.split(", ")
-}
-_JOIN = re.compile(r"(?:(?P<english>JOIN)|DK|DANG ?K[YI]|THAM GIA)(?:[ :_]+(?P<code>\S.{0,79}))?")
-# Vietnam's carriers pair "DK code" with "HUY code". The digit tells a plot from the name Huy in a sentence.
-_UNJOIN = re.compile(r"HUY[ :_]+(TIN( NHAN)?|(DK )?[A-Z-]*[0-9][A-Z0-9/-]{0,5})")
 
-# Without its accents each reads DUNG, like "dừng" (stop), but they mean "correct" and "use", or are names.
-_NOT_STOP = {"ĐÚNG", "DÙNG", "DŨNG"}
+_PLOT_WORD = "|".join(unaccent(pack.plot_word).upper() for pack in PACKS.values())
+# The digit tells a plot's code from the next word of a sentence, and its length from a phone number.
+_CODE = r"[A-Z-]{0,8}[0-9][A-Z0-9/.-]{0,5}(?:\*[0-9]+)?"
+_CODES = rf"(?:(?:{_PLOT_WORD}) )?{_CODE}(?:[ ,;+&]+{_CODE})*"
+
+
+def _patterns(pack: Pack) -> list[tuple[Intent, str, re.Pattern[str]]]:
+    words = pack.keywords
+    patterns = [
+        # Carriers pair "join code" with "stop code". Whichever plot it names, the phone gets no more texts.
+        (Intent.STOP, rf"(?:{_any_of(words.stop)})(?:[ :_-]+{_CODES}|[A-Z]?[0-9]{{1,5}})?"),
+        (Intent.STOP, rf"(?:{_any_of(words.stop_phrases)})(?:\W.*|{_CODE})?"),
+        (Intent.JOIN, rf"(?:{_any_of(words.join)})(?:[ :_.-]+(?P<code>\S.*))?"),
+        (Intent.JOIN, rf"(?:{_any_of(words.join)})(?P<code>{_CODES})"),
+        (Intent.START, _any_of(words.start)),
+        (Intent.HELP, _any_of(words.help)),
+    ]
+    return [(intent, pack.code, re.compile(pattern)) for intent, pattern in patterns]
+
+
+_PATTERNS = [pattern for pack in PACKS.values() for pattern in _patterns(pack)]
+_FALSE_FRIENDS = {word for pack in PACKS.values() for word in spellings(pack.keywords.false_friends)}
+_LONGEST = 100
 _PUNCTUATION = " .,!?\"'“”"
 
 # Short codes have up to 8 digits; a mobile number with its country code has more.
@@ -51,19 +58,24 @@ _PERSONAL_NUMBER = re.compile(r"\+[1-9][0-9]{8,14}")
 
 
 def read_keyword(text: str) -> Keyword | None:
-    """The keyword must be the whole text, so "stop by my field" asks for nothing."""
+    """The keyword must be the whole text, but for a plot's code: "stop by my field" asks for nothing."""
     written = " ".join(normalise(text).upper().split()).strip(_PUNCTUATION)
-    if written in _NOT_STOP:
+    if len(written) > _LONGEST or written.partition(" ")[0] in _FALSE_FRIENDS:
         return None
     plain = unaccent(written)
-    if join := _JOIN.fullmatch(plain):
-        return Keyword(Intent.JOIN, "en" if join["english"] else "vi", join["code"] or "")
-    return _KEYWORDS.get("HUY" if _UNJOIN.fullmatch(plain) else plain)
+    for intent, language, pattern in _PATTERNS:
+        if match := pattern.fullmatch(plain):
+            return Keyword(intent, language, match.groupdict().get("code") or "")
+    return None
 
 
 def plot_key(code: str) -> str:
-    """A plot code as it compares when typed on a keypad, where case, accents and separators get lost."""
-    return re.sub(r"[\W_]", "", unaccent(code)).upper()
+    """A plot code as it compares when typed on a keypad, where case, accents and spaces get lost.
+
+    A letter and a digit part by themselves, so "A-1" is "A1". Any other mark counts: "1-2" is not "12".
+    """
+    key = re.sub(r"\s*([^\w\s])\s*", r"\1", " ".join(unaccent(code).upper().replace("_", " ").split()))
+    return re.sub(r"(?<=[^\W\d])[-.](?=\d)|(?<=\D) | (?=\D)", "", key)
 
 
 def is_personal_number(sender: str) -> bool:

@@ -1,7 +1,6 @@
-"""The texts about an outbreak, in English and Vietnamese. The server and an offline node send the same words.
+"""The texts about an outbreak. The server and an offline node send the same words, from the language packs.
 
-Accented Vietnamese has only 134 characters in two segments, so every word here is counted. A text names no
-pesticide, and carries no link, which Vietnamese carriers filter.
+A text names no pesticide, and carries no link, which carriers filter.
 """
 
 import re
@@ -10,63 +9,19 @@ from dataclasses import asdict, dataclass
 from datetime import date
 from typing import Any, Self
 
-from paddyrules.conditions import BACTERIAL_BLIGHT, BROWN_SPOT, LEAF_BLAST, LEAF_FOLDER, condition_name
+from paddyrules.conditions import LEAF_FOLDER, condition_name
+from paddyrules.languages import PACKS, pack_of
+from paddyrules.languages.pack import spellings
 from paddyrules.segments import count_segments, is_gsm7, normalise, to_gsm7, unaccent
 
 # Until then rice outgrows leaf feeders, and spraying kills their enemies (PhilRice).
 YOUNG_DAYS_AFTER_SOWING = 40
 YOUNG_DAYS_AFTER_TRANSPLANTING = 30
 
-_WORDS = {
-    "en": {
-        "alert": "{sender}: {problem} suspected on plot {plot}. {check}. {stop}",
-        "found": "{sender}: {problem} found on plot {plot}. {check}. {stop}",
-        "nearby": "{sender}: {problem} found NEAR plot {plot}. {check}. {stop}",
-        "correction": "{sender}: correction, our {problem} warning for plot {plot} was wrong. Sorry. {stop}",
-        "review": "{sender}: {problem} suspected on plot {plot}, farmers not told. Camera offline, go check",
-        "broadcast": "{sender}: {message} {stop}",
-        LEAF_BLAST: "Check leaves for grey diamond spots",
-        BROWN_SPOT: "Check leaves for round brown spots",
-        BACTERIAL_BLIGHT: "Check leaf tips for yellow stripes",
-        LEAF_FOLDER: "Check for folded, white leaves",
-        "young": "Check for folded leaves. Do not spray young rice",
-        "other": "Please check your rice",
-        "text": "To stop text STOP to {number}",
-        "call": "To stop call {number}",
-        "office": "To stop, tell the office",
-    },
-    "vi": {
-        "alert": "{sender}: Thửa {plot} nghi bị {problem}. {check}. {stop}",
-        "found": "{sender}: Thửa {plot} đã có {problem}. {check}. {stop}",
-        "nearby": "{sender}: GẦN thửa {plot} có {problem}. {check}. {stop}",
-        "correction": "{sender}: Đính chính, tin {problem} về thửa {plot} là nhầm. Xin lỗi bà con. {stop}",
-        "review": "{sender}: Thửa {plot} nghi bị {problem}. Camera mất mạng, chưa báo bà con. Hãy thăm đồng",
-        "broadcast": "{sender}: {message} {stop}",
-        LEAF_BLAST: "Hãy tìm vết hình thoi trên lá",
-        BROWN_SPOT: "Hãy tìm đốm tròn nâu trên lá",
-        BACTERIAL_BLIGHT: "Hãy tìm sọc vàng từ chóp lá",
-        LEAF_FOLDER: "Hãy tìm lá cuốn, vệt trắng",
-        # Without accents "đừng phun" (do not spray) reads like "dùng phun" (use a spray); "không" is safe.
-        "young": "Tìm lá cuốn. Lúa non không phun thuốc",
-        "other": "Hãy thăm ruộng",
-        "text": "Hủy: nhắn HUY tới {number}",
-        "call": "Hủy tin: gọi {number}",
-        "office": "Hủy tin: báo HTX",
-    },
-}
-
-_ABBREVIATIONS = {
-    "hợp tác xã": "HTX",
-    "dịch vụ nông nghiệp": "DVNN",
-    "sản xuất kinh doanh": "SXKD",
-    "sản xuất": "SX",
-    "dịch vụ": "DV",
-    "nông nghiệp": "NN",
-    "tổng hợp": "TH",
-    "multi-purpose cooperative": "MPC",
-    "agricultural": "Agri",
-    "cooperative": "Coop",
-}
+# A name is written in its own language, whichever the reader's is.
+_ABBREVIATIONS = {phrase: short for pack in PACKS.values() for phrase, short in pack.abbreviations.items()}
+_NAME_OPENERS = {word for pack in PACKS.values() for word in spellings(pack.name_openers)}
+_PLOT_WORDS = "|".join(f"{pack.plot_word}|{unaccent(pack.plot_word)}" for pack in PACKS.values())
 
 
 @dataclass(frozen=True)
@@ -137,21 +92,25 @@ def review_text(news: News, language: str, unaccented: bool = False) -> str:
 def broadcast_text(sender: Sender, message: str, language: str, unaccented: bool = False) -> str:
     """A manager's own words, which are never shortened."""
     message = " ".join(message.split())
-    text = _WORDS[language]["broadcast"].format(
-        sender=_script(_abbreviate(sender.name), language == "en"),
-        message=message if message.endswith((".", "!", "?")) else f"{message}.",
-        stop=_stop(sender, language),
+    text = (
+        pack_of(language)
+        .texts["broadcast"]
+        .format(
+            sender=_script(_abbreviate(sender.name), not pack_of(language).accented),
+            message=message if message.endswith((".", "!", "?")) else f"{message}.",
+            stop=_stop(sender, language),
+        )
     )
     return _script(text, unaccented)
 
 
 def _fit(template: str, news: News, language: str, unaccented: bool) -> str:
     """Shorten names, a step at a time, until the text fits. The advice and the way to stop stay whole."""
-    words = _WORDS[language]
+    words = pack_of(language).texts
     check = words["young"] if news.spraying_would_harm else words.get(news.condition, words["other"])
     stop = _stop(news.place.sender, language)
     # One accented name would make an English text cost more than twice as much.
-    plain = unaccented or language == "en"
+    plain = unaccented or not pack_of(language).accented
     texts = [
         _script(words[template].format(sender=sender, problem=name, plot=plot, check=check, stop=stop), plain)
         for sender, name, plot in _shortenings(news.place.sender.name, news.name(language), news.place.plot)
@@ -162,7 +121,7 @@ def _fit(template: str, news: News, language: str, unaccented: bool) -> str:
 
 
 def _stop(sender: Sender, language: str) -> str:
-    return _WORDS[language][sender.stop_by].format(number=sender.number)
+    return pack_of(language).texts[sender.stop_by].format(number=sender.number)
 
 
 def _script(text: str, plain: bool) -> str:
@@ -181,13 +140,12 @@ def _abbreviate(name: str) -> str:
 
 def _shortenings(sender: str, problem: str, plot: str) -> Iterator[tuple[str, str, str]]:
     sender, problem, plot = (" ".join(normalise(name).split()) for name in (sender, problem, plot))
-    plot = re.sub(r"^(plot|thửa|thua) ", "", plot, flags=re.IGNORECASE)  # the sentence has that word already
+    plot = re.sub(f"^({_PLOT_WORDS}) ", "", plot, flags=re.IGNORECASE)  # the sentence has that word already
     yield sender, problem, plot
     words = _abbreviate(sender).split()
     yield " ".join(words), problem, plot
     while len(words) > 2:
-        # A Vietnamese cooperative is known by the commune that ends its name, others by how theirs begins.
-        del words[(1 if len(words) > 3 else 0) if words[0] == "HTX" else -1]
+        del words[(1 if len(words) > 3 else 0) if words[0] in _NAME_OPENERS else -1]
         yield " ".join(words), problem, plot
     names = (" ".join(words), problem, plot)
     for room in range(max(map(len, names)) - 1, 5, -1):

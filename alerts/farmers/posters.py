@@ -9,7 +9,7 @@ from alerts.farmers.numbers import join_code, text_in_number
 from alerts.models.policy import AlertPolicy
 from alerts.outbox.routing import can_text
 from farm.models.land import Plot
-from paddyrules.keywords import JOIN_WORDS, STOP_WORDS
+from paddyrules.languages import pack_of
 
 
 @dataclass(frozen=True)
@@ -29,13 +29,14 @@ class Poster:
 
 def poster_for(plot: Plot) -> Poster:
     cooperative = plot.cooperative
+    keywords = pack_of(cooperative.language).keywords
     url = join_url(plot)
     return Poster(
         url=url,
         # Level Q still scans with a quarter of it lost to rain and mud.
         qr_code=segno.make(url, error="q").svg_data_uri(scale=8, light="#fff"),
-        join_text=f"{JOIN_WORDS[cooperative.language]} {join_code(plot)}",
-        stop_text=STOP_WORDS[cooperative.language],
+        join_text=f"{keywords.join_word} {join_code(plot)}",
+        stop_text=keywords.stop_word,
         text_number=text_in_number(cooperative),
         help_phone=AlertPolicy.of(cooperative).help_phone,
         can_send_codes=can_text(cooperative),

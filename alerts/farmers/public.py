@@ -22,7 +22,7 @@ from alerts.models.policy import AlertPolicy
 from farm.access import public, working_for
 from farm.models.cooperative import Cooperative
 from farm.models.land import Plot
-from paddyrules.keywords import STOP_WORDS
+from paddyrules.languages import pack_of
 
 
 @contextmanager
@@ -33,7 +33,7 @@ def _speaking(cooperative: Cooperative, language: str) -> Iterator[dict[str, Any
             "cooperative": cooperative,
             "help_phone": AlertPolicy.of(cooperative).help_phone,
             "text_number": text_in_number(cooperative),
-            "stop_text": STOP_WORDS[language],
+            "stop_text": pack_of(language).keywords.stop_word,
         }
 
 

@@ -44,3 +44,30 @@ def test_plot_codes_match_as_typed_on_a_keypad():
 def test_short_codes_and_named_senders_are_not_people(sender):
     assert not is_personal_number(sender)
     assert is_personal_number("+84912345678")
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["STOP A1", "stop plot 12", "STOP A1*3", "Hủy đăng ký A1", "Huỷ đăng kí Cửa Đình", "HUYA1", "huy A1, B2"],
+)
+def test_a_stop_that_names_a_plot_is_a_stop(text):
+    keyword = read_keyword(text)
+    assert (keyword.intent, keyword.plot_code) == (Intent.STOP, "")
+
+
+@pytest.mark.parametrize("text", ["Đúng A1", "Huyen 3", "Huynh1", "stop at 5 please", "ENDS 5"])
+def test_a_word_that_only_begins_like_a_stop_is_none(text):
+    assert read_keyword(text) is None
+
+
+@pytest.mark.parametrize(
+    ("text", "code"), [("DKA1", "A1"), ("dk12", "12"), ("JOINb-7", "B-7"), ("DK-A1", "A1")]
+)
+def test_the_code_may_follow_the_keyword_without_a_space(text, code):
+    keyword = read_keyword(text)
+    assert (keyword.intent, keyword.plot_code) == (Intent.JOIN, code)
+
+
+@pytest.mark.parametrize("written", ["1,3", "1-3", "1.3", "1 3", "1/3", "1+3"])
+def test_two_numbers_never_run_together_into_another_code(written):
+    assert plot_key(read_keyword(f"DK {written}").plot_code) != plot_key("13")
