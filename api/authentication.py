@@ -5,7 +5,6 @@ from typing import Any, cast
 
 from django.contrib.auth.models import AnonymousUser
 from django.http import HttpRequest, HttpResponseBase
-from django_scopes import scopes_disabled
 from drf_spectacular.extensions import OpenApiAuthenticationExtension
 from rest_framework.authentication import TokenAuthentication
 from rest_framework.exceptions import AuthenticationFailed
@@ -14,7 +13,7 @@ from rest_framework.request import Request
 from rest_framework.views import APIView
 
 from devices.models.nodes import Node
-from farm.access import working_for
+from farm.access import across_cooperatives, working_for
 from farm.accounts.digests import digest
 
 
@@ -22,7 +21,7 @@ class NodeAuthentication(TokenAuthentication):
     keyword = "Bearer"
 
     def authenticate_credentials(self, key: str) -> tuple[AnonymousUser, Node]:
-        with scopes_disabled():
+        with across_cooperatives("the token says which"):
             node = Node.objects.select_related("cooperative").filter(token_digest=digest(key)).first()
         if node is None:
             raise AuthenticationFailed("This token is unknown or has been revoked.")

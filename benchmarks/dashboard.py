@@ -47,16 +47,15 @@ def main(plots: int, count: int, keep: Path | None) -> None:
 
 
 def measure(plots: int, count: int) -> dict[str, Any]:
-    from django_scopes import scopes_disabled
-
     from benchmarks.dashboard_rows import build
     from detection.models import DailyTotal, Photo
+    from farm.access import across_cooperatives
     from farm.models.cooperative import Cooperative
     from farm.models.land import Plot
     from farm.models.people import Member
     from tests.support import world
 
-    with scopes_disabled():
+    with across_cooperatives("the benchmark builds two"):
         if not Member.objects.exists():
             for slug, size in (("small", SMALL_PLOTS), ("large", plots)):
                 build(slug, size)

@@ -1,12 +1,9 @@
-from collections.abc import Callable
-
 from detection import redating
 from detection.analysis import queue, worker
 from detection.intake import retention, strays
 from detection.registry import comparing
-from farm.access import working_for
+from farm.access import for_each_cooperative
 from farm.background.wakeups import job
-from farm.models.cooperative import Cooperative
 
 
 @job(queue.JOB, every=5)
@@ -21,20 +18,14 @@ def compare() -> None:
 
 @job("chores.drop_old_pixels", every=6 * 3600)
 def drop_old_pixels() -> None:
-    _for_each_cooperative(retention.drop_old_pixels)
+    for_each_cooperative(retention.drop_old_pixels)
 
 
 @job("chores.sweep_strays", every=24 * 3600)
 def sweep_strays() -> None:
-    _for_each_cooperative(strays.sweep)
+    for_each_cooperative(strays.sweep)
 
 
 @job("chores.redate_photos", every=6 * 3600)
 def redate_photos() -> None:
-    _for_each_cooperative(redating.redate)
-
-
-def _for_each_cooperative(chore: Callable[[Cooperative], object]) -> None:
-    for cooperative in Cooperative.objects.all():
-        with working_for(cooperative):
-            chore(cooperative)
+    for_each_cooperative(redating.redate)

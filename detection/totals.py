@@ -9,7 +9,7 @@ from django.db import connection
 from django.db.models import Count, Max, Q
 
 from detection.models import DailyTotal, Photo
-from detection.models.photos import unscoped_photos
+from detection.models.photos import photos_by_plot
 from farm.models.land import Plot
 from paddyrules.conditions import CONDITIONS, Verdict
 
@@ -41,7 +41,7 @@ def recount(photos: Collection[Photo]) -> set[int]:
 def _mark_repeats(photos: list[Photo]) -> set[PlotDay]:
     """Of a plot's identical files the reviewed one counts, else the earliest, whichever arrived first."""
     plots, sums = {photo.plot_id for photo in photos}, {photo.sha256 for photo in photos}
-    rows = unscoped_photos().countable().filter(sha256__in=sums, plot__in=plots)
+    rows = photos_by_plot().countable().filter(sha256__in=sums, plot__in=plots)
     copies: dict[tuple[int, str], list[Any]] = defaultdict(list)
     for plot_id, sha256, reviewed_at, *rest in rows.values_list(
         "plot", "sha256", "reviewed_at", "taken_at", "pk", "is_repeat", "day"
@@ -81,5 +81,5 @@ def _count(cooperative_id: int, days: set[PlotDay]) -> None:
 
 def _tallies(days: set[PlotDay]) -> Iterable[dict[str, Any]]:
     wanted = Q(*(Q(plot=plot_id, day=day) for plot_id, day in days), _connector=Q.OR)
-    answers = unscoped_photos().counted().filter(wanted).values("plot", "day", "verdict", *CONDITIONS)
+    answers = photos_by_plot().counted().filter(wanted).values("plot", "day", "verdict", *CONDITIONS)
     return answers.annotate(count=Count("pk"), last=Max("taken_at"))

@@ -54,7 +54,7 @@ class Shot(NamedTuple):
 def note_photos(shots: Sequence[Shot]) -> None:
     """Call it in a transaction. Photos arrive in any order, so each time only moves forward."""
     # Locked in one order, so that two workers cannot deadlock.
-    nodes = Node._base_manager.filter(pk__in={shot.node_id for shot in shots}).order_by("pk")
+    nodes = Node.objects.filter(pk__in={shot.node_id for shot in shots}).order_by("pk")
     rows = nodes.select_for_update(no_key=True).values_list("pk", "last_photo_at", "last_usable_at")
     for pk, last_photo_at, last_usable_at in rows:
         changes: dict[str, Any] = {}
@@ -66,4 +66,4 @@ def note_photos(shots: Sequence[Shot]) -> None:
             if shot.usable and at >= (last_usable_at or at):
                 changes["last_usable_at"] = at
         if changes:
-            Node._base_manager.filter(pk=pk).update(**changes)
+            Node.objects.filter(pk=pk).update(**changes)

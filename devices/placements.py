@@ -12,7 +12,7 @@ from farm.models.land import Plot
 def plot_at(node: Node, when: datetime) -> Plot | None:
     """A photo from before the node's first placement goes to its first plot, as nowhere else is known."""
     # Every upload comes here, and building a richer query would cost a fifth of its time.
-    placements = Placement._base_manager.filter(node=node.pk)
+    placements = Placement.objects.filter(node=node.pk)
     rows = placements.values_list("started_at", "pk", "ended_at", "plot", "plot__code")
     for _, _, ended_at, *plot in sorted(rows):
         if ended_at is None or ended_at > when:

@@ -9,11 +9,11 @@ from itertools import count
 from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
-from django_scopes import scopes_disabled
 
 from devices.models.duties import FallbackDuty
 from devices.models.nodes import Node, Placement
 from devices.placements import take_down
+from farm.access import across_cooperatives
 from farm.accounts.digests import digest, new_token
 from farm.models.land import Plot
 
@@ -54,7 +54,7 @@ def enrol(code: str) -> str | None:
     """Trade a code for a token. The code alone says which cooperative is meant."""
     code_digest = digest(re.sub(r"[^A-Z0-9]", "", code.upper()))
     token, now = new_token(), timezone.now()
-    with scopes_disabled():
+    with across_cooperatives("the code says which"):
         waiting = Node.objects.filter(code_digest=code_digest, code_expires_at__gt=now)
         spent = waiting.update(**_new_holder(token), last_idle_at=now)
     return token if spent else None

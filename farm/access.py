@@ -31,8 +31,23 @@ def working_for(cooperative: Cooperative) -> Iterator[None]:
         yield
 
 
-def memberships(user: User) -> list[Member]:
+@contextmanager
+def across_cooperatives(reason: str) -> Iterator[None]:
+    """The one way out of a cooperative's scope. `reason` tells the reader why `working_for` will not do."""
+    if not reason:
+        raise ValueError("Leaving a cooperative's scope takes a reason.")
     with scopes_disabled():
+        yield
+
+
+def for_each_cooperative(chore: Callable[[Cooperative], object]) -> None:
+    for cooperative in Cooperative.objects.order_by("pk"):
+        with working_for(cooperative):
+            chore(cooperative)
+
+
+def memberships(user: User) -> list[Member]:
+    with across_cooperatives("a user may belong to several"):
         members = Member.objects.filter(user=user).select_related("cooperative", "user")
         return list(members.order_by("cooperative__name"))
 

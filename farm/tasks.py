@@ -1,3 +1,4 @@
+from farm.access import for_each_cooperative
 from farm.background.wakeups import job
 from farm.imports.plotimport import discard_old_uploads
 from farm.weather import openmeteo
@@ -10,4 +11,4 @@ def fetch_weather() -> None:
 
 @job("chores.discard_plot_uploads", every=3600)
 def discard_plot_uploads() -> None:
-    discard_old_uploads()
+    for_each_cooperative(lambda _: discard_old_uploads())

@@ -5,11 +5,12 @@ from datetime import timedelta
 from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
-from django_scopes import scopes_disabled
 
 from alerts.farmers import consent
 from alerts.models.farmers import Farmer, How, IncomingText, JoinRequest
 from alerts.models.messages import FROM_THE_PUBLIC, Attempt, Message
+from farm.access import for_each_cooperative
+from farm.models.cooperative import Cooperative
 from farm.models.people import User
 
 KEEP_STRANGERS = timedelta(days=30)
@@ -42,11 +43,14 @@ def erase(farmer: Farmer, by: User | None) -> None:
 def forget_strangers() -> None:
     """Numbers that asked for a code or texted in, and never joined."""
     long_ago = timezone.now() - KEEP_STRANGERS
-    with scopes_disabled():
+
+    def forget(cooperative: Cooperative) -> None:
         JoinRequest.objects.filter(created_at__lt=timezone.now() - timedelta(days=1)).delete()
         IncomingText.objects.filter(received_at__lt=long_ago).delete()
         old = Message.objects.filter(purpose__in=FROM_THE_PUBLIC, farmer=None, created_at__lt=long_ago)
         _blank(old.exclude(address=""))
+
+    for_each_cooperative(forget)
 
 
 def _blank(messages: QuerySet[Message]) -> None:

@@ -6,7 +6,6 @@ from uuid import UUID
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext as _
-from django_scopes import scopes_disabled
 
 from alerts.farmers import consent
 from alerts.farmers.joining import enrol
@@ -18,6 +17,7 @@ from alerts.outbox.notices import notify_staff
 from alerts.outbox.queueing import queue, worded
 from devices.models.nodes import Node
 from devices.placements import plot_at
+from farm.access import across_cooperatives
 from farm.accounts.phone_numbers import is_in_region
 from farm.models.cooperative import Cooperative
 from farm.models.land import Plot
@@ -51,7 +51,7 @@ def receive_from_twilio(*, sid: str, sender: str, body: str, opt_out_type: str =
     # Twilio answers its own keywords itself.
     answer = keyword is not None and (keyword.language != "en" or keyword.intent is Intent.JOIN)
 
-    with scopes_disabled():
+    with across_cooperatives("a text to the shared number names no cooperative"):
         known = Farmer.objects.filter(phone=sender).exclude(phone="").values("cooperative")
         cooperatives = list(Cooperative.objects.filter(pk__in=known).order_by("id"))
         plot = _find_shared_plot(keyword.plot_code, cooperatives) if keyword and keyword.plot_code else None

@@ -5,12 +5,11 @@ from datetime import datetime, time
 from django.db.models import Q, Sum
 from django.urls import reverse
 from django.utils.translation import gettext as _
-from django_scopes import scopes_disabled
 
 from alerts.models.messages import NOT_FAILED, Attempt
 from alerts.models.policy import AlertPolicy
 from alerts.outbox.notices import notify_staff
-from farm.access import working_for
+from farm.access import for_each_cooperative, working_for
 from farm.models.cooperative import Cooperative
 from farm.models.people import Role
 
@@ -26,12 +25,11 @@ def segments_this_month(cooperative: Cooperative) -> int:
 
 
 def check_budgets() -> None:
-    with scopes_disabled():
-        policies = list(
-            AlertPolicy.objects.filter(monthly_segment_budget__gt=0).select_related("cooperative")
-        )
-    for policy in policies:
-        _check(policy.cooperative, policy.monthly_segment_budget)
+    def check(cooperative: Cooperative) -> None:
+        for policy in AlertPolicy.objects.filter(monthly_segment_budget__gt=0):
+            _check(cooperative, policy.monthly_segment_budget)
+
+    for_each_cooperative(check)
 
 
 def _check(cooperative: Cooperative, budget: int) -> None:

@@ -8,14 +8,13 @@ from threading import Event
 
 from django.db.models import Q, QuerySet
 from django.utils import timezone
-from django_scopes import scopes_disabled
 
 from alerts.channels import CHANNELS
 from alerts.channels.base import Failure, Parcel, SendError
 from alerts.models.messages import FROM_THE_PUBLIC, Attempt, Message, Outcome, Reason, Route, State
 from alerts.outbox import attempts, gates, unreached
 from alerts.outbox.parcels import pack
-from farm.access import working_for
+from farm.access import across_cooperatives, for_each_cooperative, working_for
 
 logger = logging.getLogger(__name__)
 
@@ -48,9 +47,8 @@ def deliver_due(stopping: Event) -> None:
 def reconsider_held() -> None:
     """Makes held messages due, after a change to what held them."""
     reasons = (Reason.NO_PROVIDER, Reason.PAUSED, Reason.QUIET_HOURS, Reason.DAILY_CAP, Reason.MODEM)
-    with scopes_disabled():
-        held = Message.objects.filter(due_at__gt=timezone.now(), state=State.QUEUED, reason__in=reasons)
-        held.update(due_at=timezone.now())
+    held = Q(due_at__gt=timezone.now(), state=State.QUEUED, reason__in=reasons)
+    for_each_cooperative(lambda _: Message.objects.filter(held).update(due_at=timezone.now()))
 
 
 def in_turn(messages: QuerySet[Message]) -> QuerySet[Message]:
@@ -58,7 +56,7 @@ def in_turn(messages: QuerySet[Message]) -> QuerySet[Message]:
 
 
 def _due() -> list[Message]:
-    with scopes_disabled():
+    with across_cooperatives("one outbox serves all"):
         due = Message.objects.filter(due_at__lte=timezone.now())
         return list(in_turn(due).select_related("cooperative")[:_BATCH])
 

@@ -7,7 +7,6 @@ from django.db.models import Q
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext as _
-from django_scopes import scopes_disabled
 
 from alerts.channels import configured
 from alerts.farmers.consent import readers_of
@@ -17,7 +16,7 @@ from alerts.outbox import routing
 from alerts.outbox.notices import notify_staff
 from alerts.outbox.queueing import queue
 from devices.fleet import modems_in_reach
-from farm.access import working_for
+from farm.access import across_cooperatives, working_for
 
 # How long a message may wait for a modem or a provider before it counts as not getting through.
 PATIENCE = timedelta(minutes=30)
@@ -34,7 +33,7 @@ def first_look(message: Message, reason: Reason) -> datetime:
 
 def follow_up_due() -> bool:
     """Whether there was anything to do."""
-    with scopes_disabled():
+    with across_cooperatives("one outbox serves all"):
         due = Message.objects.filter(follow_up_at__lte=timezone.now()).order_by("follow_up_at")
         batch = list(due.select_related("cooperative")[:50])
     for seen in batch:

@@ -9,7 +9,6 @@ from django.conf import settings
 from django.http import HttpRequest, HttpResponse, HttpResponseForbidden
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_POST
-from django_scopes import scopes_disabled
 from twilio.request_validator import RequestValidator
 
 from alerts.channels import configured
@@ -18,7 +17,7 @@ from alerts.channels.twilio import failure_of
 from alerts.farmers.inbound import receive_from_twilio
 from alerts.models.messages import Attempt, Outcome, Route
 from alerts.outbox import attempts
-from farm.access import public, working_for
+from farm.access import across_cooperatives, public, working_for
 
 Hook = Callable[..., HttpResponse]
 
@@ -42,7 +41,7 @@ def from_twilio(hook: Hook) -> Hook:
 
 @from_twilio
 def status(request: HttpRequest, attempt_uuid: UUID) -> HttpResponse:
-    with scopes_disabled():
+    with across_cooperatives("the attempt's id says which"):
         attempt = Attempt.objects.filter(uuid=attempt_uuid, route=Route.TWILIO).first()
     if attempt:  # A site restored from a backup may never have heard of it.
         state, sid, code = (

@@ -4,13 +4,12 @@ import logging
 from datetime import timedelta
 
 from django.db.models import Min
-from django_scopes import scopes_disabled
 
 from alerts.models.outbreaks import Event, Outbreak
 from alerts.outbreaks import announcing, lifecycle, retracting, staff
 from alerts.outbreaks.situation import Situation
 from detection.sightings import sightings
-from farm.access import working_for
+from farm.access import across_cooperatives, working_for
 from farm.models.changes import ChangedPlot
 from farm.models.cooperative import Cooperative
 from paddyrules.conditions import CONDITIONS
@@ -24,7 +23,7 @@ SETTLING = timedelta(days=1)
 
 def drain() -> None:
     """Assesses each changed plot. A mark is deleted only in the transaction that acts on it."""
-    with scopes_disabled():
+    with across_cooperatives("one queue serves all"):
         marks = ChangedPlot.objects.values_list("cooperative", "plot").annotate(first=Min("pk"))
         changed = list(marks.order_by("first"))
     cooperatives = Cooperative.objects.in_bulk({cooperative_id for cooperative_id, *_ in changed})

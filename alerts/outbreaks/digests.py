@@ -8,12 +8,11 @@ from django.db.models import Q
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext
-from django_scopes import scopes_disabled
 
 from alerts.models.outbreaks import Outbreak
 from alerts.models.policy import Digest
 from alerts.outbox.notices import MANAGERS, notify_staff
-from farm.access import working_for
+from farm.access import across_cooperatives, working_for
 from farm.models.people import Member
 
 SENT_AT = time(6)
@@ -29,7 +28,7 @@ def choose(member: Member, wanted: bool) -> None:
 
 
 def send_due() -> None:
-    with scopes_disabled():
+    with across_cooperatives("one round serves all"):
         digests = list(
             Digest.objects.filter(member__role__in=MANAGERS).select_related("cooperative", "member__user")
         )

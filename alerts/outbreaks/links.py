@@ -7,9 +7,9 @@ from django.core import signing
 from django.http import Http404
 from django.shortcuts import get_object_or_404
 from django.urls import reverse
-from django_scopes import scopes_disabled
 
 from alerts.models.outbreaks import Outbreak
+from farm.access import across_cooperatives
 from farm.models.land import Plot
 
 LIFETIME = timedelta(days=60)
@@ -26,7 +26,7 @@ def follow(token: str) -> tuple[Outbreak, Plot, str]:
         outbreak_id, plot_id, language = signing.loads(token, salt=_SALT, max_age=LIFETIME)
     except signing.BadSignature as error:
         raise Http404 from error
-    with scopes_disabled():
+    with across_cooperatives("the signed link says which"):
         outbreak = get_object_or_404(Outbreak.objects.select_related("cooperative"), pk=outbreak_id)
         plot = get_object_or_404(Plot.objects.all(), pk=plot_id, cooperative=outbreak.cooperative)
     return outbreak, plot, language

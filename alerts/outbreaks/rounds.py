@@ -4,13 +4,12 @@ from datetime import timedelta
 
 from django.db.models import Q, QuerySet
 from django.utils import timezone
-from django_scopes import scopes_disabled
 
 from alerts.models.outbreaks import Event, Outbreak
 from alerts.outbreaks import lifecycle, staff
 from alerts.outbreaks.situation import Situation
 from detection.models import DailyTotal
-from farm.access import working_for
+from farm.access import across_cooperatives, working_for
 from paddyrules.conditions import CONDITIONS
 
 ESCALATE_AFTER = timedelta(days=1)
@@ -33,7 +32,7 @@ def _open() -> QuerySet[Outbreak]:
 
 
 def make_round() -> None:
-    with scopes_disabled():
+    with across_cooperatives("one round serves all"):
         candidates = list(_open().filter(_ignored() | _unseen()).defer("seen"))
     for candidate in candidates:
         with working_for(candidate.cooperative), lifecycle.holding(candidate.plot_id) as situation:

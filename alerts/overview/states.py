@@ -14,6 +14,7 @@ from django_stubs_ext import StrOrPromise
 from alerts.models.outbreaks import Outbreak
 from detection.models import DailyTotal
 from detection.names import CONDITION_LABELS
+from farm.access import across_cooperatives
 from farm.models.cooperative import Cooperative
 from farm.models.land import Plot, Season
 from paddyrules.conditions import CONDITIONS
@@ -124,11 +125,9 @@ def real_outbreaks() -> QuerySet[Outbreak]:
 
 
 def belonging_to(model: type[models.Model], **owners: Any) -> QuerySet[Any]:
-    """The rows of plots or outbreaks that a scoped query found.
-
-    This leaves the cooperative out, since SQLite would else walk its index once for every owner.
-    """
-    return QuerySet(model).filter(**owners)
+    """The rows of plots or outbreaks that a scoped query found."""
+    with across_cooperatives("given a cooperative, SQLite would walk its index once for every owner"):
+        return model._default_manager.filter(**owners)
 
 
 def survey(

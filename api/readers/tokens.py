@@ -2,12 +2,12 @@
 
 from django.db import transaction
 from django.utils.translation import gettext_noop
-from django_scopes import scopes_disabled
 from rest_framework.authentication import TokenAuthentication
 from rest_framework.exceptions import AuthenticationFailed
 
 from api.authentication import NodeScheme
 from api.models import ReaderToken
+from farm.access import across_cooperatives
 from farm.accounts.digests import digest, new_token
 from farm.changes import log
 from farm.models.people import Member, User
@@ -34,7 +34,7 @@ class ReaderAuthentication(TokenAuthentication):
     keyword = "Bearer"
 
     def authenticate_credentials(self, key: str) -> tuple[User, ReaderToken]:
-        with scopes_disabled():
+        with across_cooperatives("the token says which"):
             tokens = ReaderToken.objects.filter(digest=digest(key), member__user__is_active=True)
             token = tokens.select_related("cooperative", "member__user").first()
             if token is None:

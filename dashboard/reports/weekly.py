@@ -9,13 +9,12 @@ from django.db import transaction
 from django.urls import reverse
 from django.utils import translation
 from django.utils.translation import gettext as _
-from django_scopes import scopes_disabled
 
 from alerts.outbox.notices import notify_staff
 from alerts.overview.figures import Figures
 from dashboard.models import Subscription
 from dashboard.reports import wording
-from farm.access import working_for
+from farm.access import across_cooperatives, working_for
 from farm.background.leases import claim, held
 from farm.background.wakeups import wake
 from farm.models.people import Member
@@ -42,7 +41,7 @@ def unsubscribe(member: Member) -> None:
 
 def send_due() -> None:
     while True:
-        with scopes_disabled():
+        with across_cooperatives("one queue serves all"):
             subscription = claim(Subscription.objects.select_related("cooperative", "member__user"), LEASE)
         if subscription is None:
             return

@@ -17,7 +17,7 @@ from alerts.models.farmers import Farmer
 from alerts.models.outbreaks import Outbreak, Visit
 from alerts.overview.states import RECENT_DAYS, Standing, State, belonging_to
 from detection.models import DailyTotal, Photo
-from detection.models.photos import unscoped_photos
+from detection.models.photos import photos_by_plot
 from detection.names import CONDITION_LABELS
 from farm.models.land import Plot
 from paddyrules.conditions import CONDITIONS, Verdict
@@ -183,7 +183,7 @@ def _rank(reason: Reason) -> tuple[int, int]:
 def add_photos(calls: Sequence[Call], today: date) -> None:
     """An outbreak's best evidence, else the latest photo that shows the first reason."""
     since = today - timedelta(days=RECENT_DAYS - 1)
-    recent = unscoped_photos().counted().filter(plot=OuterRef("pk"), day__gte=since)
+    recent = photos_by_plot().counted().filter(plot=OuterRef("pk"), day__gte=since)
     showing = {name: recent.showing(name) for name in CONDITIONS} | {"": recent.filter(verdict=Verdict.OTHER)}
     showing = {name: showing[name] for name in showing.keys() & {call.reasons[0].condition for call in calls}}
     # A kept picture is worth more here than a newer result whose pixels never came.
@@ -198,6 +198,6 @@ def add_photos(calls: Sequence[Call], today: date) -> None:
         first = call.reasons[0]
         best = first.outbreak.photo_id if first.outbreak else None
         chosen.append(best or found[call.plot.id].get(first.condition))
-    photos = unscoped_photos().for_display().in_bulk([pk for pk in chosen if pk])
+    photos = Photo.objects.for_display().in_bulk([pk for pk in chosen if pk])
     for call, photo_id in zip(calls, chosen, strict=True):
         call.photo = photos.get(photo_id)

@@ -11,9 +11,9 @@ from django.conf import settings
 from django.db import transaction
 from django.db.models import F
 from django.utils import timezone
-from django_scopes import scopes_disabled
 
-from detection.models.photos import Photo, PhotoQuerySet, unscoped_photos
+from detection.models.photos import Photo, PhotoQuerySet
+from farm.access import across_cooperatives, working_for
 from farm.background.leases import claim
 from farm.background.wakeups import wake
 
@@ -25,12 +25,18 @@ BATCH = 12
 
 
 def _queued() -> PhotoQuerySet:
-    return unscoped_photos().filter(due_at__isnull=False)
+    with across_cooperatives("one queue serves all"):
+        return Photo.objects.filter(due_at__isnull=False)
+
+
+def backlog() -> PhotoQuerySet:
+    """The new photos that wait, within the scope in force."""
+    return Photo.objects.filter(pk__in=_queued().values("pk"), status=Photo.Status.PENDING)
 
 
 def next_turn(photo: Photo) -> int:
-    backlog = _queued().filter(node=photo.node_id, user=photo.user_id, turn__lt=LAST_TURN)
-    last = backlog.order_by("-turn").values_list("turn", flat=True).first()
+    waiting = _queued().filter(node=photo.node_id, user=photo.user_id, turn__lt=LAST_TURN)
+    last = waiting.order_by("-turn").values_list("turn", flat=True).first()
     return 0 if last is None else last + 1
 
 
@@ -54,7 +60,7 @@ def take() -> list[Photo]:
     while due := list(_queued().filter(due_at__lte=timezone.now()).order_by("turn", "id")[:BATCH]):
         first = due[0]
         if first.attempts:
-            with scopes_disabled():
+            with working_for(first.cooperative):
                 photo = claim(Photo.objects.filter(pk=first.pk), lease(first.attempts + 1))
             taken = [photo] if photo else []
         else:
@@ -70,7 +76,7 @@ def _take_together(photos: list[Photo]) -> list[Photo]:
     with transaction.atomic():
         rows = _queued().filter(pk__in=[photo.pk for photo in photos], attempts=0)
         mine = set(rows.select_for_update(skip_locked=True).values_list("pk", flat=True))
-        unscoped_photos().filter(pk__in=mine).update(due_at=until, attempts=1)
+        _queued().filter(pk__in=mine).update(due_at=until, attempts=1)
     for photo in photos:
         photo.due_at, photo.attempts = until, 1
     return [photo for photo in photos if photo.pk in mine]
@@ -79,7 +85,7 @@ def _take_together(photos: list[Photo]) -> list[Photo]:
 def give_back(photos: list[Photo]) -> None:
     """Returns the untried rest of a batch, with its attempt."""
     if photos:
-        rows = unscoped_photos().filter(pk__in=[photo.pk for photo in photos], due_at=photos[0].due_at)
+        rows = _queued().filter(pk__in=[photo.pk for photo in photos], due_at=photos[0].due_at)
         rows.update(due_at=timezone.now(), attempts=F("attempts") - 1)
 
 

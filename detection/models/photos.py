@@ -9,6 +9,7 @@ from django.utils.translation import gettext_lazy as _
 
 from detection.names import FAILURES, VERDICT_LABELS
 from devices.models.nodes import Node
+from farm.access import across_cooperatives
 from farm.models.base import Leased, TenantManager, TenantModel
 from farm.models.land import Plot
 from farm.models.people import User
@@ -149,12 +150,10 @@ class Photo(Leased):
         return str(FAILURES.get(self.failure, ""))
 
 
-def unscoped_photos() -> PhotoQuerySet:
-    """For the queue, and for queries that name a plot or a sender.
-
-    SQLite keeps no statistics by default, and given a cooperative it may walk that index over a better one.
-    """
-    return PhotoQuerySet(Photo)
+def photos_by_plot() -> PhotoQuerySet:
+    """Only for queries that go on to name plots of the cooperative at hand."""
+    with across_cooperatives("given a cooperative, SQLite may walk its index instead of the plot's"):
+        return Photo.objects.all()
 
 
 class Analysis(TenantModel):

@@ -9,7 +9,6 @@ from typing import Any
 from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
-from django_scopes import scopes_disabled
 from django_stubs_ext import StrOrPromise
 
 from detection import pictures
@@ -17,7 +16,7 @@ from detection.analysis.worker import watchdog
 from detection.models import Comparison, ModelVersion, Photo
 from detection.names import CONDITION_LABELS
 from detection.registry.versions import active_model, model_for
-from farm.access import working_for
+from farm.access import across_cooperatives, working_for
 from farm.background.leases import claim, held
 from farm.background.wakeups import wake
 from farm.models.cooperative import Cooperative
@@ -50,7 +49,7 @@ def start(cooperative: Cooperative, candidate: ModelVersion | None) -> None:
 
 def advance() -> None:
     """Does one slice of one comparison, and asks to be woken for the next."""
-    with scopes_disabled():
+    with across_cooperatives("one queue serves all"):
         comparison = claim(Comparison.objects.order_by("due_at"), LEASE)
     if comparison is None:
         return

@@ -8,9 +8,8 @@ from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
-from django_scopes import scopes_disabled
 
-from farm.access import working_for
+from farm.access import across_cooperatives, working_for
 from farm.accounts.digests import digest, new_token
 from farm.changes import log
 from farm.models.people import Invitation, Member, Role, User
@@ -35,7 +34,7 @@ def invite(admin: Member, invitation: Invitation) -> str:
 
 
 def open_invitation(token: str) -> Invitation | None:
-    with scopes_disabled():
+    with across_cooperatives("the invitation's token says which"):
         invitations = Invitation.objects.select_related("cooperative")
         return invitations.filter(token_digest=digest(token), expires_at__gt=timezone.now()).first()
 

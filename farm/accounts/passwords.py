@@ -10,7 +10,6 @@ from django.db import transaction
 from django.urls import reverse
 from django.utils.http import urlsafe_base64_encode
 from django.utils.translation import gettext_noop
-from django_scopes import scopes_disabled
 
 from farm.access import memberships, working_for
 from farm.changes import log
@@ -26,11 +25,11 @@ class ResetTokens(PasswordResetTokenGenerator):
     def _make_hash_value(self, user: User, timestamp: int) -> str:
         members = memberships(user)
         roles = sorted((member.pk, member.role) for member in members)
-        cooperatives = [member.cooperative_id for member in members]
-        with scopes_disabled():
-            admins = Member.objects.filter(cooperative__in=cooperatives, role=Role.ADMIN)
-            admin_ids = sorted(admins.values_list("pk", flat=True))
-        return f"{super()._make_hash_value(user, timestamp)}{roles}{admin_ids}"
+        admin_ids: list[int] = []
+        for member in members:
+            with working_for(member.cooperative):
+                admin_ids += Member.objects.filter(role=Role.ADMIN).values_list("pk", flat=True)
+        return f"{super()._make_hash_value(user, timestamp)}{roles}{sorted(admin_ids)}"
 
 
 reset_tokens = ResetTokens()

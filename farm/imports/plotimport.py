@@ -8,7 +8,6 @@ from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
-from django_scopes import scopes_disabled
 from shapely.geometry import shape
 
 from farm.accounts.digests import new_token
@@ -108,9 +107,8 @@ def keep_upload(cooperative: Cooperative, file: File) -> PlotUpload:
 
 
 def discard_old_uploads() -> None:
-    with scopes_disabled():
-        for upload in PlotUpload.objects.filter(created_at__lt=timezone.now() - UPLOAD_LIFE):
-            _discard(upload)
+    for upload in PlotUpload.objects.filter(created_at__lt=timezone.now() - UPLOAD_LIFE):
+        _discard(upload)
 
 
 def _discard(upload: PlotUpload) -> None:

@@ -20,7 +20,7 @@ class TenantManager(_Scoped[Row]):
 
 
 class TenantModel(models.Model):
-    """A cooperative's data. Querying it outside `working_for` or `scopes_disabled` raises."""
+    """A cooperative's data. Querying it outside `working_for` or `across_cooperatives` raises."""
 
     cooperative = models.ForeignKey(Cooperative, models.PROTECT, related_name="+", editable=False)
 

@@ -10,9 +10,8 @@ from django.db import transaction
 from django.db.models import Avg
 from django.utils import timezone
 from django.utils.translation import gettext_noop
-from django_scopes import scopes_disabled
 
-from farm.access import working_for
+from farm.access import across_cooperatives, working_for
 from farm.background.leases import claim, held
 from farm.background.wakeups import wake
 from farm.changes import log
@@ -47,7 +46,7 @@ def turn(member: Member, on: bool) -> None:
 
 def refresh_due_feeds() -> None:
     while True:
-        with scopes_disabled():
+        with across_cooperatives("one queue serves all"):
             feed = claim(WeatherFeed.objects.select_related("cooperative").order_by("due_at"), RETRY)
         if feed is None:
             return

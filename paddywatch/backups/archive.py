@@ -16,6 +16,7 @@ from django.core.files import File
 from django.core.files.storage import default_storage
 from django.db import DEFAULT_DB_ALIAS, connections, models
 
+from farm.access import across_cooperatives
 from farm.models.site import Site
 from paddywatch.backups import databases
 from paddywatch.datafolder import KEY_FILE, SETTINGS_FILE
@@ -39,12 +40,13 @@ class Outcome(NamedTuple):
     missing: list[str]
 
 
+@across_cooperatives("a backup holds all")
 def _stored_names(alias: str) -> list[str]:
     names: set[str] = set()
     for model in databases.site_models():
         for field in model._meta.fields:
             if isinstance(field, models.FileField):
-                names.update(model._base_manager.using(alias).values_list(field.name, flat=True))
+                names.update(model._default_manager.using(alias).values_list(field.name, flat=True))
     return sorted(filter(None, names))
 
 

@@ -13,6 +13,7 @@ from django.core.management.color import no_style
 from django.db import DEFAULT_DB_ALIAS, connections, models, transaction
 from django.db.migrations.executor import MigrationExecutor
 
+from farm.access import across_cooperatives
 from farm.models.cooperative import Cooperative
 from farm.models.people import User
 
@@ -55,7 +56,7 @@ def holds_a_site(alias: str = DEFAULT_DB_ALIAS) -> bool:
     """Safe to ask before migrating, so that a site which is refused is left as it was."""
     tables = connections[alias].introspection.table_names()
     return any(
-        model._meta.db_table in tables and model._base_manager.using(alias).exists()
+        model._meta.db_table in tables and model.objects.using(alias).exists()
         for model in (User, Cooperative)
     )
 
@@ -64,22 +65,36 @@ def site_models() -> list[type[models.Model]]:
     return [m for m in apps.get_models(include_auto_created=True) if m._meta.app_label not in REBUILT_APPS]
 
 
+@across_cooperatives("a copy holds all")
+def _copy_table(model: type[models.Model], source: str, target: str) -> int:
+    """In plain SQL, because the ORM would cascade the deletion and stamp auto_now fields afresh."""
+    connection = connections[target]
+    quote = connection.ops.quote_name
+    fields = [field for field in model._meta.fields if not field.generated]
+    table, columns = quote(model._meta.db_table), ", ".join(quote(str(field.column)) for field in fields)
+    insert = f"INSERT INTO {table} ({columns}) VALUES ({', '.join(['%s'] * len(fields))})"
+    rows = (
+        model._default_manager.using(source).order_by().values_list(*(f.attname for f in fields)).iterator()
+    )
+    copied = 0
+    with connection.cursor() as cursor:
+        cursor.execute(f"DELETE FROM {table}")
+        while batch := list(islice(rows, 500)):
+            values = [
+                [f.get_db_prep_save(v, connection) for f, v in zip(fields, row, strict=True)] for row in batch
+            ]
+            cursor.executemany(insert, values)
+            copied += len(batch)
+    return copied
+
+
 def copy_rows(source: str, target: str) -> int:
     """Replaces the rows of `target` with those of `source` at one moment, all or nothing."""
-    copied = 0
     with transaction.atomic(source), transaction.atomic(target):
         if connections[source].vendor == "postgresql":
             connections[source].cursor().execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY")
         # Foreign keys are checked at commit, so tables can go in any order.
-        for model in site_models():
-            destination: Any = model._base_manager.using(target)
-            destination._raw_delete(target)
-            rows = model._base_manager.using(source).order_by().iterator()
-            fields = [field for field in model._meta.local_concrete_fields if not field.generated]
-            while batch := list(islice(rows, 200)):
-                # bulk_create would stamp auto_now fields afresh.
-                destination._insert(batch, fields=fields, raw=True, using=target)
-                copied += len(batch)
+        copied = sum(_copy_table(model, source, target) for model in site_models())
         for statement in connections[target].ops.sequence_reset_sql(no_style(), site_models()):
             connections[target].cursor().execute(statement)
     return copied

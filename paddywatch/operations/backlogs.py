@@ -7,7 +7,7 @@ from django.db.models import Count, Min, Q, QuerySet
 from django.utils import timezone
 
 from alerts.models.messages import Kind, Message, Reason
-from detection.models.photos import Photo, unscoped_photos
+from detection.analysis import queue
 from devices.fleet import modems_in_reach
 from farm.models.changes import ChangedPlot
 from farm.models.cooperative import Cooperative
@@ -32,8 +32,7 @@ def _backlog(rows: QuerySet[Any], since: str) -> Backlog:
 
 def photos() -> Backlog:
     """New photos only: a re-analysis may take hours, and nobody waits for it."""
-    queued = unscoped_photos().filter(due_at__isnull=False).values("pk")
-    return _backlog(Photo.objects.filter(pk__in=queued, status=Photo.Status.PENDING), "received_at")
+    return _backlog(queue.backlog(), "received_at")
 
 
 def messages() -> Backlog:

@@ -6,10 +6,10 @@ from typing import Literal, NamedTuple
 from django.conf import settings
 from django.template.defaultfilters import filesizeformat
 from django.utils.translation import gettext as _
-from django_scopes import scopes_disabled
 
 from alerts.channels import configured
 from detection.intake import disk
+from farm.access import across_cooperatives
 from farm.models.site import Site
 from paddywatch.operations import backlogs, pulses
 
@@ -33,7 +33,7 @@ def _processes() -> Iterator[Finding]:
             yield Finding(subject, "bad", advice % {"part": part})
 
 
-@scopes_disabled()
+@across_cooperatives("the operator looks after all")
 def _queues() -> list[Finding]:
     findings = []
     for subject, backlog in (

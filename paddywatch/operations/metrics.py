@@ -5,7 +5,6 @@ from datetime import timedelta
 
 from django.db.models import Count
 from django.utils import timezone
-from django_scopes import scopes_disabled
 from prometheus_client import CollectorRegistry, generate_latest
 from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
@@ -15,6 +14,7 @@ from alerts.models.outbreaks import Outbreak
 from detection.intake import disk
 from devices.fleet import with_state
 from devices.models.nodes import Node
+from farm.access import across_cooperatives
 from farm.models.site import Site
 from paddywatch.operations import backlogs, pulses
 
@@ -48,7 +48,7 @@ class SiteCollector(Collector):
         yield _gauge("sending_paused", "1 while sending is paused.", Site.current().sending_paused)
 
 
-@scopes_disabled()
+@across_cooperatives("the operator looks after all")
 def exposition() -> bytes:
     registry = CollectorRegistry()
     registry.register(SiteCollector())

@@ -1,8 +1,8 @@
 """Setting up, drawing and importing, in Chromium."""
 
 import pytest
-from django_scopes import scopes_disabled
 
+from farm.access import across_cooperatives
 from farm.accounts.first_admin import setup_path
 from farm.land.geometry import from_geojson, outline
 from farm.land.plots import set_outline
@@ -39,7 +39,7 @@ def test_a_newcomer_goes_from_an_empty_site_to_a_drawn_plot_in_season(page, live
     page.get_by_text("1 plot has no sowing date").wait_for()
     assert_sound(page)
 
-    with scopes_disabled():
+    with across_cooperatives("the test looks at all"):
         season = Season.objects.select_related("plot__field").get()
     assert (season.plot.code, season.plot.field.name, season.variety) == ("A1", "Đồng Trên", "BC15")
     assert (season.plot.longitude, season.plot.latitude) == pytest.approx((105.7, 20.9), abs=1e-4)

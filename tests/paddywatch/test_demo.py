@@ -8,12 +8,12 @@ from uuid import uuid4
 import pytest
 import requests
 from django.utils import timezone
-from django_scopes import scopes_disabled
 
 from alerts.models.messages import Kind, Message, Purpose
 from alerts.models.outbreaks import Outbreak
 from detection.models import Photo, Review
 from devices.models.nodes import Node
+from farm.access import across_cooperatives
 from farm.models.land import Plot
 from paddyvision.sketches import sketch_jpeg
 from paddywatch.backups import databases
@@ -40,7 +40,7 @@ def start_demo(tmp_path, django_db_blocker):
 
         stack.enter_context(django_db_blocker.unblock())
         stack.enter_context(databases.opened(database))
-        stack.enter_context(scopes_disabled())
+        stack.enter_context(across_cooperatives("the test looks at all"))
         yield start
 
 

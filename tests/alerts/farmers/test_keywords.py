@@ -3,13 +3,12 @@ from datetime import timedelta
 
 import pytest
 from django.utils import timezone
-from django_scopes import scopes_disabled
 
 from alerts.farmers.consent import withdraw
 from alerts.models.farmers import Consent, Farmer, How, IncomingText
 from alerts.models.messages import Message
 from alerts.models.notices import Notice
-from farm.access import working_for
+from farm.access import across_cooperatives, working_for
 from tests.support.outbox import (
     PHONE,
     lease,
@@ -34,7 +33,7 @@ def modem(plot):
 
 
 def consents():
-    with scopes_disabled():
+    with across_cooperatives("the test looks at all"):
         return list(Farmer.objects.order_by("id").values_list("consent", flat=True))
 
 
