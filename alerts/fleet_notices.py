@@ -11,7 +11,6 @@ from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 from alerts.models.notices import Notice
-from alerts.node_signals import signal_cut_off_nodes
 from alerts.outbox.notices import MANAGERS, notify_staff
 from devices.fleet import AWAITS_TRUST, IDLE, SILENT_AFTER, State, sim_trouble, with_state
 from devices.models.duties import FleetWatch
@@ -21,7 +20,7 @@ from farm.accounts.digests import digest
 from farm.background.wakeups import job
 from farm.models.cooperative import Cooperative
 from farm.models.people import Role
-from paddynode.daylight import is_daylight
+from paddyrules.protocol.daylight import is_daylight
 
 EVERY = timedelta(minutes=5)
 # The longest gap between two check-ins. Nodes that fail or return together are seen up to this far apart.
@@ -35,13 +34,6 @@ def watch_fleets() -> None:
     for cooperative in Cooperative.objects.all():
         with working_for(cooperative), transaction.atomic():
             _watch(cooperative, timezone.now())
-
-
-@job("messages.signal_nodes", every=60)
-def signal_nodes() -> None:
-    for cooperative in Cooperative.objects.all():
-        with working_for(cooperative):
-            signal_cut_off_nodes()
 
 
 def _watch(cooperative: Cooperative, now: datetime) -> None:

@@ -17,9 +17,9 @@ from pathlib import Path
 
 import psutil
 
-from paddynode.config import Settings
 from paddynode.simulation import SimulatedNode
 from paddyrules.conditions import CONDITIONS
+from paddyrules.protocol.settings import Settings
 from paddyvision.detector import Detector
 from paddyvision.sketches import sketch
 

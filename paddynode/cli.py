@@ -16,14 +16,14 @@ from urllib.parse import urlsplit
 import click
 
 from paddynode import __version__
-from paddynode.cameras import FORMS, CameraError, Folder, open_camera
+from paddynode.camera.sources import FORMS, CameraError, Folder, open_camera
 from paddynode.clock import Clock
 from paddynode.config import Config, NotEnrolled
 from paddynode.disk import Store
 from paddynode.modem.driver import Modem
 from paddynode.modem.errors import ModemError
-from paddynode.spool import Spool
-from paddynode.uplink import Uplink, UplinkError
+from paddynode.spool.photos import Spool
+from paddynode.uplink.client import Uplink, UplinkError
 
 LOOPBACK = {"localhost", "127.0.0.1", "::1"}
 Command = Callable[..., None]

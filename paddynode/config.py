@@ -1,9 +1,9 @@
-"""What an installer sets on the Pi, and what the server sets from afar."""
+"""What an installer sets on the Pi."""
 
 import json
-from dataclasses import asdict, dataclass, field, fields
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 from paddynode.disk import write_durably
 
@@ -39,32 +39,3 @@ class Config:
     def save(self, folder: Path) -> None:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         write_durably(folder / FILE_NAME, [json.dumps(asdict(self), indent=2).encode()])
-
-
-@dataclass(frozen=True)
-class Settings:
-    """The server's orders. The defaults serve a node that has had none yet, and new nodes on the server."""
-
-    name: str = ""
-    node: int | None = None
-    plot: int | None = None
-    active: bool = True
-    latitude: float | None = None
-    longitude: float | None = None
-    time_zone: str = "UTC"
-    sim_number: str = ""
-    calling_code: str = ""
-    # For replies to keywords while offline
-    sender: str = ""
-    plot_code: str = ""
-    help_phone: str = ""
-    capture_minutes: int = 60
-    data_saver: bool = False
-    spool_megabytes: int = 2000
-    heartbeat_seconds: int = 300
-    fallback_minutes: int = 120
-
-    @classmethod
-    def from_json(cls, data: dict[str, Any]) -> Self:
-        """Names that this version does not know are left out, so the server can be upgraded first."""
-        return cls(**{each.name: data[each.name] for each in fields(cls) if each.name in data})

@@ -8,14 +8,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from paddynode import health
-from paddynode.cameras import CameraError, Folder, open_camera
+from paddynode.camera.sources import CameraError, Folder, open_camera
 from paddynode.config import Config
 from paddynode.disk import write_durably
-from paddynode.faults import Fault
 from paddynode.modem.errors import ModemError
-from paddynode.radio import open_modem
-from paddynode.spool import KEEP_FREE_BYTES
-from paddynode.uplink import Unauthorised, Uplink, UplinkError
+from paddynode.modem.radio import open_modem
+from paddynode.spool.photos import KEEP_FREE_BYTES
+from paddynode.uplink.client import Unauthorised, Uplink, UplinkError
+from paddyrules.protocol.faults import Fault
 from paddyvision.decoding import PhotoError
 from paddyvision.detector import Detector
 

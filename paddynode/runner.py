@@ -11,24 +11,24 @@ from pathlib import Path
 from typing import Any
 
 from paddynode import __version__, health
-from paddynode.cameras import open_camera
-from paddynode.capture import Photographer
+from paddynode.camera.capture import Photographer
+from paddynode.camera.model import LocalModel
+from paddynode.camera.sources import open_camera
 from paddynode.clock import Clock, Machine
 from paddynode.config import Config
-from paddynode.contact import Contact
 from paddynode.disk import Store
-from paddynode.fallback import Fallback
-from paddynode.inbox import Inbox
-from paddynode.ledger import Kind, Ledger
-from paddynode.model import LocalModel
+from paddynode.fallback.duty import Fallback
 from paddynode.modem.driver import Modem
 from paddynode.modem.errors import ModemError
-from paddynode.radio import Radio
-from paddynode.selftest import SelfTest
-from paddynode.spool import Spool
+from paddynode.modem.inbox import Inbox
+from paddynode.modem.ledger import Kind, Ledger
+from paddynode.modem.radio import Radio
+from paddynode.modem.selftest import SelfTest
+from paddynode.spool.photos import Spool
+from paddynode.spool.uploads import upload
 from paddynode.timers import Timer
-from paddynode.uplink import UplinkError
-from paddynode.uploads import upload
+from paddynode.uplink.client import UplinkError
+from paddynode.uplink.contact import Contact
 from paddyrules.conditions import Verdict
 
 log = logging.getLogger(__name__)

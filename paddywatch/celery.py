@@ -19,6 +19,7 @@ app.conf.update(
         "detection.tasks",
         "alerts.outbreaks.tasks",
         "alerts.outbox.tasks",
+        "alerts.fallback.signals",
         "alerts.fleet_notices",
         "dashboard.tasks",
         "paddywatch.operations.tasks",

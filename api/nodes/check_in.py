@@ -14,20 +14,19 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from alerts.fallback import duty
+from alerts.fallback.briefing import export_watch, manager_recipients, offline_recipients
+from alerts.fallback.signals import signal_text, wait_for_server_until
 from alerts.models.policy import AlertPolicy
-from alerts.node_signals import signal_text, wait_for_server_until
-from alerts.outbox.offline import manager_recipients, offline_recipients
-from alerts.outbreaks.offline import export_watch
 from api.nodes.base import NOT_FOUND, REFUSALS, Digest, JsonNodeView, read
 from detection.models import Photo
 from detection.registry.versions import active_model
-from devices import duty
 from devices.activity import note_vitals
 from devices.fleet import IDLE, with_state
 from devices.models.nodes import Node
 from farm.accounts.phone_numbers import as_dialled
 from farm.models.land import Plot
-from paddynode.config import Settings
+from paddyrules.protocol.settings import Settings
 
 
 def _count(**options: Any) -> serializers.IntegerField:

@@ -25,7 +25,7 @@ from devices.models.nodes import Node
 from farm.access import MemberRequest, requires
 from farm.changes import log
 from farm.models.people import Right
-from paddynode.faults import split_report
+from paddyrules.protocol.faults import split_report
 
 # The page stops asking for a test's result after this long.
 TEST_WAIT = timedelta(minutes=40)

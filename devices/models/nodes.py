@@ -6,7 +6,7 @@ from django_stubs_ext import StrOrPromise
 
 from farm.models.base import TenantModel
 from farm.models.land import Plot
-from paddynode.config import Settings
+from paddyrules.protocol.settings import Settings
 
 
 def _setting(

@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta, timezone
 from typing import Self
 
-from paddynode.faults import Fault
 from paddynode.modem import errors, pdu
 from paddynode.modem.errors import ModemError, NoAnswer, OutcomeUnknown, Refused, Restarted
 from paddynode.modem.line import END_OF_TEXT, ESCAPE, Line
+from paddyrules.protocol.faults import Fault
 from paddyrules.segments import count_segments
 
 # At home or roaming, with full service or (on LTE) with SMS only.

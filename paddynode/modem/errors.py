@@ -1,6 +1,6 @@
 """What can go wrong with a modem, in words that say what to do."""
 
-from paddynode.faults import Fault
+from paddyrules.protocol.faults import Fault
 
 CAUSES = {
     ("CME", "10"): Fault.NO_SIM,

@@ -8,8 +8,8 @@ from contextlib import contextmanager
 
 import serial
 
-from paddynode.faults import Fault
 from paddynode.modem.errors import ModemError, NoAnswer, Refused, Restarted
+from paddyrules.protocol.faults import Fault
 
 ESCAPE, END_OF_TEXT = b"\x1b", b"\x1a"
 NOISE = re.compile(rb"[^\x20-\x7e]")

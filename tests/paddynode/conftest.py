@@ -25,7 +25,7 @@ def boot_node(traveller, live_server, plot, tmp_path, caplog, monkeypatch):
         return Detector(*model, **options) if model else shipped_detector()
 
     # The same real model, loaded once rather than at every boot.
-    monkeypatch.setattr("paddynode.model.Detector", load)
+    monkeypatch.setattr("paddynode.camera.model.Detector", load)
     started = []
 
     def boot(name="N1", machine=None, **columns):

@@ -2,7 +2,7 @@ import pytest
 
 from paddynode.clock import Stamp
 from paddynode.disk import Store
-from paddynode.spool import Spool
+from paddynode.spool.photos import Spool
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 
 from paddynode.config import Config
-from paddynode.uplink import Uplink, UplinkError
+from paddynode.uplink.client import Uplink, UplinkError
 from tests.support import needs
 
 OPENSSL_CONFIG = """

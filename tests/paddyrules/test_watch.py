@@ -4,7 +4,7 @@ from datetime import date, timedelta
 
 from paddyrules.evidence import Closure
 from paddyrules.policy import Policy
-from paddyrules.watch import Standing, Watch
+from paddyrules.protocol.watch import Standing, Watch
 from paddyrules.wording import Place, Sender
 from tests.support.sightings import NOW, seen
 

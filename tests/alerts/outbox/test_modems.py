@@ -5,6 +5,8 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
+from alerts.fallback.briefing import Recipient, manager_recipients, offline_recipients
+from alerts.fallback.reports import record_offline_text
 from alerts.farmers.consent import withdraw
 from alerts.farmers.erasure import erase
 from alerts.models.farmers import How
@@ -12,7 +14,6 @@ from alerts.models.messages import Message
 from alerts.models.notices import Notice
 from alerts.outbox import modems
 from alerts.outbox.modems import queue_modem_test, report_outcome
-from alerts.outbox.offline import Recipient, manager_recipients, offline_recipients, record_offline_text
 from devices.models.nodes import Node
 from devices.registration import roll_token, trust
 from farm.access import working_for

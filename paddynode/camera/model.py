@@ -9,8 +9,8 @@ from PIL import Image
 
 from paddynode.clock import Clock, Stamp
 from paddynode.disk import Store, write_durably
-from paddynode.faults import Fault
-from paddynode.uplink import Uplink
+from paddynode.uplink.client import Uplink
+from paddyrules.protocol.faults import Fault
 from paddyvision.decoding import Picture
 from paddyvision.detector import Detector
 

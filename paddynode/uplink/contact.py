@@ -6,14 +6,15 @@ from datetime import datetime
 from typing import Any
 
 from paddynode.clock import Clock, Stamp
-from paddynode.config import Config, Settings
+from paddynode.config import Config
 from paddynode.disk import Store
-from paddynode.fallback import Fallback
-from paddynode.inbox import Inbox
-from paddynode.ledger import Ledger
-from paddynode.reports import report_texts
+from paddynode.fallback.duty import Fallback
+from paddynode.modem.inbox import Inbox
+from paddynode.modem.ledger import Ledger
 from paddynode.timers import Timer
-from paddynode.uplink import Unauthorised, Uplink, UplinkError
+from paddynode.uplink.client import Unauthorised, Uplink, UplinkError
+from paddynode.uplink.reports import report_texts
+from paddyrules.protocol.settings import Settings
 
 log = logging.getLogger(__name__)
 

@@ -13,6 +13,7 @@ from paddyrules.wording import News, Place, alert_text, review_text
 
 # Older knowledge of who consents, and of what was announced, is not acted on.
 LIFETIME = timedelta(hours=72)
+SIGNAL = "PaddyWatch node signal "
 
 
 @dataclass(frozen=True)

@@ -1,26 +1,22 @@
-"""What a node needs to text farmers while the server is out of reach, and its report afterwards."""
+"""What is made of a node's report of the texts that it sent by itself."""
 
-from dataclasses import dataclass
 from datetime import datetime
 from uuid import UUID
 
-from django.db.models import Count
 from django.utils import timezone
 
-from alerts.farmers.consent import farmers_of, left_at
+from alerts.farmers.consent import left_at
 from alerts.models.farmers import Farmer
 from alerts.models.messages import Attempt, Kind, Message, Outcome, Purpose, Route
-from alerts.models.outbreaks import Outbreak
-from alerts.models.policy import AlertPolicy
+from alerts.models.outbreaks import Event, Outbreak
 from alerts.outbox import attempts, gates
-from alerts.outbox.notices import MANAGERS
 from alerts.outbox.queueing import LIFETIME, cancel_unsent, queue
+from alerts.outbreaks import lifecycle
 from devices.models.nodes import Node
-from farm.access import working_for
+from farm.changes import mark_changed
 from farm.models.cooperative import Cooperative
 from farm.models.land import Plot
 from farm.models.people import Member
-from farm.models.site import Site
 from paddyrules.evidence import WINDOW
 from paddyrules.keys import Topic, topic_of
 from paddyrules.segments import count_segments
@@ -28,42 +24,29 @@ from paddyrules.segments import count_segments
 _OUTCOMES = {"sent": Outcome.SENT, "unknown": Outcome.UNKNOWN, "failed": Outcome.TEMPORARY}
 
 
-@dataclass(frozen=True)
-class Recipient:
-    phone: str
-    language: str
-    unaccented: bool
-    texts_today: int = 0
+def adopt(plot: Plot, condition: str, episode: int, at: datetime, to_farmers: bool) -> Outbreak:
+    """The outbreak that a node announced while offline, which the server may know already, or have closed.
 
-
-def offline_recipients(plot: Plot) -> list[Recipient]:
-    """One for each phone. Nobody while sending is paused: a restored site's consents may be out of date."""
-    if Site.current().sending_paused:
-        return []
-    with working_for(plot.cooperative):
-        by_phone = {farmer.phone: farmer for farmer in reversed(farmers_of([plot]).exclude(phone=""))}
-        today = gates.warnings_since(AlertPolicy.of(plot.cooperative).rules().day_start(timezone.now()))
-        texts = today.filter(address__in=by_phone).order_by().values_list("address")
-        counts = dict(texts.annotate(Count("pk", distinct=True)))
-    return [
-        Recipient(phone, farmer.language, farmer.unaccented, counts.get(phone, 0))
-        for phone, farmer in sorted(by_phone.items())
-    ]
-
-
-def manager_recipients(cooperative: Cooperative) -> list[Recipient]:
-    if Site.current().sending_paused:
-        return []
-    with working_for(cooperative):
-        managers = Member.objects.filter(role__in=MANAGERS, user__is_active=True)
-        languages = dict(
-            managers.exclude(user__phone="").order_by("id").values_list("user__phone", "user__language")
-        )
-        unaccented = AlertPolicy.of(cooperative).unaccented
-    return [
-        Recipient(phone, language or cooperative.language, unaccented)
-        for phone, language in languages.items()
-    ]
+    Record the node's texts in the same transaction. The next assessment then warns only those whom the node
+    did not reach, or corrects those whom it did, if the outbreak was dismissed meanwhile.
+    """
+    with lifecycle.holding(plot.pk) as situation:
+        at = min(at, situation.now)
+        outbreak = plot.outbreaks.filter(condition=condition, episode=episode).first()
+        # The numbers differ only after the server was restored from a backup.
+        outbreak = outbreak or situation.open_outbreak(condition)
+        if outbreak is None:
+            outbreak = lifecycle.begin(
+                situation, condition, Event.Kind.ADOPTED, episode=episode, opened_at=at, last_evidence_at=at
+            )
+            if situation.counts_from and at < situation.counts_from:
+                outbreak.season = None  # it was of the last crop, and the next assessment closes it
+        outbreak.node_reported = True
+        if to_farmers:
+            outbreak.announced_at = min(at, outbreak.announced_at or at)
+        outbreak.save()
+        mark_changed(plot.cooperative, [plot.pk])
+        return outbreak
 
 
 def record_offline_text(

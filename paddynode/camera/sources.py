@@ -6,7 +6,7 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from paddynode.faults import Fault
+from paddyrules.protocol.faults import Fault
 from paddyvision.decoding import SUFFIXES
 
 WIDTH, HEIGHT = 1920, 1080

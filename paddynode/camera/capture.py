@@ -6,16 +6,16 @@ from pathlib import Path
 from uuid import NAMESPACE_OID, uuid4, uuid5
 from zoneinfo import ZoneInfo
 
-from paddynode.cameras import Camera, CameraError, Folder
+from paddynode.camera.model import LocalModel
+from paddynode.camera.sources import Camera, CameraError, Folder
 from paddynode.clock import Clock, Stamp
-from paddynode.config import Settings
-from paddynode.daylight import is_daylight
 from paddynode.disk import Store
-from paddynode.faults import Fault
-from paddynode.model import LocalModel
-from paddynode.spool import Spool
+from paddynode.spool.photos import Spool
 from paddynode.timers import Timer
 from paddyrules.conditions import Verdict
+from paddyrules.protocol.daylight import is_daylight
+from paddyrules.protocol.faults import Fault
+from paddyrules.protocol.settings import Settings
 from paddyvision.decoding import PhotoError, inspect
 
 log = logging.getLogger(__name__)

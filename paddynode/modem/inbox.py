@@ -7,14 +7,14 @@ from typing import Any
 from uuid import NAMESPACE_OID, uuid4, uuid5
 
 from paddynode.clock import Clock
-from paddynode.config import Settings
 from paddynode.disk import Store
-from paddynode.fallback import Fallback
-from paddynode.ledger import REMEMBER_SECONDS, Kind, Ledger, Reported, stamp_of
+from paddynode.fallback.duty import Fallback
 from paddynode.modem.driver import Modem
+from paddynode.modem.ledger import REMEMBER_SECONDS, Kind, Ledger, Reported, stamp_of
 from paddynode.modem.pdu import Part
-from paddynode.selftest import SelfTest
+from paddynode.modem.selftest import SelfTest
 from paddyrules.keywords import Intent, Keyword, is_personal_number, plot_key, read_keyword
+from paddyrules.protocol.settings import Settings
 from paddyrules.replies import Reply, reply_text
 
 log = logging.getLogger(__name__)

@@ -7,9 +7,9 @@ import json
 import logging
 
 from paddynode.clock import Clock
-from paddynode.inbox import Inbox
-from paddynode.ledger import Kind, Ledger, Reported, stamp_of
-from paddynode.uplink import Rejected, Uplink
+from paddynode.modem.inbox import Inbox
+from paddynode.modem.ledger import Kind, Ledger, Reported, stamp_of
+from paddynode.uplink.client import Rejected, Uplink
 
 log = logging.getLogger(__name__)
 

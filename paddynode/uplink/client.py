@@ -7,8 +7,9 @@ from typing import Any
 import requests
 from urllib3.exceptions import MaxRetryError
 
-from paddynode import __version__, tls
+from paddynode import __version__
 from paddynode.config import Config
+from paddynode.uplink import tls
 
 # Seconds to connect, and to wait for each read or write. A slow link is fine; a stalled one is not.
 TIMEOUTS = (20, 90)

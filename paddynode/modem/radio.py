@@ -8,9 +8,9 @@ from typing import Any
 
 from paddynode.clock import Clock
 from paddynode.config import Config
-from paddynode.faults import Fault
 from paddynode.modem import errors
 from paddynode.modem.driver import Modem
+from paddyrules.protocol.faults import Fault
 
 log = logging.getLogger(__name__)
 

@@ -5,14 +5,12 @@ from typing import Any
 
 from paddynode.clock import Clock
 from paddynode.disk import Store
-from paddynode.ledger import Kind, Ledger
 from paddynode.modem.driver import Modem
-from paddynode.spool import Entry, Spool
+from paddynode.modem.ledger import Kind, Ledger
+from paddynode.spool.photos import Entry, Spool
 from paddyrules.evidence import Sighting, strength
 from paddyrules.keywords import Intent
-from paddyrules.watch import Watch
-
-SIGNAL = "PaddyWatch node signal "
+from paddyrules.protocol.watch import SIGNAL, Watch
 
 
 class Fallback:

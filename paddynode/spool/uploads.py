@@ -3,8 +3,8 @@
 import logging
 
 from paddynode.clock import Clock
-from paddynode.spool import Entry, Spool
-from paddynode.uplink import Rejected, Uplink, UplinkError
+from paddynode.spool.photos import Entry, Spool
+from paddynode.uplink.client import Rejected, Uplink, UplinkError
 from paddyrules.conditions import Verdict
 
 log = logging.getLogger(__name__)

@@ -5,8 +5,8 @@ from typing import Any
 
 from paddynode.clock import Clock, Stamp
 from paddynode.disk import Store
-from paddynode.ledger import Kind, Ledger
 from paddynode.modem.driver import Modem
+from paddynode.modem.ledger import Kind, Ledger
 from paddynode.modem.pdu import Part
 
 AFTER_A_PASS, AFTER_A_FAILURE, WAIT = 7 * 86400, 86400, 900

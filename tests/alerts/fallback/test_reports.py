@@ -6,12 +6,12 @@ from datetime import timedelta
 from django.db import transaction
 from django.utils import timezone
 
+from alerts.fallback.briefing import export_watch
+from alerts.fallback.reports import adopt, record_offline_text
 from alerts.models.outbreaks import Outbreak
-from alerts.outbox.offline import record_offline_text
-from alerts.outbreaks.offline import adopt, export_watch
 from detection.review.corrections import save_review
 from detection.sightings import sightings
-from paddyrules.watch import Watch
+from paddyrules.protocol.watch import Watch
 from tests.support.outbox import send
 from tests.support.outbreaks import PHONE, assess, break_out, decide, farmer_of, finding, texts, timeline
 from tests.support.sightings import seen

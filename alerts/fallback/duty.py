@@ -14,7 +14,7 @@ from devices.fleet import modems_in_reach
 from devices.models.duties import FallbackDuty
 from devices.models.nodes import Node
 from farm.models.land import Plot
-from paddyrules.watch import LIFETIME
+from paddyrules.protocol.watch import LIFETIME
 
 
 @transaction.atomic

@@ -1,0 +1,1 @@
+"""The server's side of the fallback: what a node texts by itself while the server is out of reach."""

@@ -1,0 +1,1 @@
+"""Taking photos, and reading them with the model."""

@@ -1,0 +1,1 @@
+"""Photos that wait on the card, and sending them."""
