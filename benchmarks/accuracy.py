@@ -10,7 +10,7 @@ import click
 import numpy as np
 from PIL import Image, ImageFilter
 
-from paddyrules.conditions import BROWN_SPOT, LEAF_BLAST, Verdict
+from paddyrules.verdicts import Verdict
 from paddyvision.boxes import overlaps
 from paddyvision.datasets import Example, photos_under, read_split
 from paddyvision.decoding import Picture, decode
@@ -99,7 +99,9 @@ class Bench:
 
     def smallest(self, trials: int = 12) -> Figures:
         """Close-ups shrunk until their largest lesion is so long, on a blurred field of 1920 by 1080."""
-        spotted = [example for example in self.sets["lesions"] if example.labels & {LEAF_BLAST, BROWN_SPOT}]
+        spotted = [
+            example for example in self.sets["lesions"] if example.labels & {"leaf_blast", "brown_spot"}
+        ]
         chance, figures = np.random.default_rng(0), {}
         for tiled in (False, True):
             shares = {}

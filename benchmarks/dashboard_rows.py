@@ -22,7 +22,7 @@ from farm.models.land import Field, Plot, Season
 from farm.models.weather import Source
 from farm.weather.epirice import DailyWeather
 from farm.weather.store import save_days
-from paddyrules.conditions import CONDITIONS
+from paddyvision.labels import CONDITIONS
 
 DAYS = 200
 CORNERS = 8  # about as many as real smallholder plots have

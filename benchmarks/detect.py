@@ -19,10 +19,10 @@ import click
 import numpy as np
 from PIL import Image
 
-from paddyrules.conditions import CONDITIONS
 from paddyvision.datasets import photos_under
 from paddyvision.decoding import decode
 from paddyvision.detector import SHIPPED_MODEL, Detector
+from paddyvision.labels import CONDITIONS
 from paddyvision.sketches import sketch
 
 PEER = "ultralytics==8.4.190"

@@ -18,9 +18,9 @@ from pathlib import Path
 import psutil
 
 from paddynode.simulation import SimulatedNode
-from paddyrules.conditions import CONDITIONS
 from paddyrules.protocol.settings import Settings
 from paddyvision.detector import Detector
+from paddyvision.labels import CONDITIONS
 from paddyvision.sketches import sketch
 
 AHEAD = 150

@@ -12,7 +12,8 @@ from detection.models import Photo
 from detection.models.photos import PhotoQuerySet
 from detection.names import CONDITION_LABELS, VERDICT_LABELS
 from farm.models.land import Plot
-from paddyrules.conditions import CONDITIONS, Verdict
+from paddyrules.verdicts import Verdict
+from paddyvision.labels import CONDITIONS
 
 MAX_BOXES = 300
 
@@ -53,7 +54,9 @@ class UploadForm(PlotForm):
 class FilterForm(PlotForm):
     plot = PlotField(label=_("Plot"), required=False, empty_label=_("All"))
     condition = forms.ChoiceField(
-        label=_("Condition"), required=False, choices=[("", _("All")), *CONDITION_LABELS.items()]
+        label=_("Condition"),
+        required=False,
+        choices=[("", _("All")), *[(name, CONDITION_LABELS[name]) for name in CONDITIONS]],
     )
     verdict = forms.ChoiceField(
         label=_("Result"),
@@ -105,7 +108,9 @@ class CorrectionForm(PlotForm):
 
 class ReviewForm(forms.Form):
     verdict = forms.ChoiceField(choices=list(VERDICT_LABELS.items()))
-    conditions = forms.MultipleChoiceField(choices=list(CONDITION_LABELS.items()), required=False)
+    conditions = forms.MultipleChoiceField(
+        choices=[(name, CONDITION_LABELS[name]) for name in CONDITIONS], required=False
+    )
     boxes = forms.JSONField(required=False)
     boxes_checked = forms.BooleanField(required=False)
 

@@ -7,7 +7,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 from detection.models import Photo
 from detection.names import CONDITION_LABELS
-from paddyvision.drawing import COLOURS
+from paddyrules.catalogue import condition_colour
 
 # Pillow's own font has no Vietnamese.
 _FONT = str(distribution("matplotlib").locate_file("matplotlib/mpl-data/fonts/ttf/DejaVuSans.ttf"))
@@ -16,7 +16,7 @@ _FONT = str(distribution("matplotlib").locate_file("matplotlib/mpl-data/fonts/tt
 def marked(image: Image.Image, photo: Photo) -> Image.Image:
     """`image` is a copy of the photo at any size. The key goes underneath, where it hides no lesion."""
     boxed = {found["condition"] for found in photo.boxes}
-    key = [(str(label), COLOURS[name]) for name, label in CONDITION_LABELS.items() if name in boxed]
+    key = [(str(label), condition_colour(name)) for name, label in CONDITION_LABELS.items() if name in boxed]
     if photo.is_drawing:
         key.append((_("Drawing, not a photo"), "black"))
     line = max(2, round(max(image.size) / 320))
@@ -27,7 +27,7 @@ def marked(image: Image.Image, photo: Photo) -> Image.Image:
     for found in photo.boxes:
         x0, y0, x1, y1 = (edge * image.width / photo.width for edge in found["box"])
         pen.rectangle((x0 - 1, y0 - 1, x1 + 1, y1 + 1), outline="white", width=line + 2)
-        pen.rectangle((x0, y0, x1, y1), outline=COLOURS[found["condition"]], width=line)
+        pen.rectangle((x0, y0, x1, y1), outline=condition_colour(found["condition"]), width=line)
     for index, (words, colour) in enumerate(key):
         top = image.height + row * index
         pen.rectangle((0, top, image.width, top + row), fill=colour)

@@ -1,21 +1,37 @@
 """Conditions, verdicts and failures as a page names them."""
 
+from collections.abc import Iterator, Mapping
+
+from django.utils.functional import lazy
+from django.utils.text import capfirst
+from django.utils.translation import get_language
 from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
 
-from paddyrules.conditions import BACTERIAL_BLIGHT, BROWN_SPOT, LEAF_BLAST, LEAF_FOLDER, Verdict
+from paddyrules.catalogue import CATALOGUE
+from paddyrules.verdicts import Verdict
 from paddyvision.decoding import Cause
 
-CONDITION_LABELS: dict[str, StrOrPromise] = {
-    LEAF_BLAST: _("Leaf blast"),
-    BROWN_SPOT: _("Brown spot"),
-    BACTERIAL_BLIGHT: _("Bacterial blight"),
-    LEAF_FOLDER: _("Leaf folder"),
-}
+
+class _ConditionLabels(Mapping[str, StrOrPromise]):
+    """The catalogue's names with a capital, in the language of whoever comes to read them."""
+
+    def __getitem__(self, key: str) -> StrOrPromise:
+        return _label(CATALOGUE[key])
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(CATALOGUE)
+
+    def __len__(self) -> int:
+        return len(CATALOGUE)
+
+
+_label = lazy(lambda entry: capfirst(entry.say(get_language()).name), str)
+CONDITION_LABELS: Mapping[str, StrOrPromise] = _ConditionLabels()
 
 VERDICT_LABELS: dict[str, StrOrPromise] = {
     Verdict.SUSPECTED: _("Suspected"),
-    Verdict.OTHER: _("Other damage"),
+    Verdict.OTHER: _("Damage, not named"),
     Verdict.CLEAR: _("Nothing seen"),
     Verdict.UNUSABLE: _("Unusable"),
 }

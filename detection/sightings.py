@@ -4,8 +4,8 @@ from datetime import datetime
 
 from detection.models import Photo
 from farm.models.land import Plot
-from paddyrules.conditions import Verdict
 from paddyrules.evidence import Sighting
+from paddyrules.verdicts import Verdict
 
 
 def sightings(plot: Plot, since: datetime, until: datetime) -> list[tuple[Photo, Sighting]]:

@@ -11,7 +11,8 @@ from django.db.models import Count, Max, Q
 from detection.models import DailyTotal, Photo
 from detection.models.photos import photos_by_plot
 from farm.models.land import Plot
-from paddyrules.conditions import CONDITIONS, Verdict
+from paddyrules.verdicts import Verdict
+from paddyvision.labels import CONDITIONS
 
 PlotDay = tuple[int, date]
 _COLUMNS = ("photos", "usable", "suspected", "other", *CONDITIONS, "last_usable_at")

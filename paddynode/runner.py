@@ -29,7 +29,7 @@ from paddynode.spool.uploads import upload
 from paddynode.timers import Timer
 from paddynode.uplink.client import UplinkError
 from paddynode.uplink.contact import Contact
-from paddyrules.conditions import Verdict
+from paddyrules.verdicts import Verdict
 
 log = logging.getLogger(__name__)
 

@@ -9,8 +9,9 @@ from dataclasses import asdict, dataclass
 from datetime import date
 from typing import Any, Self
 
-from paddyrules.conditions import LEAF_FOLDER, condition_name
-from paddyrules.languages import PACKS, pack_of
+from paddyrules.catalogue import CATALOGUE
+from paddyrules.catalogue.entries import Words
+from paddyrules.languages import PACKS, SOURCE_LANGUAGE, pack_of
 from paddyrules.languages.pack import spellings
 from paddyrules.segments import count_segments, is_gsm7, normalise, to_gsm7, unaccent
 
@@ -64,11 +65,15 @@ class News:
     problem: str = ""
 
     def name(self, language: str) -> str:
-        return self.problem or condition_name(self.condition, language)
+        return self.problem or self.words(language).name
+
+    def words(self, language: str) -> Words:
+        entry = CATALOGUE.get(self.condition)
+        return entry.say(language) if entry else Words(self.condition.replace("_", " "))
 
     @property
     def spraying_would_harm(self) -> bool:
-        return self.condition == LEAF_FOLDER and self.place.is_young(self.day)
+        return bool(self.words(SOURCE_LANGUAGE).young_sms) and self.place.is_young(self.day)
 
 
 def alert_text(news: News, language: str, unaccented: bool = False, *, confirmed: bool = False) -> str:
@@ -107,7 +112,8 @@ def broadcast_text(sender: Sender, message: str, language: str, unaccented: bool
 def _fit(template: str, news: News, language: str, unaccented: bool) -> str:
     """Shorten names, a step at a time, until the text fits. The advice and the way to stop stay whole."""
     words = pack_of(language).texts
-    check = words["young"] if news.spraying_would_harm else words.get(news.condition, words["other"])
+    advice = news.words(language)
+    check = (advice.young_sms if news.spraying_would_harm else advice.sms) or words["other"]
     stop = _stop(news.place.sender, language)
     # One accented name would make an English text cost more than twice as much.
     plain = unaccented or not pack_of(language).accented

@@ -10,9 +10,8 @@ from typing import NamedTuple
 
 import yaml
 
-from paddyrules.conditions import CONDITIONS
 from paddyvision.decoding import SUFFIXES
-from paddyvision.labels import HEALTHY, NOT_CROP, label_for
+from paddyvision.labels import CONDITIONS, HEALTHY, NOT_CROP, label_for
 
 SPLITS = {"train": ("train",), "val": ("val", "valid", "validation"), "test": ("test",)}
 _SPLIT_FOLDERS = {folder for folders in SPLITS.values() for folder in folders}

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from paddyrules.conditions import CONDITIONS, Verdict
+from paddyrules.verdicts import Verdict
 from paddyvision.boxes import suppress
 from paddyvision.decoding import Picture, decode
-from paddyvision.labels import FINDINGS, OTHER
+from paddyvision.labels import CONDITIONS, FINDINGS, OTHER
 from paddyvision.modelfile import OURS, SHIPPED_MODEL, ModelError, ModelFile
 from paddyvision.readers import TILED_LENGTH, PaddyReader, YoloReader
 from paddyvision.results import Box, Result

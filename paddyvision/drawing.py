@@ -4,11 +4,8 @@ from collections.abc import Iterable
 
 from PIL import Image, ImageDraw, ImageFont
 
-from paddyrules.conditions import BACTERIAL_BLIGHT, BROWN_SPOT, LEAF_BLAST, LEAF_FOLDER, condition_name
+from paddyrules.catalogue import condition_colour, condition_name
 from paddyvision.results import Box
-
-# None is green, and all take white text.
-COLOURS = {LEAF_BLAST: "#d11141", BROWN_SPOT: "#0b5ed7", BACTERIAL_BLIGHT: "#8e24aa", LEAF_FOLDER: "#b45309"}
 
 
 def draw_boxes(image: Image.Image, boxes: Iterable[Box], size: tuple[int, int] | None = None) -> Image.Image:
@@ -26,12 +23,12 @@ def draw_boxes(image: Image.Image, boxes: Iterable[Box], size: tuple[int, int] |
             found.box[3] * down,
         )
         pen.rectangle((x0 - 1, y0 - 1, x1 + 1, y1 + 1), outline="white", width=line + 2)
-        pen.rectangle((x0, y0, x1, y1), outline=COLOURS[found.condition], width=line)
+        pen.rectangle((x0, y0, x1, y1), outline=condition_colour(found.condition), width=line)
         if found.condition not in named:  # a name on each of forty spots would hide the leaf
             named.add(found.condition)
             name = condition_name(found.condition)
             width, height = pen.textlength(name, font) + 2 * line, 8 * line
             x, y = max(0, min(x0, drawn.width - width)), max(0, y0 - height)
-            pen.rectangle((x, y, x + width, y + height), fill=COLOURS[found.condition])
+            pen.rectangle((x, y, x + width, y + height), fill=condition_colour(found.condition))
             pen.text((x + line, y), name, fill="white", font=font)
     return drawn

@@ -1,8 +1,9 @@
 """What a photo can be labelled, and how other people's class names map onto that."""
 
-import re
+from paddyrules.catalogue import bare_name, find_condition
 
-from paddyrules.conditions import BACTERIAL_BLIGHT, BROWN_SPOT, CONDITIONS, LEAF_BLAST, LEAF_FOLDER
+# The classes of the shipped model, in the order of its outputs.
+CONDITIONS = ("leaf_blast", "brown_spot", "bacterial_blight", "leaf_folder")
 
 OTHER = "other"
 HEALTHY = "healthy"
@@ -10,10 +11,6 @@ NOT_CROP = "not_crop"
 FINDINGS = (*CONDITIONS, OTHER)
 
 _ALIASES = {
-    LEAF_BLAST: "leafblast blast",
-    BROWN_SPOT: "brownspot brownspots brownleafspot",
-    BACTERIAL_BLIGHT: "bacterialblight bacterialleafblight leafblight blight blb",
-    LEAF_FOLDER: "leaffolder leafroller",
     HEALTHY: "healthy healthyleaf healthyriceleaf normal clear",
     NOT_CROP: "notcrop",
 }
@@ -22,5 +19,5 @@ _LABELS = {alias: label for label, aliases in _ALIASES.items() for alias in alia
 
 def label_for(class_name: str) -> str:
     """Read "Leaf Blast" or "rice-blast" as leaf_blast. A name that is not known is some other damage."""
-    letters = re.sub("[^a-z]", "", class_name.lower())
-    return _LABELS.get(letters.removeprefix("rice"), OTHER)
+    condition = find_condition(name := class_name.strip("0123456789"))
+    return condition if condition in CONDITIONS else _LABELS.get(bare_name(name), OTHER)

@@ -10,8 +10,7 @@ from typing import Any
 import onnxruntime
 from numpy.typing import NDArray
 
-from paddyrules.conditions import CONDITIONS
-from paddyvision.labels import FINDINGS
+from paddyvision.labels import CONDITIONS, FINDINGS
 
 SHIPPED_MODEL = Path(__file__).with_name("paddynet.onnx")
 MAX_MODEL_BYTES = 100 * 1024 * 1024

@@ -9,9 +9,8 @@ import pic_scale
 from numpy.typing import NDArray
 from PIL import Image
 
-from paddyrules.conditions import CONDITIONS
 from paddyvision.boxes import candidates
-from paddyvision.labels import FINDINGS, HEALTHY, NOT_CROP, label_for
+from paddyvision.labels import CONDITIONS, FINDINGS, HEALTHY, NOT_CROP, label_for
 from paddyvision.modelfile import METADATA_KEY, SHIPPED_MODEL, ModelError, ModelFile, Settings
 from paddyvision.results import REASONS
 

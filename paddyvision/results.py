@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from paddyrules.conditions import CONDITIONS, Verdict
-from paddyvision.labels import FINDINGS, NOT_CROP
+from paddyrules.verdicts import Verdict
+from paddyvision.labels import CONDITIONS, FINDINGS, NOT_CROP
 
 REASONS = ("dark", "blank", "blurred", NOT_CROP)
 

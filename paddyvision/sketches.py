@@ -9,7 +9,6 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageDraw, ImageFilter
 
-from paddyrules.conditions import BACTERIAL_BLIGHT, BROWN_SPOT, LEAF_BLAST, LEAF_FOLDER
 from paddyvision.labels import FINDINGS, OTHER
 
 WIDTH, HEIGHT = 480, 360
@@ -130,10 +129,10 @@ def _yellowing(leaf: _Leaf) -> None:
 
 
 _PAINTERS: dict[str, Callable[[_Leaf], None]] = {
-    LEAF_BLAST: _blast,
-    BROWN_SPOT: _brown_spot,
-    BACTERIAL_BLIGHT: _blight,
-    LEAF_FOLDER: _leaf_folder,
+    "leaf_blast": _blast,
+    "brown_spot": _brown_spot,
+    "bacterial_blight": _blight,
+    "leaf_folder": _leaf_folder,
     OTHER: _yellowing,
 }
 

@@ -219,7 +219,7 @@ SPECTACULAR_SETTINGS = {
     "SERVE_INCLUDE_SCHEMA": False,
     "COMPONENT_SPLIT_REQUEST": True,
     "POSTPROCESSING_HOOKS": ["drf_spectacular.hooks.postprocess_schema_enums", "api.schema.add_refusals"],
-    "ENUM_NAME_OVERRIDES": {"ConditionsEnum": "paddyrules.conditions.CONDITIONS"},
+    "ENUM_NAME_OVERRIDES": {"ConditionsEnum": "paddyvision.labels.CONDITIONS"},
 }
 
 EMAIL_CONFIGURED = bool(env.str("EMAIL_URL", ""))

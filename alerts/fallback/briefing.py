@@ -17,9 +17,9 @@ from farm.models.cooperative import Cooperative
 from farm.models.land import Plot
 from farm.models.people import Member
 from farm.models.site import Site
-from paddyrules.conditions import CONDITIONS
 from paddyrules.evidence import WINDOW, Sighting
 from paddyrules.protocol.watch import Standing, Watch
+from paddyvision.labels import CONDITIONS
 
 
 @dataclass(frozen=True)

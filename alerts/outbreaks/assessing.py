@@ -12,8 +12,8 @@ from detection.sightings import sightings
 from farm.access import across_cooperatives, working_for
 from farm.models.changes import ChangedPlot
 from farm.models.cooperative import Cooperative
-from paddyrules.conditions import CONDITIONS
 from paddyrules.evidence import CLOCK_SLACK, WINDOW, Assessment, Sighting, ever_enough, remember
+from paddyvision.labels import CONDITIONS
 
 logger = logging.getLogger(__name__)
 

@@ -12,8 +12,9 @@ from detection.names import CONDITION_LABELS
 from farm.accounts.phone_numbers import as_dialled, parse_number
 from farm.models.land import Field
 from paddyrules.segments import normalise
+from paddyvision.labels import CONDITIONS
 
-PROBLEMS = [*CONDITION_LABELS.items(), (OTHER, _("Something else"))]
+PROBLEMS = [*[(name, CONDITION_LABELS[name]) for name in CONDITIONS], (OTHER, _("Something else"))]
 
 
 class NoteForm(forms.Form):

@@ -13,8 +13,9 @@ class Letter:
 
 
 def advice(news: News, language: str) -> list[str]:
-    words = pack_of(language).advice
-    sentences = [words.get(news.condition), words["young" if news.spraying_would_harm else "ask"]]
+    words = news.words(language)
+    caution = words.young_email if news.spraying_would_harm else ""
+    sentences = [words.email, caution or pack_of(language).advice["ask"]]
     return [sentence for sentence in sentences if sentence]
 
 

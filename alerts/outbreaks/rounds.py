@@ -10,7 +10,7 @@ from alerts.outbreaks import lifecycle, staff
 from alerts.outbreaks.situation import Situation
 from detection.models import DailyTotal
 from farm.access import across_cooperatives, working_for
-from paddyrules.conditions import CONDITIONS
+from paddyvision.labels import CONDITIONS
 
 ESCALATE_AFTER = timedelta(days=1)
 FADE_AFTER = timedelta(days=10)

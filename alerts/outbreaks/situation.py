@@ -14,9 +14,9 @@ from detection.sightings import sightings
 from farm.accounts.phone_numbers import as_dialled
 from farm.models.land import Plot, Season
 from paddyrules import evidence
-from paddyrules.conditions import CONDITIONS
 from paddyrules.evidence import CLOCK_SLACK, WINDOW, Assessment, Closure, Sighting
 from paddyrules.wording import Place, Sender
+from paddyvision.labels import CONDITIONS
 
 # About one crop: the limit for a plot whose harvests nobody records.
 CLOSURES_LAST = timedelta(days=120)

@@ -28,7 +28,7 @@ from detection.models import DailyTotal
 from devices.uptime import uptime
 from farm.models.cooperative import Cooperative
 from farm.models.land import Plot
-from paddyrules.conditions import CONDITIONS
+from paddyvision.labels import CONDITIONS
 
 
 class Harm(NamedTuple):

@@ -17,8 +17,8 @@ from detection.names import CONDITION_LABELS
 from farm.access import across_cooperatives
 from farm.models.cooperative import Cooperative
 from farm.models.land import Plot, Season
-from paddyrules.conditions import CONDITIONS
 from paddyrules.evidence import WINDOW
+from paddyvision.labels import CONDITIONS
 
 RECENT_DAYS = WINDOW.days
 # One dark picture at dawn does not undo yesterday's good ones.
@@ -29,7 +29,7 @@ COUNTS = ("photos", "usable", "suspected", "other", *CONDITIONS)
 class State(models.TextChoices):
     OUTBREAK = "outbreak", _("Outbreak")
     SUSPECTED = "suspected", _("Suspected")
-    OTHER = "other", _("Other damage")
+    OTHER = "other", _("Damage, not named")
     CLEAR = "clear", _("Nothing seen")
     UNUSABLE = "unusable", _("No usable photos")
     STALE = "stale", _("Not seen lately")

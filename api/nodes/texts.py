@@ -18,8 +18,8 @@ from alerts.outbox.modems import lease_text, report_outcome
 from api.nodes.base import DONE, NOT_FOUND, REFUSALS, JsonNodeView, read
 from devices.activity import note_contact
 from farm.models.land import Plot
-from paddyrules.conditions import CONDITIONS
 from paddyrules.keys import Topic, outbreak_key
+from paddyvision.labels import CONDITIONS
 
 OUTCOMES = ["sent", "failed", "unknown"]
 

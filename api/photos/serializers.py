@@ -5,7 +5,8 @@ from django.utils import timezone
 from rest_framework import serializers
 
 from detection.models import Photo
-from paddyrules.conditions import CONDITIONS, Verdict
+from paddyrules.verdicts import Verdict
+from paddyvision.labels import CONDITIONS
 
 
 class CaptureTimeField(serializers.DateTimeField):

@@ -11,7 +11,8 @@ from django_filters import rest_framework as filters
 from alerts.models import messages
 from alerts.models.outbreaks import OTHER, Outbreak, Visit
 from alerts.overview.periods import DayField
-from paddyrules.conditions import CONDITIONS, Verdict
+from paddyrules.verdicts import Verdict
+from paddyvision.labels import CONDITIONS
 
 DAY = timedelta(days=1)
 

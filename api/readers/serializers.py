@@ -23,7 +23,8 @@ from alerts.overview.responses import response
 from alerts.overview.states import State
 from detection.models import Photo
 from devices import fleet
-from paddyrules.conditions import CONDITIONS, Verdict
+from paddyrules.verdicts import Verdict
+from paddyvision.labels import CONDITIONS
 
 Serializer = serializers.Serializer[Any]
 

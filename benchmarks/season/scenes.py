@@ -9,9 +9,9 @@ from pathlib import Path
 from PIL import Image, ImageEnhance
 from tqdm import tqdm
 
-from paddyrules.conditions import CONDITIONS
 from paddyrules.evidence import strength
 from paddyvision.detector import Detector
+from paddyvision.labels import CONDITIONS
 
 HEALTHY = "healthy"
 SOURCES = ("canopy", "leaves")

@@ -26,7 +26,7 @@ from farm.access import MemberRequest, requires
 from farm.models.land import Field, Plot
 from farm.models.people import Right
 from farm.weather import risk
-from paddyrules.conditions import CONDITIONS
+from paddyvision.labels import CONDITIONS
 
 REPLAY_DAYS = 180
 WEATHER_LAYERS = {f"weather-{condition}": condition for condition in risk.CONDITIONS}
@@ -58,7 +58,7 @@ def page(request: MemberRequest) -> HttpResponse:
         "days": [(day.isoformat(), date_format(day)) for day in days],
         "last_day": span,
         "fields": list(Field.objects.values_list("pk", "name")),
-        "conditions": CONDITION_LABELS.items(),
+        "conditions": [(name, CONDITION_LABELS[name]) for name in CONDITIONS],
         "weather_layers": [(key, CONDITION_LABELS[name]) for key, name in WEATHER_LAYERS.items()],
         "states": STATES.values(),
         "levels": WEATHER.values(),

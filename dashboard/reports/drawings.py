@@ -19,6 +19,7 @@ from dashboard.legend import STATES, Look, counted
 from dashboard.sketches import Frame, Shape
 from detection.names import CONDITION_LABELS
 from farm.models.land import Plot
+from paddyvision.labels import CONDITIONS
 
 FONT, BOLD = "BeVietnamPro-Regular", "BeVietnamPro-SemiBold"
 for _name in (FONT, BOLD):
@@ -121,9 +122,9 @@ def buckets(figures: Figures) -> tuple[int, list[Bucket]]:
 
 def charts(points: list[Bucket], width: float, height: float) -> Iterator[shapes.Drawing]:
     """One for each condition, all to one scale."""
-    highest = max(point.photos.share(name) or 0 for point in points for name in CONDITION_LABELS)
+    highest = max(point.photos.share(name) or 0 for point in points for name in CONDITIONS)
     top = next(step for step in (10, 20, 40, 60, 80, 100) if step >= 100 * highest)
-    for name in CONDITION_LABELS:
+    for name in CONDITIONS:
         yield _chart(name, points, top, width, height)
 
 

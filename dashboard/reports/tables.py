@@ -14,6 +14,7 @@ from alerts.overview.figures import Figures
 from alerts.overview.responses import response
 from detection.names import CONDITION_LABELS
 from devices.models.nodes import Node
+from paddyvision.labels import CONDITIONS
 
 Row = Sequence[Any]
 
@@ -33,7 +34,13 @@ def _percent(share: float | None) -> float | None:
 
 
 def _photo_headings() -> list[str]:
-    return [_("Photos"), _("Usable"), _("Suspected"), _("Other damage"), *map(str, CONDITION_LABELS.values())]
+    return [
+        _("Photos"),
+        _("Usable"),
+        _("Suspected"),
+        _("Damage, not named"),
+        *(str(CONDITION_LABELS[name]) for name in CONDITIONS),
+    ]
 
 
 def summary(figures: Figures) -> Iterator[Row]:
@@ -79,7 +86,7 @@ def conditions(figures: Figures) -> Iterator[Row]:
         _("Percent of usable photos"),
     )
     for name, harm in figures.harm_by_condition.items():
-        if name in CONDITION_LABELS:
+        if name in CONDITIONS:
             yield str(CONDITION_LABELS[name]), *harm, _percent(figures.photos.share(name))
         elif harm.outbreaks:
             yield _("Other problems"), *harm, None

@@ -11,9 +11,9 @@ from django.templatetags.static import static
 from django.urls import reverse
 from django.utils import translation
 
-from dashboard.guide.entries import ENTRIES
+from dashboard.guide.entries import entries
 from dashboard.scout.wording import WORDS
-from paddyrules.conditions import LANGUAGES
+from paddyrules.languages import LANGUAGES
 
 STATIC = Path(__file__).parents[1] / "static"
 STYLES = ["vendor/bootstrap-5.3.9/bootstrap.min.css", "site.css", "detection/photos.css", "scout/scout.css"]
@@ -30,7 +30,7 @@ RUNTIME = "vendor/onnxruntime-web-1.31.1/ort-wasm-simd-threaded.wasm.gzip"
 def page(language: str) -> str:
     app = reverse("scout:app")
     with translation.override(language):
-        names = {f"name_{condition}": entry.name for condition, entry in ENTRIES.items()}
+        names = {f"name_{condition}": entry.name for condition, entry in entries().items()}
         settings = {
             "words": WORDS | names,
             "runtime": _runtime(),
@@ -41,7 +41,7 @@ def page(language: str) -> str:
                 "serviceWorker": reverse("scout:service-worker"),
             },
         }
-        context = {"page": settings, "entries": ENTRIES.values(), "styles": STYLES}
+        context = {"page": settings, "entries": entries().values(), "styles": STYLES}
         return render_to_string("scout/app.html", context)
 
 

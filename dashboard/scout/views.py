@@ -14,7 +14,7 @@ from django.views.decorators.http import require_safe
 from dashboard.scout import shell
 from farm.access import MemberRequest, public, requires
 from farm.models.people import Right
-from paddyrules.conditions import LANGUAGES
+from paddyrules.languages import LANGUAGES
 
 
 @requires(Right.SCOUT)

@@ -70,7 +70,7 @@ _WALK = {
 
 _PHOTOS = {
     "verdict_suspected": _("Suspected: %(conditions)s"),
-    "verdict_other": _("Other damage"),
+    "verdict_other": _("Damage, not named"),
     "verdict_clear": _("Nothing seen"),
     "verdict_unusable": _("Unusable"),
     "verdict_failed": _("Could not be read"),

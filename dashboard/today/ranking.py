@@ -20,7 +20,8 @@ from detection.models import DailyTotal, Photo
 from detection.models.photos import photos_by_plot
 from detection.names import CONDITION_LABELS
 from farm.models.land import Plot
-from paddyrules.conditions import CONDITIONS, Verdict
+from paddyrules.verdicts import Verdict
+from paddyvision.labels import CONDITIONS
 
 REVISIT_DAYS = 3
 # A camera goes on misreading the same scene. Anything new opens an outbreak, which is always listed.

@@ -25,6 +25,7 @@ from farm.land.growth import stage_on
 from farm.models.cooperative import Cooperative
 from farm.models.land import Field, Plot
 from farm.weather.risk import OUTLOOK_DAYS, DayRisk, needs_credit, plot_risk
+from paddyvision.labels import CONDITIONS
 
 Place = Plot | Field | None
 
@@ -79,7 +80,7 @@ def trend(cooperative: Cooperative, place: Place, span: Span) -> dict[str, Any]:
                     _percent(risks[day].favourability.get(name)) if day in risks else None for day in days
                 ],
             }
-            for name in CONDITION_LABELS
+            for name in CONDITIONS
         },
     }
     return {
@@ -88,7 +89,7 @@ def trend(cooperative: Cooperative, place: Place, span: Span) -> dict[str, Any]:
         "has_usable": any(tally.usable for tally in now),
         "panels": [
             (name, label, _percent(week.share(name)), _percent(week_before.share(name)))
-            for name, label in CONDITION_LABELS.items()
+            for name, label in [(name, CONDITION_LABELS[name]) for name in CONDITIONS]
         ],
         "by_day": list(reversed(seen.items())),
         "has_chart": bool(seen or risks or outbreaks or logged),

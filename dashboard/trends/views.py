@@ -25,7 +25,7 @@ from farm.land.growth import crop_age, stage_on
 from farm.models.land import Field, Plot, Season
 from farm.models.people import Right
 from farm.weather import risk
-from paddyrules.conditions import Verdict
+from paddyrules.verdicts import Verdict
 
 PHOTOS_SHOWN = 7
 FINDINGS_SHOWN_FOR = timedelta(days=30)

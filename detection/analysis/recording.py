@@ -16,8 +16,9 @@ from devices.models.nodes import Node
 from farm.background.leases import held
 from farm.changes import mark_changed
 from farm.models.cooperative import Cooperative
-from paddyrules.conditions import CONDITIONS, Verdict
 from paddyrules.evidence import strength
+from paddyrules.verdicts import Verdict
+from paddyvision.labels import CONDITIONS
 from paddyvision.results import Result
 
 # The share of its threshold from which a score is worth a person's look.

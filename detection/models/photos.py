@@ -13,7 +13,7 @@ from farm.access import across_cooperatives
 from farm.models.base import Leased, TenantManager, TenantModel
 from farm.models.land import Plot
 from farm.models.people import User
-from paddyrules.conditions import CONDITIONS
+from paddyvision.labels import CONDITIONS
 
 VERDICTS = [(str(verdict), label) for verdict, label in VERDICT_LABELS.items()]
 

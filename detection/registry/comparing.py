@@ -20,8 +20,8 @@ from farm.access import across_cooperatives, working_for
 from farm.background.leases import claim, held
 from farm.background.wakeups import wake
 from farm.models.cooperative import Cooperative
-from paddyrules.conditions import CONDITIONS
 from paddyvision.decoding import PhotoError
+from paddyvision.labels import CONDITIONS
 
 JOB = "photos.compare"
 MOST_PHOTOS = 500
@@ -102,7 +102,7 @@ def score(answers: list[dict[str, Any]]) -> list[Row]:
 
     baseline, candidate = (sum(answer[side] == answer["truth"] for answer in answers) for side in SIDES)
     rows = [Row(_("Same answer as the reviewer"), len(answers), baseline, candidate)]
-    for condition, name in CONDITION_LABELS.items():
+    for condition, name in [(name, CONDITION_LABELS[name]) for name in CONDITIONS]:
         showing = [answer for answer in answers if condition in answer["truth"]]
         baseline, candidate = (sum(condition in answer[side] for answer in showing) for side in SIDES)
         rows.append(Row(_("%(condition)s found") % {"condition": name}, len(showing), baseline, candidate))

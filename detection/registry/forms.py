@@ -10,7 +10,8 @@ from detection.forms import DayField
 from detection.models import ModelVersion
 from detection.names import CONDITION_LABELS, VERDICT_LABELS
 from detection.registry import versions
-from paddyrules.conditions import Verdict
+from paddyrules.verdicts import Verdict
+from paddyvision.labels import CONDITIONS
 from paddyvision.modelfile import MAX_MODEL_BYTES
 
 
@@ -33,7 +34,11 @@ class VersionForm(forms.Form):
 class ClassMapForm(forms.Form):
     def __init__(self, *args: Any, version: ModelVersion, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        meanings = [("", _("Ignore it")), *CONDITION_LABELS.items(), ("other", VERDICT_LABELS[Verdict.OTHER])]
+        meanings = [
+            ("", _("Ignore it")),
+            *[(name, CONDITION_LABELS[name]) for name in CONDITIONS],
+            ("other", VERDICT_LABELS[Verdict.OTHER]),
+        ]
         for index, (name, guess) in enumerate(version.classes):
             initial = (version.class_map or {}).get(name, guess)
             self.fields[f"class_{index}"] = forms.ChoiceField(

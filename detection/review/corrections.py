@@ -16,7 +16,8 @@ from detection.totals import lock_plots, recount
 from farm.changes import log, mark_changed
 from farm.models.land import Plot
 from farm.models.people import Member, Right
-from paddyrules.conditions import CONDITIONS, Verdict
+from paddyrules.verdicts import Verdict
+from paddyvision.labels import CONDITIONS
 
 
 @contextmanager

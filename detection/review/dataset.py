@@ -9,8 +9,9 @@ import yaml
 from detection import pictures
 from detection.models import Photo
 from detection.models.photos import PhotoQuerySet
-from paddyrules.conditions import CONDITIONS, Verdict
+from paddyrules.verdicts import Verdict
 from paddyvision.decoding import PhotoError
+from paddyvision.labels import CONDITIONS
 
 ROOT = "reviewed"
 LONGEST = 1280

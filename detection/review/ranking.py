@@ -14,8 +14,8 @@ from detection.models import Photo, Review
 from detection.models.photos import PhotoQuerySet
 from detection.names import CONDITION_LABELS, VERDICT_LABELS
 from farm.models.land import Plot
-from paddyrules.conditions import Verdict
 from paddyrules.evidence import WINDOW
+from paddyrules.verdicts import Verdict
 
 HORIZON = timedelta(days=30)
 # Nobody reviews more in one sitting, and each review lets another in.
@@ -86,7 +86,7 @@ class Agreement:
 def agreement() -> tuple[Agreement, list[Agreement]]:
     """In all, and for each answer that the model can give."""
     overall = Agreement(_("All photos"))
-    labels = CONDITION_LABELS | {
+    labels = dict(CONDITION_LABELS) | {
         key: label for key, label in VERDICT_LABELS.items() if key != Verdict.SUSPECTED
     }
     rows = {key: Agreement(label) for key, label in labels.items()}

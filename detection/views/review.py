@@ -18,6 +18,7 @@ from detection.names import CONDITION_LABELS
 from detection.review import corrections, dataset, ranking
 from farm.access import MemberRequest, requires
 from farm.models.people import Right
+from paddyvision.labels import CONDITIONS
 
 
 class PlaceForm(PlotForm):
@@ -41,14 +42,14 @@ def _queue_url(request: MemberRequest, **changes: Any) -> str:
 def _editor(photo: Photo) -> dict[str, Any]:
     return {
         "photo": photo,
-        "conditions": CONDITION_LABELS.items(),
+        "conditions": [(name, CONDITION_LABELS[name]) for name in CONDITIONS],
         "editor": {
             "size": [photo.width, photo.height],
             "boxes": [
                 {"condition": found["condition"], "box": list(map(round, found["box"]))}
                 for found in photo.boxes
             ],
-            "labels": CONDITION_LABELS,
+            "labels": dict(CONDITION_LABELS),
         },
     }
 

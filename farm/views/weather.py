@@ -24,7 +24,7 @@ from farm.weather import openmeteo
 from farm.weather.outlook import Crop, outlook
 from farm.weather.risk import CONDITIONS, Level, level, needs_credit
 from farm.weather.store import save_days
-from paddyrules.conditions import condition_name
+from paddyrules.catalogue import condition_name
 
 DAYS_LISTED = timedelta(days=7)
 

@@ -1,13 +1,16 @@
 """EPIRICE (Savary and others, 2012, doi:10.1016/j.cropro.2011.11.009).
 
-The paper prints 25 °C as the optimum for blast. That is a misprint for 20 °C, which is used here.
+Each disease's parameters are in its catalogue entry.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
+from typing import Any
 
 import numpy as np
+
+from paddyrules.catalogue import CATALOGUE
 
 LAST_AGE = 120
 WET_HUMIDITY = 90
@@ -50,47 +53,12 @@ class Disease:
     by_age: Curve
 
 
-DISEASES = {
-    "leaf_blast": Disease(
-        onset_day=15,
-        first_sites=600,
-        most_sites=30_000,
-        best_rate=1.14,
-        latent_days=5,
-        infectious_days=20,
-        aggregation=1,
-        by_temperature=Curve(range(10, 46, 5), (0, 0.5, 1, 0.6, 0.2, 0.05, 0.01, 0)),
-        by_age=Curve(
-            (*range(0, 91, 5), LAST_AGE),
-            (
-                *(1, 1, 1, 0.9, 0.8, 0.7, 0.64, 0.59, 0.53, 0.43),
-                *(0.32, 0.22, 0.16, 0.09, 0.03, 0.02, 0.02, 0.02, 0.01, 0.01),
-            ),
-        ),
-    ),
-    "brown_spot": Disease(
-        onset_day=20,
-        first_sites=600,
-        most_sites=100_000,
-        best_rate=0.61,
-        latent_days=6,
-        infectious_days=19,
-        aggregation=1,
-        by_temperature=Curve(range(15, 41, 5), (0, 0.06, 1, 0.85, 0.16, 0)),
-        by_age=Curve(range(0, 121, 20), (0.35, 0.35, 0.35, 0.47, 0.59, 0.71, 1)),
-    ),
-    "bacterial_blight": Disease(
-        onset_day=20,
-        first_sites=100,
-        most_sites=3_200,
-        best_rate=0.87,
-        latent_days=5,
-        infectious_days=30,
-        aggregation=4,
-        by_temperature=Curve(range(16, 41, 3), (0, 0.29, 0.44, 0.9, 0.9, 1, 0.88, 0.01, 0)),
-        by_age=Curve((*range(0, 61, 10), LAST_AGE), (1, 1, 1, 0.9, 0.62, 0.43, 0.41, 0.41)),
-    ),
-}
+def _disease(entry: Mapping[str, Any]) -> Disease:
+    curves = {name: Curve(**entry[name]) for name in ("by_temperature", "by_age")}
+    return Disease(**{**entry, **curves})
+
+
+DISEASES = {key: _disease(entry.epirice) for key, entry in CATALOGUE.items() if entry.epirice}
 
 
 def favourability(disease: Disease, age: int, weather: DailyWeather) -> float:

@@ -12,10 +12,10 @@ from paddynode.clock import Clock, Stamp
 from paddynode.disk import Store
 from paddynode.spool.photos import Spool
 from paddynode.timers import Timer
-from paddyrules.conditions import Verdict
 from paddyrules.protocol.daylight import is_daylight
 from paddyrules.protocol.faults import Fault
 from paddyrules.protocol.settings import Settings
+from paddyrules.verdicts import Verdict
 from paddyvision.decoding import PhotoError, inspect
 
 log = logging.getLogger(__name__)

@@ -5,7 +5,7 @@ import logging
 from paddynode.clock import Clock
 from paddynode.spool.photos import Entry, Spool
 from paddynode.uplink.client import Rejected, Uplink, UplinkError
-from paddyrules.conditions import Verdict
+from paddyrules.verdicts import Verdict
 
 log = logging.getLogger(__name__)
 

@@ -7,6 +7,7 @@ import re
 from pathlib import Path
 
 from paddyrules.catalogue.entries import Condition, read_entry
+from paddyrules.languages import SOURCE_LANGUAGE
 from paddyrules.segments import unaccent
 
 _FILES = sorted((Path(__file__).parent / "conditions").glob("*.toml"))
@@ -16,7 +17,7 @@ CATALOGUE: dict[str, Condition] = {
 }
 
 
-def condition_name(key: str, language: str = "en") -> str:
+def condition_name(key: str, language: str = SOURCE_LANGUAGE) -> str:
     """The name in lower case, as it stands inside a sentence."""
     return CATALOGUE[key].say(language).name
 

@@ -5,17 +5,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
+
+from paddyrules.languages import SOURCE_LANGUAGE, in_language
 
 STAGES = ("seedling", "tillering", "booting", "flowering", "ripening")
 GRADES = (1, 3, 5, 7, 9)
-
-T = TypeVar("T")
-
-
-def in_language(texts: Mapping[str, T], language: str) -> T:
-    """English stands in for a language that an entry does not have."""
-    return texts.get(language) or texts["en"]
 
 
 class Unit(StrEnum):
@@ -52,7 +47,7 @@ class Count:
     grades: str = ""  # the scale that affected parts are graded on: "leaf", "sheath" or none
     sample: int | None = None  # how many are examined at a point, where the method fixes that
     thresholds: Mapping[str, float] = field(default_factory=dict)  # by stage
-    source: Mapping[str, str] = field(default_factory=lambda: {"en": ""})
+    source: Mapping[str, str] = field(default_factory=lambda: {SOURCE_LANGUAGE: ""})
 
 
 @dataclass(frozen=True)

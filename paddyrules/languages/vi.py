@@ -18,7 +18,7 @@ PACK = Pack(
     plot_word="thửa",
     verdicts={
         "suspected": "nghi nhiễm",
-        "other": "tổn thương khác",
+        "other": "tổn thương chưa rõ loại",
         "clear": "không thấy gì",
         "unusable": "ảnh không dùng được",
     },
@@ -29,12 +29,6 @@ PACK = Pack(
         "correction": "{sender}: Đính chính, tin {problem} về thửa {plot} là nhầm. Xin lỗi bà con. {stop}",
         "review": "{sender}: Thửa {plot} nghi bị {problem}. Camera mất mạng, chưa báo bà con. Hãy thăm đồng",
         "broadcast": "{sender}: {message} {stop}",
-        "leaf_blast": "Hãy tìm vết hình thoi trên lá",
-        "brown_spot": "Hãy tìm đốm tròn nâu trên lá",
-        "bacterial_blight": "Hãy tìm sọc vàng từ chóp lá",
-        "leaf_folder": "Hãy tìm lá cuốn, vệt trắng",
-        # Without accents "đừng phun" (do not spray) reads like "dùng phun" (use a spray); "không" is safe.
-        "young": "Tìm lá cuốn. Lúa non không phun thuốc",
         "other": "Hãy thăm ruộng",
         "text": "Hủy: nhắn HUY tới {number}",
         "call": "Hủy tin: gọi {number}",
@@ -72,11 +66,6 @@ PACK = Pack(
         ),
     },
     advice={
-        "leaf_blast": "Hãy tìm trên lá các vết hình thoi, giữa màu xám, viền màu nâu.",
-        "brown_spot": "Hãy tìm trên lá các đốm tròn màu nâu, thường có quầng vàng.",
-        "bacterial_blight": "Hãy tìm các sọc vàng gợn sóng chạy từ chóp lá xuống.",
-        "leaf_folder": "Hãy tìm lá bị cuốn dọc, có vệt trắng và sâu non bên trong.",
-        "young": "Không phun thuốc trừ sâu cuốn lá cho lúa non. Lúa tự hồi phục, thuốc diệt cả thiên địch.",
         "ask": "Hãy hỏi hợp tác xã hoặc cán bộ khuyến nông trước khi dùng bất kỳ loại thuốc nào.",
         "link": "Tin mới nhất về cảnh báo này: {link}",
     },

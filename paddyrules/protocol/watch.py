@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta
 from typing import Any, Self
 
-from paddyrules.conditions import CONDITIONS
+from paddyrules.catalogue import CATALOGUE
 from paddyrules.evidence import WINDOW, Closure, Sighting, assess, ever_enough
 from paddyrules.keys import Topic, outbreak_key
 from paddyrules.policy import Policy
@@ -97,7 +97,7 @@ class Watch:
         at_server = [*self.sightings, *(sighting for sighting in own if sighting.photo in maybe_uploaded)]
         topic = Topic.REVIEW if self.policy.review_first else Topic.ALERT
         found = []
-        for condition in CONDITIONS:
+        for condition in CATALOGUE:
             standing = self.standings.get(condition, Standing())
             terms: dict[str, Any] = {
                 "zone": self.policy.zone,

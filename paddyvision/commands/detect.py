@@ -5,7 +5,8 @@ from pathlib import Path
 
 import click
 
-from paddyrules.conditions import condition_name, verdict_name
+from paddyrules.catalogue import condition_name
+from paddyrules.languages import verdict_name
 from paddyvision.datasets import photos_under
 from paddyvision.decoding import PhotoError, decode
 from paddyvision.detector import Detector, ModelError

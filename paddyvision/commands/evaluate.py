@@ -17,7 +17,7 @@ _HEADLINES = {
     "mean_recall": "Mean recall",
     "healthy_suspected": "Healthy photos called suspected",
     "healthy_other": "Healthy photos called other damage",
-    "other_suspected": "Other damage called suspected",
+    "other_suspected": "Damage, not named called suspected",
     "rice_unusable": "Rice photos called unusable",
     "not_crop_unusable": "Non-crop photos called unusable",
 }

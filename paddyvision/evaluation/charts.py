@@ -7,12 +7,13 @@ import numpy as np
 from matplotlib.figure import Figure
 from PIL import Image, ImageDraw
 
-from paddyrules.conditions import CONDITIONS
+from paddyrules.catalogue import condition_colour
 from paddyvision.decoding import decode
-from paddyvision.drawing import COLOURS, draw_boxes
+from paddyvision.drawing import draw_boxes
 from paddyvision.evaluation.lesions import RECALLS, LesionScores
 from paddyvision.evaluation.trials import Trial
 from paddyvision.evaluation.verdicts import ANSWERS, LABELS, confusion, labels_of, said, wrongness
+from paddyvision.labels import CONDITIONS
 
 _CELL, _CAPTION, _COLUMNS, _MISTAKES = 320, 56, 6, 24
 
@@ -29,10 +30,10 @@ def save_curves(trials: Sequence[Trial], lesions: LesionScores, path: Path) -> N
         hits = np.cumsum([name in trial.example.labels for trial in ranked])
         if hits[-1]:
             panels[0].plot(
-                hits / hits[-1], hits / np.arange(1, len(hits) + 1), color=COLOURS[name], label=words
+                hits / hits[-1], hits / np.arange(1, len(hits) + 1), color=condition_colour(name), label=words
             )
         if name in lesions.rankings:
-            panels[1].plot(RECALLS, lesions.rankings[name].curve(), color=COLOURS[name], label=words)
+            panels[1].plot(RECALLS, lesions.rankings[name].curve(), color=condition_colour(name), label=words)
     for panel, title in zip(panels, ("Whole photos", "Boxes, at IoU 0.5"), strict=False):
         panel.set(title=title, xlabel="Recall", ylabel="Precision", xlim=(0, 1.01), ylim=(0, 1.01))
         if panel.lines:

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from paddyrules.conditions import CONDITIONS
 from paddyvision.boxes import overlaps
 from paddyvision.evaluation.trials import Counts, Estimate, Trial, bootstrap
+from paddyvision.labels import CONDITIONS
 
 IOUS = np.linspace(0.5, 0.95, 10)
 RECALLS = np.linspace(0, 1, 101)

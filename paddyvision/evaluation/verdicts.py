@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from paddyrules.conditions import CONDITIONS, Verdict
+from paddyrules.verdicts import Verdict
 from paddyvision.evaluation.trials import Counts, Estimate, Trial, bootstrap, share
-from paddyvision.labels import FINDINGS, HEALTHY, NOT_CROP, OTHER
+from paddyvision.labels import CONDITIONS, FINDINGS, HEALTHY, NOT_CROP, OTHER
 from paddyvision.results import Result
 
 LABELS = (*FINDINGS, HEALTHY, NOT_CROP)

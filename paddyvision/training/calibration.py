@@ -11,13 +11,12 @@ from numpy.typing import NDArray
 from PIL import Image
 from torch import nn
 
-from paddyrules.conditions import CONDITIONS
 from paddyvision.datasets import DatasetError, Example
 from paddyvision.decoding import PhotoError, decode
 from paddyvision.detector import Detector
 from paddyvision.evaluation.lesions import LesionScores
 from paddyvision.evaluation.trials import run_trials
-from paddyvision.labels import FINDINGS, NOT_CROP
+from paddyvision.labels import CONDITIONS, FINDINGS, NOT_CROP
 from paddyvision.readers import overview_size
 from paddyvision.training.cutouts import cut_out
 from paddyvision.training.deployed import DETAIL, Calibration, Deployed

@@ -6,8 +6,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from paddyrules.conditions import CONDITIONS
-from paddyvision.labels import FINDINGS
+from paddyvision.labels import CONDITIONS, FINDINGS
 from paddyvision.training.heads import Prediction, gather
 from paddyvision.training.paddynet import PaddyNet
 

@@ -10,8 +10,7 @@ import onnx
 import torch
 from torch import nn
 
-from paddyrules.conditions import CONDITIONS
-from paddyvision.labels import FINDINGS
+from paddyvision.labels import CONDITIONS, FINDINGS
 from paddyvision.modelfile import FORMAT, METADATA_KEY, ModelError, ModelFile
 from paddyvision.sketches import sketch
 from paddyvision.training.deployed import DETAIL, OUTPUTS, OVERLAP, Calibration, Deployed

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from paddyrules.conditions import CONDITIONS
+from paddyvision.labels import CONDITIONS
 from paddyvision.training.assignment import assign
 from paddyvision.training.boxlosses import box_loss
 from paddyvision.training.canvas import ABSENT, PRESENT

@@ -14,7 +14,7 @@ import pnnx
 import torch
 from torch import Tensor, nn
 
-from paddyrules.conditions import CONDITIONS
+from paddyvision.labels import CONDITIONS
 from paddyvision.modelfile import ModelError
 from paddyvision.sketches import sketch
 from paddyvision.training.deployed import Calibration

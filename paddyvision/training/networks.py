@@ -9,7 +9,7 @@ import onnx
 import torch
 from torch import Tensor, nn
 
-from paddyrules.conditions import CONDITIONS
+from paddyvision.labels import CONDITIONS
 from paddyvision.modelfile import METADATA_KEY, OURS, ModelError, ModelFile, read_model
 from paddyvision.training.deployed import DETAIL, Calibration
 from paddyvision.training.paddynet import PaddyNet

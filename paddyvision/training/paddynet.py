@@ -5,8 +5,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from paddyrules.conditions import CONDITIONS
-from paddyvision.labels import FINDINGS
+from paddyvision.labels import CONDITIONS, FINDINGS
 from paddyvision.training.heads import Maps, Prediction, conv, gather, score_layer
 
 BACKBONE = "mobilenetv4_conv_small.e2400_r224_in1k"

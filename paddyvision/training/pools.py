@@ -8,10 +8,9 @@ import numpy as np
 from numpy.random import Generator
 from PIL import Image
 
-from paddyrules.conditions import BROWN_SPOT, CONDITIONS, LEAF_BLAST
 from paddyvision.datasets import DatasetError, Example
 from paddyvision.decoding import PhotoError, decode
-from paddyvision.labels import FINDINGS, NOT_CROP
+from paddyvision.labels import CONDITIONS, FINDINGS, NOT_CROP
 from paddyvision.sketches import sketch_with_lesions
 from paddyvision.training.canvas import Source
 from paddyvision.training.cutouts import Cutout, cut_out
@@ -87,7 +86,7 @@ def _few_spots(example: Example) -> bool:
     """Whether the boxes probably hold all the damage: blight and leaf folder run on past theirs."""
     boxes = example.boxes or ()
     area = sum((box.x1 - box.x0) * (box.y1 - box.y0) for box in boxes)
-    return 0 < len(boxes) <= 4 and area < 0.1 and example.labels <= {LEAF_BLAST, BROWN_SPOT}
+    return 0 < len(boxes) <= 4 and area < 0.1 and example.labels <= {"leaf_blast", "brown_spot"}
 
 
 @lru_cache(_SKETCHES)

@@ -17,7 +17,7 @@ from detection.review.corrections import save_review
 from devices.models.nodes import Placement
 from farm.models.land import Plot
 from farm.models.people import Member
-from paddyrules.conditions import BACTERIAL_BLIGHT, BROWN_SPOT, LEAF_BLAST, LEAF_FOLDER, Verdict
+from paddyrules.verdicts import Verdict
 from paddyvision.decoding import PhotoError
 from paddywatch.demo.land import HISTORY_DAYS, SPARE_NODE
 from paddywatch.demo.pictures import Pictures
@@ -26,13 +26,13 @@ logger = logging.getLogger(__name__)
 
 # A plot's condition, and how many days ago it began. Blast spreads outwards from A2.
 STORY = {
-    "A2": (LEAF_BLAST, 13),
-    "B2": (LEAF_BLAST, 8),
-    "B3": (LEAF_BLAST, 4),
-    "A3": (LEAF_BLAST, 6),
-    "C5": (BROWN_SPOT, 5),
-    "D2": (BACTERIAL_BLIGHT, 0),
-    "D4": (LEAF_FOLDER, 6),
+    "A2": ("leaf_blast", 13),
+    "B2": ("leaf_blast", 8),
+    "B3": ("leaf_blast", 4),
+    "A3": ("leaf_blast", 6),
+    "C5": ("brown_spot", 5),
+    "D2": ("bacterial_blight", 0),
+    "D4": ("leaf_folder", 6),
 }
 NEVER_SCOUTED = ("A6", "C1", "D1")
 NOT_SCOUTED_LATELY = ("B6", "D5")
@@ -111,7 +111,7 @@ def act_as_manager(admin: Member, truths: dict[UUID, str | None]) -> None:
         conditions = [truth] if (truth := truths[photo.uuid]) else []
         save_review(photo, admin, Verdict.SUSPECTED if truth else Verdict.CLEAR, conditions, None)
     first = Outbreak.objects.filter(
-        plot__code="A2", condition=LEAF_BLAST, closed_at=None, visits=None
+        plot__code="A2", condition="leaf_blast", closed_at=None, visits=None
     ).first()
     if first:
         today = admin.cooperative.today()

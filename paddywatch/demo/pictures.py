@@ -9,8 +9,8 @@ from typing import Protocol
 import click
 
 from detection.models import Photo
-from paddyrules.conditions import CONDITIONS
 from paddyvision.decoding import SUFFIXES
+from paddyvision.labels import CONDITIONS
 from paddyvision.sketches import sketch_jpeg
 
 HEALTHY = "healthy"

@@ -19,7 +19,7 @@ from devices.registration import roll_token, trust
 from paddynode.disk import Store, write_durably
 from paddynode.modem.emulator import Text
 from paddynode.simulation import SimulatedNode
-from paddyrules.conditions import CONDITIONS
+from paddyvision.labels import CONDITIONS
 from paddyvision.sketches import sketch_jpeg
 from paddywatch.demo.land import SIMULATED_NODE
 

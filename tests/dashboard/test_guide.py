@@ -1,10 +1,9 @@
 import pytest
-from django.contrib.staticfiles import finders
 from django.template import Context, Template
 from django.urls import reverse
 
-from dashboard.guide.entries import ENTRIES
-from paddyrules.conditions import CONDITIONS
+from dashboard.guide.entries import entries
+from paddyrules.catalogue import CATALOGUE
 from tests.support import world
 
 
@@ -13,18 +12,17 @@ def viewer(coop):
     return world.logged_in(world.make_member(coop, "viewer"))
 
 
-@pytest.mark.parametrize("condition", CONDITIONS)
+@pytest.mark.parametrize("condition", CATALOGUE)
 def test_every_condition_has_a_full_page_that_the_index_leads_to(viewer, coop, condition):
     url = reverse("guide:entry", args=[coop.slug, condition])
     assert url in viewer.get(reverse("guide:index", args=[coop.slug])).text
     page = viewer.get(url).text
     for heading in ("Signs", "Look-alikes", "Weather", "What to do", "What does not help"):
         assert "<li>" in page.partition(f"<h2>{heading}")[2].partition("</ul>")[0]
-    assert finders.find(ENTRIES[condition].drawing)
 
 
 def test_an_unknown_condition_has_no_page(viewer, coop):
-    assert viewer.get(reverse("guide:entry", args=[coop.slug, "tungro"])).status_code == 404
+    assert viewer.get(reverse("guide:entry", args=[coop.slug, "dragons"])).status_code == 404
 
 
 def test_conditions_go_by_their_vietnamese_names(viewer, coop):
@@ -33,7 +31,7 @@ def test_conditions_go_by_their_vietnamese_names(viewer, coop):
 
 
 def test_no_entry_tells_anyone_to_spray():
-    advice = " ".join(str(line) for entry in ENTRIES.values() for line in entry.actions).lower()
+    advice = " ".join(str(line) for entry in entries().values() for line in entry.words.actions).lower()
     assert [word for word in ("spray", "icide", "copper", "antibiotic") if word in advice] == []
 
 

@@ -4,7 +4,8 @@ from datetime import date, timedelta
 
 import pytest
 
-from paddyrules.conditions import CONDITIONS, LANGUAGES, condition_name
+from paddyrules.catalogue import CATALOGUE, condition_name
+from paddyrules.languages import LANGUAGES
 from paddyrules.segments import count_segments, is_gsm7, unaccent
 from paddyrules.wording import (
     News,
@@ -31,7 +32,7 @@ def news(condition="leaf_blast", name=NAME, plot="Đồng Mai 12B", stop_by="cal
 @pytest.mark.parametrize("language", LANGUAGES)
 @pytest.mark.parametrize("unaccented", [False, True])
 def test_with_real_names_a_text_says_everything_within_its_segments(word, language, unaccented):
-    for condition, stop_by in itertools.product(CONDITIONS, ["call", "text"]):
+    for condition, stop_by in itertools.product(CATALOGUE, ["call", "text"]):
         text = word(news(condition, stop_by=stop_by), language, unaccented)
         assert count_segments(text) <= (1 if unaccented else 2)
         for part in (

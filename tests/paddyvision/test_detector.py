@@ -5,10 +5,11 @@ import numpy as np
 import pytest
 from PIL import ExifTags, Image, ImageDraw, ImageFilter
 
-from paddyrules.conditions import CONDITIONS, Verdict
+from paddyrules.verdicts import Verdict
 from paddyvision.boxes import overlaps
 from paddyvision.decoding import Picture
 from paddyvision.detector import Detector
+from paddyvision.labels import CONDITIONS
 from paddyvision.results import Result
 from paddyvision.sketches import sketch, sketch_jpeg, sketch_with_lesions
 

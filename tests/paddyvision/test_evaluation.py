@@ -5,11 +5,12 @@ import pytest
 from pycocotools.coco import COCO
 from pycocotools.cocoeval import COCOeval
 
-from paddyrules.conditions import CONDITIONS, Verdict
+from paddyrules.verdicts import Verdict
 from paddyvision.datasets import Example, LabelledBox
 from paddyvision.evaluation.lesions import LesionScores
 from paddyvision.evaluation.trials import Trial, share
 from paddyvision.evaluation.verdicts import verdict_scores
+from paddyvision.labels import CONDITIONS
 from paddyvision.results import Box, Result
 
 

@@ -5,7 +5,7 @@ import onnx
 import pytest
 from PIL import Image
 
-from paddyrules.conditions import Verdict
+from paddyrules.verdicts import Verdict
 from paddyvision.decoding import Picture
 from paddyvision.detector import SHIPPED_MODEL, Detector
 from paddyvision.modelfile import MAX_MODEL_BYTES, ModelError

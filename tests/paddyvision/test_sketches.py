@@ -1,7 +1,8 @@
 import pytest
 
-from paddyrules.conditions import CONDITIONS, Verdict
+from paddyrules.verdicts import Verdict
 from paddyvision.detector import Detector
+from paddyvision.labels import CONDITIONS
 from paddyvision.scenes import fingerprint
 from paddyvision.sketches import sketch, sketch_jpeg
 

@@ -14,7 +14,8 @@ from django.core.exceptions import ValidationError
 from django.utils import translation
 from django.utils.timesince import timesince
 
-from paddyrules.conditions import CONDITIONS, Verdict, condition_name, verdict_name
+from paddyrules.languages import verdict_name
+from paddyrules.verdicts import Verdict
 from tests.support import needs
 from tests.support.needs import ROOT
 
@@ -80,11 +81,8 @@ def test_a_suspicion_stays_one_and_nothing_becomes_healthy(catalogue):
             assert "healthy" in english, entry.msgid
 
 
-def test_pages_name_conditions_and_verdicts_as_texts_do():
+def test_pages_name_verdicts_as_texts_do():
     with translation.override("vi"):
-        for condition in CONDITIONS:
-            on_pages = translation.gettext(condition_name(condition).capitalize())
-            assert on_pages.lower() == condition_name(condition, "vi")
         for verdict in Verdict:
             on_pages = translation.gettext(verdict_name(verdict).capitalize())
             assert verdict_name(verdict, "vi").endswith(on_pages.lower())

@@ -11,7 +11,7 @@ from onnx.numpy_helper import from_array
 from PIL import Image
 
 from detection.models import Activation, ModelVersion
-from paddyrules.conditions import CONDITIONS
+from paddyvision.labels import CONDITIONS
 from tests.support.phones import jpeg
 
 COLOURS = {"sick": (230, 60, 20), "clear": (20, 200, 20), "other": (20, 60, 230), "dark": (4, 4, 4)}

@@ -15,8 +15,8 @@ from detection.analysis.recording import record
 from detection.intake.ingest import store_photo
 from detection.models import Photo
 from farm.access import working_for
-from paddyrules.conditions import CONDITIONS, Verdict
-from paddyvision.labels import FINDINGS
+from paddyrules.verdicts import Verdict
+from paddyvision.labels import CONDITIONS, FINDINGS
 from paddyvision.results import Box, Result
 
 _serial = itertools.count()

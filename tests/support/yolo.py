@@ -3,7 +3,7 @@
 import numpy as np
 from onnx import TensorProto, helper, numpy_helper
 
-from paddyrules.conditions import CONDITIONS
+from paddyvision.labels import CONDITIONS
 from paddyvision.sketches import HEIGHT, WIDTH, sketch_jpeg, sketch_with_lesions
 
 

@@ -15,7 +15,7 @@ from farm.access import MemberRequest, requires
 from farm.changes import log
 from farm.models.land import Plot
 from farm.models.people import Right
-from paddyrules.conditions import LEAF_BLAST
+from paddyrules.catalogue import CATALOGUE
 from paddyrules.segments import count_segments
 from paddyrules.wording import News, Place, alert_text
 
@@ -37,7 +37,7 @@ def alert_settings(request: MemberRequest) -> HttpResponse:
         return redirect("outbreaks:settings", cooperative.slug)
 
     code = Plot.objects.values_list("code", flat=True).first() or "A1"
-    news = News(Place(sender, code), LEAF_BLAST, cooperative.today())
+    news = News(Place(sender, code), next(iter(CATALOGUE)), cooperative.today())
     samples = [alert_text(news, "vi"), alert_text(news, "vi", unaccented=True), alert_text(news, "en")]
     context = {
         "form": form,

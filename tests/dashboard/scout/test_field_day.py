@@ -15,7 +15,12 @@ from tests.support.waiting import wait_for
 
 pytestmark = pytest.mark.slow
 
-WORDS = {"suspected": "Suspected", "other": "Other damage", "clear": "Nothing seen", "unusable": "Unusable"}
+WORDS = {
+    "suspected": "Suspected",
+    "other": "Damage, not named",
+    "clear": "Nothing seen",
+    "unusable": "Unusable",
+}
 
 
 def spread(folder, count, pattern="*.jpg"):
