@@ -2,32 +2,32 @@
 
 import io
 import struct
-import threading
 import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
+from typing import Any, TypeVar
 
 import numpy as np
-import pi_heif
 from PIL import ExifTags, Image, UnidentifiedImageError, WebPImagePlugin
+
+from paddyvision.bounded import TooHeavy, bounded
+
+Answer = TypeVar("Answer")
 
 MAX_BYTES = 30 * 1024 * 1024
 MAX_JPEG_PIXELS = 120_000_000  # higher, because only JPEG can be decoded at a reduced size
 MAX_OTHER_PIXELS = 50_000_000
 SUFFIXES = frozenset({".jpg", ".jpeg", ".png", ".webp", ".heic", ".heif"})
 
-pi_heif.register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
 # Pillow warns from 89 megapixels; the limits above are checked before any pixel is decoded.
 warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)
 
 # glibc may keep freed blocks of up to 32 MB for itself. Larger ones always go back to the system.
 Image.core.set_block_size(64 * 2**20)
-# A web server has many threads, and a photo that is decoded whole can take hundreds of megabytes.
-_HEAVY_PIXELS = 16_000_000
-_one_heavy_photo = threading.Lock()
+_READER_MEGABYTES = 385
 
 # Phones write MPO, a JPEG with a second picture appended.
 _FORMATS = {"JPEG": "jpg", "MPO": "jpg", "PNG": "png", "WEBP": "webp", "HEIF": "heic"}
@@ -58,8 +58,8 @@ _MESSAGES = {
     Cause.NOT_AN_IMAGE: "The file is not a JPEG, PNG, WebP or HEIC image.",
     Cause.TRUNCATED: "The image is truncated or damaged.",
     Cause.TOO_LARGE: "The file is larger than 30 MB.",
-    Cause.TOO_MANY_PIXELS: "The image has too many pixels: the limit is 120 megapixels for JPEG, "
-    "50 for other formats.",
+    Cause.TOO_MANY_PIXELS: "The image has too many pixels: the limit is 120 megapixels for an ordinary "
+    "JPEG, and 20 to 50 for other kinds.",
     Cause.UNREADABLE: "The file is missing or cannot be read.",
 }
 
@@ -96,29 +96,73 @@ class _StillWebP(WebPImagePlugin.WebPImageFile):
 
 def decode(source: bytes | Path, longest: int) -> Picture:
     """Decode a photo, reduced by a whole factor that keeps at least `longest` pixels on its long side."""
-    with _opened(_read(source)) as image:
+    return _safely(_decode, _read(source), longest)
+
+
+def inspect(source: bytes | Path) -> Header:
+    """Check a file cheaply: one whose structure is whole is not decoded."""
+    return _safely(_inspect, _read(source))
+
+
+def _safely(reader: Callable[..., Answer], data: bytes, *args: Any) -> Answer:
+    if _is_plain_jpeg(data):
+        return reader(data, *args)
+    try:
+        return bounded(reader, data, *args, megabytes=_READER_MEGABYTES)
+    except TooHeavy as error:
+        raise PhotoError(Cause.TOO_MANY_PIXELS) from error
+
+
+def _is_plain_jpeg(data: bytes) -> bool:
+    """Whether it is as cameras write them: a modest header and one scan, which is reduced as it is read.
+
+    Such a file cannot unfold, so the photos that come by the thousand need no second process.
+    """
+    offset, components, directories = 2, 0, 0
+    for _ in range(40 if data.startswith(b"\xff\xd8") else 0):
+        head = data[offset : offset + 4].ljust(4)
+        marker, length = int.from_bytes(head[:2]), int.from_bytes(head[2:])
+        body = data[offset + 4 : offset + 2 + length].ljust(6)
+        if marker == 0xFFDA:
+            return body[0] == components
+        if marker in (0xFFC0, 0xFFC1):
+            components = body[5]
+        elif marker not in (0xFFC4, 0xFFDB, 0xFFDD, 0xFFFE, *range(0xFFE0, 0xFFF0)) or length < 2:
+            return False
+        elif body.startswith((b"Exif\0\0", b"MPF\0")):  # Pillow copies the whole block for each of its tags
+            tiff = body[6:] if body.startswith(b"Exif") else body[4:]
+            order: Any = "big" if tiff.startswith(b"MM") else "little"
+            first = int.from_bytes(tiff[4:8], order)
+            directories += 1
+            is_classic = int.from_bytes(tiff[2:4], order) == 42 and first + 2 <= len(tiff)
+            if not is_classic or directories > 2 or int.from_bytes(tiff[first : first + 2], order) > 100:
+                return False
+        offset += 2 + length
+    return False
+
+
+def _decode(data: bytes, longest: int) -> Picture:
+    with _opened(data) as image:
         width, height = image.size
         image.draft("RGB", (longest, 1) if width >= height else (1, longest))
-        held = width * height if image.info.get("progressive") else image.width * image.height
-        with _one_heavy_photo if held > _HEAVY_PIXELS else nullcontext():
-            image.load()
-            orientation = _orientation(image)
-            pixels = _reduced_rgb(image, max(image.size) // longest)
+        if image.format == "HEIF":  # its reader turns it upright
+            return Picture(_reduced_heif(data, max(image.size) // longest), (width, height))
+        image.load()
+        orientation = _orientation(image)
+        pixels = _reduced_rgb(image, max(image.size) // longest)
     if orientation in _TURNS:
         pixels = pixels.transpose(_TURNS[orientation])
     return Picture(pixels, (height, width) if orientation in (5, 6, 7, 8) else (width, height))
 
 
-def inspect(source: bytes | Path) -> Header:
-    """Check a file cheaply: one whose structure is whole is not decoded."""
-    data = _read(source)
+def _inspect(data: bytes) -> Header:
     with _opened(data) as image:
         header = Header(_FORMATS[image.format or ""], image.info.get("exif") or b"")
         whole = _looks_whole(image, data)
         if not whole and image.info.get("progressive"):  # it gives no pixel without its end marker
             raise PhotoError(Cause.TRUNCATED)
     if not whole:
-        decode(data, 1)
+        _decode(data, 1)
     return header
 
 
@@ -140,8 +184,14 @@ def _read(source: bytes | Path) -> bytes:
 
 @contextmanager
 def _opened(data: bytes) -> Iterator[Image.Image]:
+    formats = ["JPEG", "PNG", "WEBP"]
+    if data[4:8] == b"ftyp":
+        import pillow_heif  # only ever in the bounded process
+
+        pillow_heif.register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
+        formats = ["HEIF"]
     try:
-        image = Image.open(io.BytesIO(data), formats=("JPEG", "PNG", "WEBP", "HEIF"))
+        image = Image.open(io.BytesIO(data), formats=formats)
         limit = MAX_JPEG_PIXELS if image.format in ("JPEG", "MPO") else MAX_OTHER_PIXELS
         if image.width * image.height > limit:
             raise PhotoError(Cause.TOO_MANY_PIXELS)
@@ -193,12 +243,24 @@ def _reduced_rgb(image: Image.Image, factor: int) -> Image.Image:
         return _rgb(image)
     if image.mode == "RGB" and not image.has_transparency_data:
         return image.reduce(factor)
-    # Strip by strip, since each full-size copy of a 50-megapixel image takes 200 MB.
-    reduced = Image.new("RGB", (-(-image.width // factor), -(-image.height // factor)))
+    return _by_strips(image.size, factor, lambda top, bottom: image.crop((0, top, image.width, bottom)))
+
+
+def _reduced_heif(data: bytes, factor: int) -> Image.Image:
+    import pillow_heif
+
+    pixels = np.asarray(pillow_heif.open_heif(io.BytesIO(data)))  # Pillow would hold a second copy
+    size = (pixels.shape[1], pixels.shape[0])
+    return _by_strips(size, max(factor, 1), lambda top, bottom: Image.fromarray(pixels[top:bottom]))
+
+
+def _by_strips(size: tuple[int, int], factor: int, strip: Callable[[int, int], Image.Image]) -> Image.Image:
+    """Each full-size copy of a 50-megapixel image would take 200 MB."""
+    width, height = size
+    reduced = Image.new("RGB", (-(-width // factor), -(-height // factor)))
     rows = factor * max(1, _STRIP_ROWS // factor)
-    for top in range(0, image.height, rows):
-        strip = image.crop((0, top, image.width, min(top + rows, image.height)))
-        reduced.paste(_rgb(strip).reduce(factor), (0, top // factor))
+    for top in range(0, height, rows):
+        reduced.paste(_rgb(strip(top, min(top + rows, height))).reduce(factor), (0, top // factor))
     return reduced
 
 

@@ -1,13 +1,14 @@
 """Files in an S3-compatible store, with one request for each read or write."""
 
+import mimetypes
 import shutil
 from tempfile import SpooledTemporaryFile
 from typing import IO, Any
 
+from botocore.config import Config
 from botocore.exceptions import ClientError
 from django.core.files import File
 from storages.backends.s3 import S3Storage
-from storages.utils import clean_name
 
 _IN_MEMORY = 32 * 2**20
 
@@ -18,9 +19,16 @@ class BucketStorage(S3Storage):
     That is meant for gigabytes. For a photo it costs a third as much as the model.
     """
 
+    def __init__(self, **settings: Any) -> None:
+        # Many S3-compatible stores refuse the checksums that boto3 otherwise sends and asks for.
+        plain = Config(
+            request_checksum_calculation="when_required", response_checksum_validation="when_required"
+        )
+        super().__init__(client_config=plain, **settings)
+
     def _open(self, name: str, mode: str = "rb") -> File[bytes]:
         try:
-            body = self.bucket.meta.client.get_object(**self._address(name))["Body"]
+            body = self.bucket.meta.client.get_object(Bucket=self.bucket_name, Key=name)["Body"]
         except ClientError as error:
             if error.response["Error"]["Code"] == "NoSuchKey":
                 raise FileNotFoundError(name) from error
@@ -31,9 +39,10 @@ class BucketStorage(S3Storage):
         return File(copy, name)
 
     def _save(self, name: str, content: File[Any]) -> str:
-        settings = self._get_write_parameters(name, content)
-        self.bucket.meta.client.put_object(Body=b"".join(content.chunks()), **self._address(name), **settings)
-        return clean_name(name)
-
-    def _address(self, name: str) -> dict[str, str]:
-        return {"Bucket": self.bucket_name, "Key": self._normalize_name(clean_name(name))}
+        self.bucket.meta.client.put_object(
+            Bucket=self.bucket_name,
+            Key=name,
+            Body=b"".join(content.chunks()),
+            ContentType=mimetypes.guess_type(name)[0] or "application/octet-stream",
+        )
+        return name

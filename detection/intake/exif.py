@@ -8,6 +8,7 @@ from typing import Any
 
 from PIL import ExifTags, Image
 
+from paddyvision.bounded import TooHeavy, bounded
 from paddyvision.decoding import inspect
 
 Tag, GPS = ExifTags.Base, ExifTags.GPS
@@ -22,6 +23,13 @@ class Capture:
 def read_capture(data: bytes, zone: tzinfo) -> Capture:
     """A time with no offset is read in `zone`. Damaged tags count as absent; a bad file raises."""
     block = inspect(data).exif
+    try:
+        return bounded(_read_tags, block, zone, seconds=2) if block else Capture()
+    except TooHeavy:
+        return Capture()
+
+
+def _read_tags(block: bytes, zone: tzinfo) -> Capture:
     exif = Image.Exif()
     try:
         exif.load(block)

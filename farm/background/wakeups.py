@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from celery import current_app, shared_task
 from django.db import transaction
-from kombu.exceptions import KombuError
+from kombu.exceptions import ChannelError, KombuError
 
 logger = logging.getLogger(__name__)
 
@@ -37,5 +37,5 @@ def wake(name: str) -> None:
 def _send(name: str) -> None:
     try:
         current_app.send_task(name, ignore_result=True, retry=False)
-    except (KombuError, OSError) as error:
+    except (KombuError, ChannelError, OSError) as error:
         logger.warning("The broker is out of reach, so %s waits for the scheduler: %s", name, error)

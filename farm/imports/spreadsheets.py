@@ -15,10 +15,13 @@ from typing import IO, Any
 
 from django.utils.translation import gettext as _
 
+from farm.imports.untrusted import read_untrusted
+
 MAX_MEGABYTES = 10
 MAX_UNZIPPED_MEGABYTES = 100
 MAX_ROWS = 50_000
 MAX_COLUMNS = 200
+_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 class UnreadableTable(ValueError):
@@ -36,6 +39,10 @@ def read_sheets(file: IO[bytes], name: str) -> list[list[list[str]]]:
     extension = PurePosixPath(name).suffix.lower()
     if extension in (".xls", ".ods", ".numbers"):
         raise UnreadableTable(_("This kind of workbook cannot be read. Save it as .xlsx or as CSV UTF-8."))
+    return read_untrusted(_sheets, data, extension, refusal=UnreadableTable)
+
+
+def _sheets(data: bytes, extension: str) -> list[list[list[str]]]:
     return _workbook(data) if extension in (".xlsx", ".xlsm") else [_csv(data)]
 
 
@@ -45,10 +52,11 @@ def heading_key(heading: str) -> str:
 
 
 def safe_cell(value: Any) -> Any:
-    """Marks text that a spreadsheet would run as a formula. Numbers and dates pass unchanged."""
-    if isinstance(value, str) and re.match(r"[\t\r]|\s*[=+\-@]", value):
-        return f"'{value}"
-    return value
+    """Marks text that a spreadsheet would run as a formula, and replaces what a workbook cannot hold."""
+    if not isinstance(value, str):
+        return value
+    value = _NOT_IN_XML.sub("\ufffd", value)
+    return f"'{value}" if re.match(r"[\t\r]|\s*[=+\-@]", value) else value
 
 
 def csv_bytes(rows: Iterable[Iterable[Any]]) -> bytes:

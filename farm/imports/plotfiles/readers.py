@@ -11,6 +11,7 @@ from django.utils.translation import gettext as _
 
 from farm.imports.plotfiles import gdal, geojson, kml
 from farm.imports.plotfiles.features import Layer, UnreadableFile, check_count
+from farm.imports.untrusted import read_untrusted
 
 MAX_MEGABYTES = 30
 MAX_UNZIPPED_MEGABYTES = 60
@@ -38,6 +39,10 @@ def read_file(file: IO[bytes], name: str) -> Layer:
         raise UnreadableFile(_("The file is larger than %(limit)d MB.") % {"limit": MAX_MEGABYTES})
     if not data:
         raise UnreadableFile(_("The file is empty."))
+    return read_untrusted(_read, data, extension, refusal=UnreadableFile)
+
+
+def _read(data: bytes, extension: str) -> Layer:
     layers = _read_archive(data) if extension in ARCHIVES else READERS[extension](data)
     return Layer(
         [feature for layer in layers for feature in layer.features],
