@@ -11,7 +11,6 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import translation
 from django.views.decorators.csrf import csrf_exempt
-from django_scopes import scopes_disabled
 
 from alerts.farmers import consent, joining
 from alerts.farmers.forms import CodeForm, JoinForm
@@ -19,7 +18,7 @@ from alerts.farmers.links import join_path, signed_id
 from alerts.farmers.numbers import text_in_number
 from alerts.models.farmers import Consent, Farmer, How, JoinRequest
 from alerts.models.policy import AlertPolicy
-from farm.access import public, working_for
+from farm.access import across_cooperatives, public, working_for
 from farm.models.cooperative import Cooperative
 from farm.models.land import Plot
 from paddyrules.languages import pack_of
@@ -39,7 +38,7 @@ def _speaking(cooperative: Cooperative, language: str) -> Iterator[dict[str, Any
 
 @public
 def join(request: HttpRequest, token: str) -> HttpResponse:
-    with scopes_disabled():
+    with across_cooperatives("the address says which"):
         plot = get_object_or_404(Plot, pk=signed_id("farmers:join", token), archived_at=None)
     # Not the browser's language: many phones were never changed from English.
     language = request.GET.get("language", "")
@@ -60,7 +59,7 @@ def join(request: HttpRequest, token: str) -> HttpResponse:
 
 @public
 def code(request: HttpRequest, request_uuid: UUID) -> HttpResponse:
-    with scopes_disabled():
+    with across_cooperatives("the address says which"):
         asked = get_object_or_404(JoinRequest.objects.select_related("plot"), pk=request_uuid)
     with _speaking(asked.cooperative, asked.language) as context:
         form = CodeForm(request.POST or None)
@@ -77,7 +76,7 @@ def code(request: HttpRequest, request_uuid: UUID) -> HttpResponse:
 @public
 @csrf_exempt  # Mail programs post here themselves (RFC 8058), and the signed address is the proof.
 def leave(request: HttpRequest, token: str) -> HttpResponse:
-    with scopes_disabled():
+    with across_cooperatives("the address says which"):
         farmer = get_object_or_404(Farmer, pk=signed_id("farmers:leave", token))
     with _speaking(farmer.cooperative, farmer.language) as context:
         # Only a POST: mail scanners open every link in an email.

@@ -1,6 +1,5 @@
 import uuid
 
-from django.conf import settings
 from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext
@@ -9,6 +8,7 @@ from django.utils.translation import gettext_lazy as _
 from farm.models.base import TenantModel
 from farm.models.land import Plot
 from farm.models.people import User
+from paddyrules.languages import DEFAULT_LANGUAGE, language_choices
 
 
 class Consent(models.TextChoices):
@@ -41,7 +41,9 @@ class Farmer(TenantModel):
     name = models.CharField(_("name"), max_length=100, blank=True)
     phone = models.CharField(_("mobile number"), max_length=16, blank=True)  # E.164
     email = models.EmailField(_("email"), blank=True)
-    language = models.CharField(_("language"), max_length=2, choices=settings.LANGUAGES, default="vi")
+    language = models.CharField(
+        _("language"), max_length=2, choices=language_choices, default=DEFAULT_LANGUAGE
+    )
     unaccented = models.BooleanField(_("send texts without accents"), default=False)
     plots = models.ManyToManyField(Plot, related_name="farmers", verbose_name=_("plots"), blank=True)
     # Only alerts.farmers.consent changes these two, and it writes the history with them.

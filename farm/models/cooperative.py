@@ -1,10 +1,11 @@
 from datetime import date, datetime
 from zoneinfo import ZoneInfo
 
-from django.conf import settings
 from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
+
+from paddyrules.languages import DEFAULT_LANGUAGE, language_choices
 
 
 class Cooperative(models.Model):
@@ -14,7 +15,9 @@ class Cooperative(models.Model):
     slug = models.SlugField(unique=True)
     time_zone = models.CharField(_("time zone"), max_length=64, default="Asia/Ho_Chi_Minh")
     phone_region = models.CharField(_("country of phone numbers"), max_length=2, default="VN")
-    language = models.CharField(_("language"), max_length=2, choices=settings.LANGUAGES, default="vi")
+    language = models.CharField(
+        _("language"), max_length=2, choices=language_choices, default=DEFAULT_LANGUAGE
+    )
     keep_pixels_days = models.PositiveIntegerField(_("days to keep photo files"), default=365)
     created_at = models.DateTimeField(default=timezone.now)
 

@@ -1,11 +1,11 @@
 from enum import StrEnum
 
-from django.conf import settings
 from django.contrib.auth.models import AbstractUser
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
 from farm.models.base import TenantModel
+from paddyrules.languages import language_choices
 
 
 class User(AbstractUser):
@@ -13,7 +13,7 @@ class User(AbstractUser):
 
     phone = models.CharField(_("mobile number"), max_length=16, blank=True)  # E.164
     # Blank means the browser's language on pages, and the cooperative's in messages.
-    language = models.CharField(_("language"), max_length=2, choices=settings.LANGUAGES, blank=True)
+    language = models.CharField(_("language"), max_length=2, choices=language_choices, blank=True)
 
     groups = None  # type: ignore[assignment]
     user_permissions = None  # type: ignore[assignment]

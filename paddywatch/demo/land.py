@@ -24,6 +24,7 @@ from farm.models.site import Site
 from farm.models.weather import Source
 from farm.weather.epirice import DailyWeather
 from farm.weather.store import save_days
+from paddyrules.languages import DEFAULT_LANGUAGE, SOURCE_LANGUAGE
 
 USERNAME, SLUG = "demo", "htx-demo"
 HISTORY_DAYS = 28
@@ -60,7 +61,7 @@ def _make_plot(cooperative: Cooperative, row: int, column: int) -> Plot:
 @transaction.atomic
 def found_demo() -> Member:
     Site.objects.update_or_create(id=1, defaults={"is_demo": True})
-    user = User.objects.create_superuser(USERNAME, "demo@example.org", language="en")
+    user = User.objects.create_superuser(USERNAME, "demo@example.org", language=SOURCE_LANGUAGE)
     admin = found(Cooperative(name="HTX Demo"), user)
     cooperative = admin.cooperative
     with working_for(cooperative):
@@ -75,7 +76,7 @@ def found_demo() -> Member:
         for number, plot in enumerate(plots):
             # 555-01xx is reserved for fiction, so not even a real modem could reach anybody.
             name, phone = f"Sample farmer {plot.code}", f"+120255501{number:02}"
-            language = "en" if number % 3 == 2 and plot.code != SIMULATED else "vi"
+            language = SOURCE_LANGUAGE if number % 3 == 2 and plot.code != SIMULATED else DEFAULT_LANGUAGE
             add_farmer(cooperative, name=name, phone=phone, language=language, plots=[plot])
             if plot.code in WATCHED:
                 node, _ = register_node(plot, f"Camera {plot.code}", since=since)

@@ -16,6 +16,7 @@ from farm.changes import log
 from farm.models.land import Plot
 from farm.models.people import Right
 from paddyrules.catalogue import CATALOGUE
+from paddyrules.languages import LANGUAGES, pack_of
 from paddyrules.segments import count_segments
 from paddyrules.wording import News, Place, alert_text
 
@@ -38,7 +39,12 @@ def alert_settings(request: MemberRequest) -> HttpResponse:
 
     code = Plot.objects.values_list("code", flat=True).first() or "A1"
     news = News(Place(sender, code), next(iter(CATALOGUE)), cooperative.today())
-    samples = [alert_text(news, "vi"), alert_text(news, "vi", unaccented=True), alert_text(news, "en")]
+    samples = dict.fromkeys(
+        alert_text(news, language, unaccented)
+        for language in (cooperative.language, *LANGUAGES)
+        for unaccented in (False, True)
+        if pack_of(language).accented or not unaccented
+    )
     context = {
         "form": form,
         "samples": [(text, count_segments(text)) for text in samples],
