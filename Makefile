@@ -22,17 +22,23 @@ $(BIN)/pip:
 	$(PIP) --editable '.[$*]'
 	@touch $@
 
+# Only the checks need Node.
+node_modules/.package-lock.json: package.json package-lock.json
+	@command -v npm >/dev/null || { echo "Checking the browser scripts needs Node.js 18.19 or later, with npm."; exit 1; }
+	npm ci --ignore-scripts --no-audit --no-fund --loglevel=error
+
 demo: install
 	$(BIN)/paddywatch demo --port $(PORT) $(if $(PHOTOS),--photos "$(PHOTOS)")
 
 test: install-dev
 	$(BIN)/pytest --numprocesses=auto --maxprocesses=4 $(ARGS)
 
-check: install-dev
+check: install-dev node_modules/.package-lock.json
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	npm run --silent check
 
 bench-%: install-dev
 	@$(BIN)/python -m benchmarks.$* $(ARGS)

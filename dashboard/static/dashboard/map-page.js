@@ -1,11 +1,20 @@
-import { PlotMap, element } from "./plot-map.js";
+import { element, PlotMap } from "./plot-map.js";
+
+/** @import { Plot } from "./plot-map.js" */
 
 const FRAME_MILLISECONDS = 350;
 const MOST_LISTED = 12;
 const WORTH_LISTING = ["outbreak", "suspected", "other", "high"];
 
+/** @param {string} id */
 const byId = (id) => document.getElementById(id);
-const plain = (text) => text.toLowerCase().normalize("NFD").replace(/[\p{M}\s]/gu, "").replaceAll("đ", "d");
+/** @param {string} text */
+const plain = (text) =>
+  text
+    .toLowerCase()
+    .normalize("NFD")
+    .replace(/[\p{M}\s]/gu, "")
+    .replaceAll("đ", "d");
 
 window.addEventListener("map:init", async ({ detail: { map } }) => {
   const view = new PlotMap(map);
@@ -34,9 +43,10 @@ window.addEventListener("map:init", async ({ detail: { map } }) => {
   function list() {
     const plots = inField();
     for (const count of document.querySelectorAll("[data-count]")) {
-      count.textContent = plots.filter((plot) => plot.state === count.dataset.count).length;
+      count.textContent = String(plots.filter((plot) => plot.state === count.dataset.count).length);
     }
     const wanted = plain(search.value);
+    /** @param {Plot} plot */
     const rank = (plot) => (wanted ? plot.code.length : WORTH_LISTING.indexOf(plot.state));
     const found = plots
       .filter((plot) => (wanted ? plain(plot.code).includes(wanted) : WORTH_LISTING.includes(plot.state)))
@@ -45,6 +55,7 @@ window.addEventListener("map:init", async ({ detail: { map } }) => {
     byId("none-found").hidden = !wanted || found.length > 0;
   }
 
+  /** @param {Plot} plot */
   function button(plot) {
     const { sign, label } = view.setup.looks[plot.state];
     const made = element("button", `plot-chip plot-chip-${plot.state}`, `${sign} ${plot.code}`.trim());
@@ -53,12 +64,14 @@ window.addEventListener("map:init", async ({ detail: { map } }) => {
     return made;
   }
 
+  /** @param {Plot} plot */
   function focus(plot) {
     map.getContainer().scrollIntoView({ block: "nearest" });
     view.fit([plot]);
     view.open(plot.id);
   }
 
+  /** @type {symbol | null} */
   let playing = null;
   function stop() {
     playing = null;
@@ -68,7 +81,7 @@ window.addEventListener("map:init", async ({ detail: { map } }) => {
     if (playing) return stop();
     const run = (playing = Symbol());
     play.textContent = play.dataset.pause;
-    if (slider.value === slider.max) slider.value = 0;
+    if (slider.value === slider.max) slider.value = "0";
     while (playing === run) {
       await Promise.all([redraw(), new Promise((resolve) => setTimeout(resolve, FRAME_MILLISECONDS))]);
       if (playing !== run) return;
@@ -77,7 +90,7 @@ window.addEventListener("map:init", async ({ detail: { map } }) => {
     }
   });
 
-  let dragging;
+  let dragging = 0;
   slider.addEventListener("input", () => {
     stop();
     byId("day-label").textContent = days[slider.value][1];
@@ -87,7 +100,7 @@ window.addEventListener("map:init", async ({ detail: { map } }) => {
   layer.addEventListener("change", redraw);
   byId("show-nodes").addEventListener("change", redraw);
   search.addEventListener("input", list);
-  search.addEventListener("keydown", ({ key }) => key === "Enter" && byId("found").firstChild?.click());
+  search.addEventListener("keydown", ({ key }) => key === "Enter" && byId("found").querySelector("button")?.click());
   field.addEventListener("change", () => {
     view.fit(inField());
     list();
@@ -95,6 +108,6 @@ window.addEventListener("map:init", async ({ detail: { map } }) => {
 
   await redraw();
   view.loadNodes();
-  const asked = view.plots.get(+new URLSearchParams(location.search).get("plot"));
+  const asked = view.plots.get(Number(new URLSearchParams(location.search).get("plot")));
   if (asked) focus(asked);
 });

@@ -1,6 +1,9 @@
 // Plots and nodes on a Leaflet map. Nothing here needs tiles.
 
 // SVG is sharper, but only a canvas stays quick with thousands of plots.
+
+/** @typedef {{ id: number, code: string, field: number, layer: L.Polygon, centre: L.LatLng, state: string }} Plot */
+
 const MOST_IN_SVG = 800;
 const MOST_LABELS = 250;
 // A plot narrower than this many pixels can be missed, so trouble on it gets a dot.
@@ -8,12 +11,15 @@ const TINY = 14;
 const LOUD = ["outbreak", "suspected"];
 const NODE_TROUBLE = ["silent", "unusable"];
 
+/** @param {string} tag @param {string} className @param {string} text */
 export function element(tag, className, text = "") {
   return Object.assign(document.createElement(tag), { className, textContent: text });
 }
 
+/** @param {string} address @param {number} id */
 const withId = (address, id) => address.replace(/0(\/?)$/, `${id}$1`);
 
+/** @param {string} address */
 async function get(address) {
   const response = await fetch(address);
   // A redirect leads to the login page.
@@ -22,11 +28,14 @@ async function get(address) {
 }
 
 export class PlotMap {
+  /** @type {Map<number, Plot>} */
   plots = new Map();
+  /** @type {Record<number, string>} */
   states = {};
   query = "";
   #asked = 0;
 
+  /** @param {L.Map} map */
   constructor(map) {
     this.map = map;
     this.setup = JSON.parse(document.getElementById("map-setup").textContent);
@@ -42,10 +51,10 @@ export class PlotMap {
       const plots = await (await get(this.setup.outlines)).json();
       this.renderer = plots.features.length > MOST_IN_SVG ? L.canvas() : L.svg();
       this.layer = L.geoJSON(plots, {
-        renderer: this.renderer,
-        style: this.#style("unwatched"),
-        onEachFeature: ({ id, properties: { code, field, centre } }, layer) => {
-          this.plots.set(id, { id, code, field, layer, centre: L.latLng(centre[1], centre[0]) });
+        style: { ...this.#style("unwatched"), renderer: this.renderer },
+        onEachFeature: (feature, /** @type {L.Polygon} */ layer) => {
+          const [id, { code, field, centre }] = [Number(feature.id), feature.properties];
+          this.plots.set(id, { id, code, field, layer, centre: L.latLng(centre[1], centre[0]), state: "" });
           layer.on("click", (event) => this.open(id, event.latlng));
         },
       });
@@ -58,6 +67,7 @@ export class PlotMap {
     }
   }
 
+  /** @param {Plot[]} plots */
   fit(plots) {
     const bounds = L.latLngBounds(plots.flatMap(({ layer }) => corners(layer.getBounds())));
     if (bounds.isValid()) this.map.fitBounds(bounds, { padding: [24, 24], maxZoom: 18, animate: false });
@@ -67,7 +77,9 @@ export class PlotMap {
   async show(layer = "", day = "") {
     const turn = ++this.#asked;
     const query = new URLSearchParams({ layer, day }).toString();
-    const answer = await get(`${this.setup.states}?${query}`).then((response) => response.json()).catch(() => null);
+    const answer = await get(`${this.setup.states}?${query}`)
+      .then((response) => response.json())
+      .catch(() => null);
     if (turn !== this.#asked) return false;
     // After a failure, another day's colours must not stay under this day's date.
     this.problem.hidden = Boolean(answer);
@@ -78,14 +90,17 @@ export class PlotMap {
       if (state === plot.state) continue;
       plot.state = state;
       plot.layer.setStyle(this.#style(state));
-      Object.assign(plot.layer.getElement()?.dataset ?? {}, { plot: plot.code, state });
+      plot.layer.getElement()?.setAttribute("data-plot", plot.code);
+      plot.layer.getElement()?.setAttribute("data-state", state);
       if (LOUD.includes(state)) plot.layer.bringToFront();
     }
     this.#mark();
     return true;
   }
 
-  async open(id, at = this.plots.get(id).centre) {
+  /** @param {number} id @param {L.LatLng | undefined} at */
+  async open(id, at = this.plots.get(id)?.centre) {
+    if (!at) return;
     try {
       const card = await (await get(`${withId(this.setup.popup, id)}?${this.query}`)).text();
       this.map.openPopup(card, at, { minWidth: 210, maxWidth: 250, autoPanPaddingTopLeft: [52, 8] });
@@ -103,21 +118,25 @@ export class PlotMap {
         showCoverageOnHover: false,
         iconCreateFunction: clusterIcon,
       });
-      this.nodes.addLayer(clusters.addLayers(nodes.map((node) => this.#node(node))));
+      this.nodes.addLayer(clusters.addLayers(nodes.map(this.#node, this)));
     } catch {
       this.problem.hidden = false;
     }
   }
 
+  /** @param {{ id: number, name: string, state: string, latitude: number, longitude: number }} node */
   #node({ id, name, state, latitude, longitude }) {
     const trouble = NODE_TROUBLE.includes(state);
     const kind = trouble ? "node-trouble" : state === "working" ? "" : "node-idle";
     const title = `${name}: ${this.setup.nodeStates[state]}`;
     const link = Object.assign(element("a", "", title), { href: withId(this.setup.node, id) });
     const icon = nodeIcon(`node-single ${kind}`, "", 20);
-    return L.marker([latitude, longitude], { icon, title, trouble }).bindPopup(link, { offset: [0, -14] });
+    return Object.assign(L.marker([latitude, longitude], { icon, title }), { trouble }).bindPopup(link, {
+      offset: [0, -14],
+    });
   }
 
+  /** @param {string} state */
   #style(state) {
     const { fill, stroke, dashes } = this.setup.looks[state];
     const weight = state === "outbreak" ? 2.5 : 1.25;
@@ -135,7 +154,14 @@ export class PlotMap {
       const { sign, fill } = this.setup.looks[plot.state];
       if (width < TINY && LOUD.includes(plot.state)) {
         const radius = plot.state === "outbreak" ? 6 : 3.5;
-        L.circleMarker(plot.centre, { renderer: this.renderer, radius, fillColor: fill, fillOpacity: 1, color: "#fff", weight: 1 })
+        L.circleMarker(plot.centre, {
+          renderer: this.renderer,
+          radius,
+          fillColor: fill,
+          fillOpacity: 1,
+          color: "#fff",
+          weight: 1,
+        })
           .on("click", () => this.open(plot.id))
           .addTo(this.marks);
       } else if (width >= TINY && (visible.length <= MOST_LABELS || plot.state === "outbreak")) {
@@ -148,15 +174,23 @@ export class PlotMap {
   }
 }
 
+/** @param {L.LatLngBounds} bounds */
 const corners = (bounds) => [bounds.getSouthWest(), bounds.getNorthEast()];
 
 // It stands above the plot's centre, clear of the label.
+/** @param {string} className @param {string} text @param {number} size */
 function nodeIcon(className, text, size) {
   const html = element("span", "", text);
-  return L.divIcon({ html, className: `node-icon ${className}`, iconSize: [size, size], iconAnchor: [size / 2, size + 7] });
+  return L.divIcon({
+    html,
+    className: `node-icon ${className}`,
+    iconSize: [size, size],
+    iconAnchor: [size / 2, size + 7],
+  });
 }
 
+/** @param {import("leaflet").MarkerCluster} cluster */
 function clusterIcon(cluster) {
-  const trouble = cluster.getAllChildMarkers().some((marker) => marker.options.trouble);
-  return nodeIcon(`node-cluster${trouble ? " node-trouble" : ""}`, cluster.getChildCount(), 26);
+  const trouble = cluster.getAllChildMarkers().some((marker) => "trouble" in marker && marker.trouble);
+  return nodeIcon(`node-cluster${trouble ? " node-trouble" : ""}`, String(cluster.getChildCount()), 26);
 }

@@ -1,27 +1,36 @@
 // Nodes by state. A cluster takes the colour of its worst node, so that trouble shows at any zoom.
 const WORST_FIRST = ["silent", "unusable", "working"];
+/** @type {Record<string, string>} */
 const SIGNS = { silent: "✕", unusable: "!", working: "✓" };
 
+/** @param {string} state @param {string} html @param {number} size */
 function icon(state, html, size) {
   return L.divIcon({ className: `fleet-mark ${state}`, html, iconSize: [size, size] });
 }
 
 window.addEventListener("map:init", ({ detail: { map } }) => {
+  /** @type {{ labels: Record<string, string>, nodes: [number, string, string, number, number][] }} */
   const { labels, nodes } = JSON.parse(document.getElementById("markers").textContent);
   const base = document.getElementById("fleet-map").dataset.url;
+  /** @type {Map<L.Marker, string>} */
+  const stateOf = new Map();
   const clusters = L.markerClusterGroup({
     showCoverageOnHover: false,
     maxClusterRadius: 45,
     iconCreateFunction(cluster) {
-      const states = new Set(cluster.getAllChildMarkers().map((marker) => marker.options.state));
+      const states = new Set(cluster.getAllChildMarkers().map((marker) => stateOf.get(marker)));
       return icon(WORST_FIRST.find((state) => states.has(state)) ?? "", String(cluster.getChildCount()), 34);
     },
   });
-  clusters.addLayers(nodes.map(([id, name, state, latitude, longitude]) => {
-    const title = `${name}: ${labels[state]}`;
-    const link = Object.assign(document.createElement("a"), { href: `${base}${id}/`, textContent: title });
-    return L.marker([latitude, longitude], { state, title, icon: icon(state, SIGNS[state] ?? "–", 26) }).bindPopup(link);
-  }));
+  clusters.addLayers(
+    nodes.map(([id, name, state, latitude, longitude]) => {
+      const title = `${name}: ${labels[state]}`;
+      const link = Object.assign(document.createElement("a"), { href: `${base}${id}/`, textContent: title });
+      const marker = L.marker([latitude, longitude], { title, icon: icon(state, SIGNS[state] ?? "–", 26) });
+      stateOf.set(marker, state);
+      return marker.bindPopup(link);
+    }),
+  );
   map.fitBounds(clusters.getBounds(), { padding: [30, 30], maxZoom: 17, animate: false });
   map.addLayer(clusters);
 });

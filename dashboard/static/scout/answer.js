@@ -1,10 +1,16 @@
 // One answer for a plot, from the results of several photos.
+
+/** @import { Result } from "./inference/verdict.js" */
+
 export const LEAVES = 5;
 // When just one photo shows a problem, a few more tell a stray leaf or a misreading from an attack.
 const LEAVES_IN_DOUBT = 8;
 const AGREEING = 2;
 
-/** `kind` is suspected, other, doubtful or clear, or null while more leaves are needed to say anything. */
+/**
+ * `kind` is suspected, other, doubtful or clear, or null while more leaves are needed to say anything.
+ * @param {Pick<Result, "verdict" | "conditions">[]} results
+ */
 export function answerFor(results) {
   const usable = results.filter(({ verdict }) => ["suspected", "other", "clear"].includes(verdict));
   const counts = new Map();

@@ -39,6 +39,7 @@ async function openAccount() {
   });
 }
 
+/** @param {import("./account.js").Account} account */
 async function openCooperative({ cooperatives }) {
   const wanted = query.get("coop") ?? (await recall("cooperative"));
   const cooperative = cooperatives.find(({ slug }) => slug === wanted) ?? cooperatives[0];
@@ -65,7 +66,7 @@ async function start() {
     if (state.link === "expired" && isSecureContext) location.replace(urls.login);
     return window.addEventListener("online", () => location.reload());
   }
-  localStorage.setItem("scout-user", account.id); // for logout.js
+  localStorage.setItem("scout-user", String(account.id)); // for logout.js
   update({ account });
   await dropOldSentPhotos();
   await reloadPhotos();

@@ -3,21 +3,32 @@ import { BUND_METRES, metresApart, metresTo, plotAt } from "./geometry.js";
 import { reloadPhotos, state, update, watch } from "./state.js";
 import { amendPhoto, keep, recall } from "./store.js";
 
+/** @import { Fix, PlotName } from "./geometry.js" */
+/** @import { Origin, Photo } from "./store.js" */
+/**
+ * @typedef {{ id: number, plot: PlotName | null, picked: boolean, byHand: boolean, begun: boolean,
+ *   chosenAt?: Fix | null, activeAt?: number }} Check
+ */
+
 const OVER_AFTER_MS = 30 * 60 * 1000;
 // GPS that answers this soon after a photo still says where it was taken.
 const LATE_FIX_MS = 2 * 60 * 1000;
 
-const summaryOf = (plot) => plot && { id: plot.id, code: plot.code, field: plot.field };
+/** @param {PlotName | null | undefined} plot */
+const summaryOf = (plot) => (plot ? { id: plot.id, code: plot.code, field: plot.field } : null);
+/** @param {Check} check */
 const isOver = (check) => check.activeAt && Date.now() - check.activeAt > OVER_AFTER_MS;
 
 export const plotUnderfoot = () => (state.fix ? plotAt(state.plots, state.fix) : null);
 export const photosOfCheck = () => state.photos.filter((photo) => photo.check === state.check?.id);
 
+/** @param {Check} check */
 function setCheck(check) {
   update({ check });
   return keep(`check/${state.cooperative.slug}`, check);
 }
 
+/** @param {PlotName | null | undefined} plot @param {{ picked: boolean }} options */
 function newCheck(plot, { picked }) {
   update({ shown: null });
   return setCheck({ id: Date.now(), plot: summaryOf(plot), picked, byHand: false, begun: false });
@@ -33,6 +44,7 @@ export async function resumeCheck() {
   await (check && (check.begun || check.byHand) && !isOver(check) ? setCheck(check) : startCheck());
 }
 
+/** @param {Photo[]} photos @param {PlotName} plot */
 export async function movePhotos(photos, plot) {
   for (const { uuid } of photos) {
     await amendPhoto(uuid, (photo) => {
@@ -45,7 +57,10 @@ export async function movePhotos(photos, plot) {
   await reloadPhotos();
 }
 
-/** The scout's word, for the photos already taken too. */
+/**
+ * The scout's word, for the photos already taken too.
+ * @param {PlotName} plot
+ */
 export async function correctPlot(plot) {
   await setCheck({ ...state.check, plot: summaryOf(plot), byHand: true, chosenAt: state.fix, activeAt: Date.now() });
   await movePhotos(photosOfCheck(), plot);
@@ -56,26 +71,32 @@ function hasMovedOn() {
   const { check, fix } = state;
   const plot = state.plots.find(({ id }) => id === check.plot?.id);
   const here = plotUnderfoot();
-  if (!plot || !here || here === plot) return false;
+  if (!fix || !plot || !here || here === plot) return false;
   const doubt = BUND_METRES + fix.accuracy;
   if (check.byHand && !(check.chosenAt && metresApart(check.chosenAt, fix) > doubt)) return false;
   return metresTo(plot, fix) > doubt;
 }
 
-/** Where the phone is now says nothing of a picked photo. Only its own position or the scout's word places it. */
+/**
+ * Where the phone is now says nothing of a picked photo. Only its own position or the scout's word places it.
+ * @param {Origin} origin
+ */
 async function turnToPicked({ takenAt, position }) {
   const { check, plots } = state;
   const others = photosOfCheck();
   const sameWalk = others.length
     ? others.some((other) => Math.abs(other.takenAt - takenAt) <= OVER_AFTER_MS)
     : check.byHand && !isOver(check);
-  const chosen = sameWalk && check.byHand && !hasMovedOn() ? plots.find(({ id }) => id === check.plot.id) : null;
+  const chosen = sameWalk && check.byHand && !hasMovedOn() ? plots.find(({ id }) => id === check.plot?.id) : null;
   // Beside the chosen plot, the scout's word outweighs the photo's GPS.
   const plot = position && !(chosen && metresTo(chosen, position) <= BUND_METRES) ? plotAt(plots, position) : chosen;
   if (!(sameWalk && plot?.id === check.plot?.id && (plot || check.picked))) await newCheck(plot, { picked: true });
 }
 
-/** The check that a new photo belongs to. */
+/**
+ * The check that a new photo belongs to.
+ * @param {Origin} origin
+ */
 export async function checkForPhoto(origin) {
   if (origin.picked) await turnToPicked(origin);
   else if (state.check.picked || isOver(state.check) || hasMovedOn()) await startCheck();

@@ -1,23 +1,30 @@
 // The page's side of the worker that runs the model.
 import { urls } from "./page.js";
 
+/** @import { Result } from "./inference/verdict.js" */
+
 const PATIENCE_MS = 60 * 1000;
 
-let current = null;
+/** @type {Engine} */
+let current;
 
 class Engine {
   #worker = new Worker(urls.inference, { type: "module" });
   #turn = Promise.resolve();
 
-  /** One request at a time, which is all that a session can take. */
+  /**
+   * One request at a time, which is all that a session can take.
+   * @param {object} request @param {Transferable[]} transfer @returns {Promise<any>}
+   */
   ask(request, transfer = []) {
     const answer = this.#turn.then(() => this.#send(request, transfer));
     this.#turn = answer.catch(() => {});
     return answer;
   }
 
+  /** @param {object} request @param {Transferable[]} transfer */
   #send(request, transfer) {
-    let timer;
+    let timer = 0;
     return new Promise((resolve, reject) => {
       timer = setTimeout(() => reject(new Error("The model does not answer.")), PATIENCE_MS);
       // A port of its own, so that a late answer is never taken for the next photo's.
@@ -36,7 +43,10 @@ class Engine {
   }
 }
 
-/** Replaces the running model. Rejects if this phone cannot run the new one. */
+/**
+ * Replaces the running model. Rejects if this phone cannot run the new one.
+ * @param {Blob} runtime @param {import("./model.js").Model} model
+ */
 export async function loadModel(runtime, model) {
   current?.stop();
   current = new Engine();
@@ -48,5 +58,7 @@ export async function loadModel(runtime, model) {
   }
 }
 
+/** @param {Blob} file @returns {Promise<Result>} */
 export const detect = (file) => current.ask({ file });
+/** @param {ImageBitmap} frame @returns {Promise<Result>} */
 export const detectFrame = (frame) => current.ask({ frame }, [frame]);

@@ -1,24 +1,41 @@
 // Distances to plots, on a flat sheet centred on the phone: exact enough over a few kilometres.
+
+/**
+ * @typedef {{ lon: number, lat: number }} Position
+ * @typedef {Position & { accuracy: number }} Fix
+ * @typedef {{ id: number, code: string, field: string }} PlotName
+ * @typedef {{ type: "Polygon", coordinates: number[][][] } | { type: "MultiPolygon", coordinates: number[][][][] }} Outline
+ * @typedef {PlotName & Position & { hectares: number, reach: number, boundary: Outline }} Plot
+ */
+
 const METRES_PER_DEGREE = 111_200;
 
 // People stand on the bund, and GPS wanders. The server allows the same.
 export const BUND_METRES = 25;
 export const ROUGH_METRES = 50; // a position from masts alone would pick a plot at random
 
-/** Metres east and north of an origin. */
+/**
+ * Metres east and north of an origin.
+ * @param {number[]} corner @param {Position} origin
+ */
 export function offset([lon, lat], origin) {
   const east = (lon - origin.lon) * METRES_PER_DEGREE * Math.cos((origin.lat * Math.PI) / 180);
   return [east, (lat - origin.lat) * METRES_PER_DEGREE];
 }
 
+/** @param {Position} a @param {Position} b */
 export const metresApart = (a, b) => Math.hypot(...offset([a.lon, a.lat], b));
 
+/** @param {Pick<Plot, "boundary">} plot @param {Position} origin */
 export function ringsAround({ boundary }, origin) {
   const rings = boundary.type === "Polygon" ? boundary.coordinates : boundary.coordinates.flat();
   return rings.map((ring) => ring.map((corner) => offset(corner, origin)));
 }
 
-/** Zero inside the plot; else the way to its nearest edge. A hole is outside. */
+/**
+ * Zero inside the plot; else the way to its nearest edge. A hole is outside.
+ * @param {Plot} plot @param {Position} position
+ */
 export function metresTo(plot, position) {
   let inside = false;
   let nearest = Infinity;
@@ -34,20 +51,27 @@ export function metresTo(plot, position) {
   return inside ? 0 : nearest;
 }
 
-/** Nearest first. Where plots overlap, the smaller is the more exact answer. */
+/**
+ * Nearest first. Where plots overlap, the smaller is the more exact answer.
+ * @param {Plot[]} plots @param {Position} position
+ */
 export function byDistance(plots, position) {
   return plots
     .map((plot) => ({ plot, metres: metresTo(plot, position) }))
     .sort((a, b) => a.metres - b.metres || a.plot.hectares - b.plot.hectares);
 }
 
+/** @param {Plot[]} plots @param {Position} position */
 export function plotAt(plots, position) {
   const candidates = plots.filter((plot) => metresApart(plot, position) < plot.reach + 2 * BUND_METRES);
   const [nearest] = byDistance(candidates, position);
   return nearest?.metres <= BUND_METRES ? nearest.plot : null;
 }
 
-/** Adds each plot's radius, which spares `plotAt` the outlines of far plots at every fix. */
+/**
+ * Adds each plot's radius, which spares `plotAt` the outlines of far plots at every fix.
+ * @param {Omit<Plot, "reach">[]} plots @returns {Plot[]}
+ */
 export function withReach(plots) {
   return plots.map((plot) => {
     const corners = ringsAround(plot, plot).flat();

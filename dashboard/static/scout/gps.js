@@ -4,8 +4,8 @@ import { update } from "./state.js";
 
 const STALE_AFTER_MS = 60 * 1000;
 
-let watchId;
-let hiddenAt;
+let watchId = 0;
+let hiddenAt = 0;
 
 function start() {
   watchId = navigator.geolocation.watchPosition(

@@ -6,13 +6,19 @@ import { say } from "./page.js";
 import { reloadPhotos, state, update, watch } from "./state.js";
 import { addPhoto, amendPhoto } from "./store.js";
 
+/** @import { Origin, Photo } from "./store.js" */
+
 const MAX_BYTES = 30 * 1024 * 1024; // the server's limit
 const UPLOAD_PIXELS = 1920;
 const PREVIEW_PIXELS = 800;
 
+/** @type {Promise<unknown>} */
 let turn = Promise.resolve();
 
-/** One photo at a time: two decoded camera pictures may be more than a cheap phone can hold. */
+/**
+ * One photo at a time: two decoded camera pictures may be more than a cheap phone can hold.
+ * @param {() => Promise<unknown>} job
+ */
 function inTurn(job) {
   turn = turn.then(job).catch((error) => {
     console.warn(error);
@@ -21,6 +27,7 @@ function inTurn(job) {
   return turn;
 }
 
+/** @param {File} file */
 export function takeFromCamera(file) {
   update({ complaint: "" });
   const position = state.fix && { lon: state.fix.lon, lat: state.fix.lat };
@@ -28,12 +35,14 @@ export function takeFromCamera(file) {
   if (isFit(file)) inTurn(() => takeOne(file, origin));
 }
 
+/** @param {File[]} files */
 export async function takeFromGallery(files) {
   update({ complaint: "" });
   const picks = [];
   for (const file of files.filter(isFit)) picks.push({ file, ...(await captureOf(file)) });
   // Walk by walk. Photos with no position come last, so that they stay on the screen until they have a plot.
-  picks.sort((a, b) => !a.position - !b.position || a.takenAt - b.takenAt);
+  picks.sort((a, b) => Number(!a.position) - Number(!b.position) || a.takenAt - b.takenAt);
+  /** @type {(string | void)[]} */
   const added = [];
   for (const { file, ...capture } of picks) {
     inTurn(async () => added.push(await takeOne(file, { picked: true, ...capture })));
@@ -43,10 +52,12 @@ export async function takeFromGallery(files) {
   if (count) complain("picked_elsewhere", { count });
 }
 
+/** @param {string} key @param {object} values */
 function complain(key, values) {
   update({ complaint: `${state.complaint} ${say(key, values)}`.trim() });
 }
 
+/** @param {File} file */
 function isFit(file) {
   const looksLikePhoto = file.type.startsWith("image/") || !file.type || /\.hei[cf]$/i.test(file.name);
   if (!file.size || !looksLikePhoto) complain("not_a_photo", file);
@@ -55,15 +66,20 @@ function isFit(file) {
   return false;
 }
 
-/** Resolves to the photo's UUID, unless the phone has it already. */
+/**
+ * Resolves to the photo's UUID, unless the phone has it already.
+ * @param {File} file @param {Origin} origin
+ */
 async function takeOne(file, origin) {
   // A copy, since Android withdraws the right to read a chosen file.
   const bytes = new Uint8Array(await file.arrayBuffer());
   const fingerprint = fingerprintOf(bytes);
+  /** @param {Photo} photo */
   const isSame = (photo) => photo.fingerprint === fingerprint && photo.cooperative === state.cooperative.slug;
   if (state.photos.some(isSame)) return complain("repeat", file);
   const check = await checkForPhoto(origin);
 
+  /** @type {Omit<Photo, "check" | "plot">} */
   const photo = {
     uuid: newUuid(),
     user: state.account.id,
@@ -85,7 +101,10 @@ async function takeOne(file, origin) {
   return photo.uuid;
 }
 
-/** A picked file goes as it is, for the time and place in its EXIF. A new one is shrunk, to spare data. */
+/**
+ * A picked file goes as it is, for the time and place in its EXIF. A new one is shrunk, to spare data.
+ * @param {Blob} original @param {Origin} origin
+ */
 async function filesOf(original, { picked }) {
   const bitmap = await createImageBitmap(original).catch(() => null);
   if (!bitmap) return { file: original, preview: null }; // HEIC, perhaps: the server reads more than a browser
@@ -96,13 +115,20 @@ async function filesOf(original, { picked }) {
   return { file: file ?? original, preview };
 }
 
+/**
+ * @param {ImageBitmap | HTMLVideoElement} picture
+ * @param {number} longest
+ * @param {number} quality
+ * @returns {Promise<Blob | null>}
+ */
 export function jpegOf(picture, longest, quality) {
-  const [width, height] = [picture.videoWidth ?? picture.width, picture.videoHeight ?? picture.height];
+  const [width, height] =
+    "videoWidth" in picture ? [picture.videoWidth, picture.videoHeight] : [picture.width, picture.height];
   const scale = Math.min(1, longest / Math.max(width, height));
   const canvas = document.createElement("canvas");
   canvas.width = Math.ceil(width * scale);
   canvas.height = Math.ceil(height * scale);
-  const context = canvas.getContext("2d", { willReadFrequently: true });
+  const context = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d", { willReadFrequently: true }));
   context.fillStyle = "white";
   context.fillRect(0, 0, canvas.width, canvas.height);
   context.imageSmoothingQuality = "high";
@@ -110,8 +136,9 @@ export function jpegOf(picture, longest, quality) {
   return new Promise((resolve) => canvas.toBlob(resolve, "image/jpeg", quality));
 }
 
+/** @param {Pick<Photo, "uuid" | "file" | "preview">} photo */
 async function read({ uuid, file, preview }) {
-  if (state.model.stage !== "ready" || !preview) return;
+  if (state.model.stage !== "ready" || !file || !preview) return;
   const result = await detect(file).catch(console.warn);
   await amendPhoto(uuid, () => (result ? { result } : { unreadable: true }));
   await reloadPhotos();
@@ -127,6 +154,7 @@ watch(["model"], () => {
 });
 
 // Without HTTPS there is no crypto.subtle and no crypto.randomUUID, and the queue must still work.
+/** @param {Uint8Array} bytes */
 function fingerprintOf(bytes) {
   let hash = 0x811c9dc5; // FNV-1a
   for (let index = 0; index < bytes.length; index++) hash = Math.imul(hash ^ bytes[index], 0x01000193);
@@ -134,6 +162,7 @@ function fingerprintOf(bytes) {
 }
 
 function newUuid() {
+  /** @param {number} count */
   const digit = (count) => crypto.getRandomValues(new Uint8Array(1))[0] % count;
   return "xxxxxxxx-xxxx-4xxx-yxxx-xxxxxxxxxxxx".replace(/[xy]/g, (mark) =>
     (mark === "x" ? digit(16) : 8 + digit(4)).toString(16),

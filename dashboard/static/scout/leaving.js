@@ -3,15 +3,18 @@ import { forgetAll, isUnsent, photosOf } from "./store.js";
 
 const tabs = new BroadcastChannel("paddywatch-logout");
 
+/** @param {number} user @param {string} warning */
 export async function mayLeave(user, warning) {
   return !(await photosOf(user)).some(isUnsent) || window.confirm(warning);
 }
 
+/** @param {number} user */
 export async function clearPhone(user) {
   tabs.postMessage("out");
   await forgetAll({ withUnsentOf: user });
 }
 
+/** @param {() => void} listener */
 export function onLogoutElsewhere(listener) {
   tabs.addEventListener("message", listener);
 }

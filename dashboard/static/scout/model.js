@@ -5,6 +5,11 @@ import { call } from "./server.js";
 import { state, update } from "./state.js";
 import { empty, keep, recall } from "./store.js";
 
+/**
+ * @typedef {{ url: string, sha256: string, size: number, spec: import("./inference/readers.js").Spec,
+ *   file: Blob, gate?: Model | null }} Model
+ */
+
 const STALLED_MS = 60 * 1000;
 const PAUSE_MS = 3600 * 1000;
 // (func (result v128) i32.const 0 i8x16.splat): the runtime needs WebAssembly's vector instructions.
@@ -15,12 +20,15 @@ const canRun =
   ["WebAssembly", "OffscreenCanvas", "DecompressionStream"].every((name) => name in window) &&
   WebAssembly.validate(Uint8Array.from(atob(SIMD_PROBE), (letter) => letter.charCodeAt(0)));
 
+/** @type {string | null} */
 let tried = null; // the checksum of the model last given to the engine
 let starting = Promise.resolve();
+/** @type {Promise<void> | null} */
 let updating = null;
 let pausedUntil = 0;
 
 // Of Ultralytics' exports, only the default layout is read here. A segmentation export has it too.
+/** @param {Model} model */
 const fitsPhone = ({ spec }) => spec.plain !== false;
 const storedModel = () => recall(`model/${state.cooperative.slug}`);
 
@@ -90,13 +98,14 @@ async function fetchMissing() {
   await startStoredModel();
 }
 
+/** @param {{ url: string, sha256: string }} part @param {{ done: number, total: number }} download */
 async function fetchChecked({ url, sha256 }, download) {
   const connection = new AbortController();
   const watchForStall = () => setTimeout(() => connection.abort(), STALLED_MS);
   let timer = watchForStall();
   update({ download });
   const response = await fetch(url, { cache: "no-store", signal: connection.signal });
-  if (!response.ok) throw new Error(`${url}: HTTP ${response.status}`);
+  if (!response.ok || !response.body) throw new Error(`${url}: HTTP ${response.status}`);
   const counter = new TransformStream({
     transform(chunk, output) {
       clearTimeout(timer);

@@ -5,6 +5,7 @@ import { recall } from "./store.js";
 
 const PREFIX = "paddywatch-scout-";
 
+/** @param {{ release: string, urls: string[] }} shell */
 export function serve({ release, urls }) {
   const cacheName = PREFIX + release;
 
@@ -31,6 +32,7 @@ export function serve({ release, urls }) {
   self.addEventListener("sync", (event) => event.waitUntil(sendInBackground()));
 }
 
+/** @param {string} cacheName */
 async function dropOtherReleases(cacheName) {
   for (const name of await caches.keys()) {
     if (name.startsWith(PREFIX) && name !== cacheName) await caches.delete(name);

@@ -1,31 +1,42 @@
 // The template's wording and elements.
+/** @type {{ words: Record<string, string>, urls: Record<string, string>, runtime: { url: string, size: number, sha256: string } }} */
 const page = JSON.parse(document.getElementById("scout-page").textContent);
 
 export const { runtime, urls } = page;
 export const language = document.documentElement.lang;
+/** @param {string} id */
 export const $ = (id) => document.getElementById(id);
+/** @param {string} key */
 export const knows = (key) => key in page.words;
 
+/** @param {string} key @param {Record<string, any>} values @returns {string} */
 export function say(key, values = {}) {
   return page.words[key].replace(/%\((\w+)\)s/g, (_, name) => values[name]);
 }
 
-/** Sets an element's text, and hides it when there is none. */
+/**
+ * Sets an element's text, and hides it when there is none.
+ * @param {Element & { hidden: unknown }} element @param {string} text
+ */
 export function tell(element, text) {
   if (element.textContent !== text) element.textContent = text;
   element.hidden = !text;
 }
 
-/** A copy of a <template>, as an object of its root and its data-part elements. */
+/**
+ * A copy of a <template>, as an object of its root and its data-part elements.
+ * @param {string} id @returns {Record<string, PageElement>}
+ */
 export function stamp(id) {
-  const root = $(id).content.firstElementChild.cloneNode(true);
+  const root = /** @type {PageElement} */ ($(id).content.children[0].cloneNode(true));
   const parts = [...root.querySelectorAll("[data-part]")].map((part) => [part.dataset.part, part]);
   return { root, ...Object.fromEntries(parts) };
 }
 
+/** @param {string} name @param {Record<string, string | number>} attributes @param {string} text */
 export function svg(name, attributes, text = "") {
   const element = document.createElementNS("http://www.w3.org/2000/svg", name);
-  for (const [key, value] of Object.entries(attributes)) element.setAttribute(key, value);
+  for (const [key, value] of Object.entries(attributes)) element.setAttribute(key, String(value));
   element.textContent = text;
   return element;
 }

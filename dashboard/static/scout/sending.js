@@ -1,15 +1,23 @@
 // Uploads the queue. Runs in the page, and in the service worker once the page is closed.
-import { Refusal, call } from "./server.js";
+import { call, Refusal } from "./server.js";
 import { amendPhoto, findPhoto, photosOf } from "./store.js";
+
+/** @import { Account } from "./account.js" */
+/** @import { Photo } from "./store.js" */
 
 const FOR_GOOD = [400, 409, 413, 415, 422];
 // These concern one photo or one cooperative, so the rest of the queue may still go.
 const THIS_PHOTO_ONLY = [403, 404, 500];
 
+/** @param {Photo} photo */
 export const isSendable = (photo) => photo?.state === "waiting" && Boolean(photo.plot);
+/** @param {Photo} photo */
 const pathOf = (photo) => `${photo.cooperative}/photos/${photo.uuid}`;
 
-/** A photo's UUID makes a second upload harmless; the lock only saves the scout's data. */
+/**
+ * A photo's UUID makes a second upload harmless; the lock only saves the scout's data.
+ * @param {Account} account @param {() => unknown} onChange
+ */
 export function sendPhotos(account, onChange = () => {}) {
   const sendAll = async () => {
     const queue = (await photosOf(account.id)).filter(isSendable);
@@ -21,6 +29,7 @@ export function sendPhotos(account, onChange = () => {}) {
   return navigator.locks ? navigator.locks.request("paddywatch-sending", sendAll) : sendAll();
 }
 
+/** @param {string} uuid @param {Account} account */
 async function sendOne(uuid, account) {
   const photo = await findPhoto(uuid);
   if (!isSendable(photo)) return;
@@ -31,7 +40,7 @@ async function sendOne(uuid, account) {
       problem: null,
       sentAt: Date.now(),
       // The scout may have corrected the plot since the photo left.
-      state: latest.plot.id === stored.plot_id ? "sent" : "waiting",
+      state: latest.plot?.id === stored.plot_id ? "sent" : "waiting",
     }));
     if (photo.file) await sendOne(uuid, account);
   } catch (error) {
@@ -45,25 +54,31 @@ async function sendOne(uuid, account) {
   }
 }
 
+/** @param {Photo} photo @param {Account} account */
 function upload(photo, account) {
   const body = new FormData();
-  body.set("user", photo.user);
-  body.set("plot", photo.plot.id);
+  body.set("user", String(photo.user));
+  body.set("plot", String(photo.plot?.id));
   body.set("taken_at", new Date(photo.takenAt + account.clockError).toISOString());
-  body.set("picked", photo.picked);
+  body.set("picked", String(photo.picked));
   // The server reads a picked file's position for itself.
-  for (const [name, degrees] of Object.entries((!photo.picked && photo.position) || {})) body.set(name, degrees);
-  body.set("image", photo.file, photo.name);
+  for (const [name, degrees] of Object.entries((!photo.picked && photo.position) || {}))
+    body.set(name, String(degrees));
+  body.set("image", photo.file ?? new Blob(), photo.name);
   return call(pathOf(photo), { method: "PUT", body, headers: { "X-CSRFToken": account.token }, seconds: 600 });
 }
 
+/** @param {Photo} photo @param {Account} account */
 function move(photo, account) {
   const body = new FormData();
-  body.set("plot", photo.plot.id);
+  body.set("plot", String(photo.plot?.id));
   return call(pathOf(photo), { method: "PATCH", body, headers: { "X-CSRFToken": account.token } });
 }
 
-/** Fetches the server's answer for sent photos that the phone could not read. True while any is pending. */
+/**
+ * Fetches the server's answer for sent photos that the phone could not read. True while any is pending.
+ * @param {Account} account @param {() => unknown} onChange
+ */
 export async function collectAnswers(account, onChange) {
   const photos = await photosOf(account.id);
   for (const photo of photos.filter(({ state, result }) => state === "sent" && !result)) {

@@ -2,12 +2,15 @@
 
 /** The server answered, and the answer was no. Any other error of a call means that there is no signal. */
 export class Refusal extends Error {
+  /** @param {number} status @param {{ code?: string, detail?: string }} body */
   constructor(status, { code = "", detail = "" }) {
     super(detail || `HTTP ${status}`);
-    Object.assign(this, { status, code });
+    this.status = status;
+    this.code = code;
   }
 }
 
+/** @param {string} path @param {RequestInit & { seconds?: number }} options */
 export async function call(path, { seconds = 20, ...options } = {}) {
   const response = await fetch(`/api/v1/scout/${path}`, {
     cache: "no-store", // the browser's own cache would outlive a logout

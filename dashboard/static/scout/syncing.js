@@ -13,10 +13,12 @@ const POLL_MS = [...Array(10).fill(100), ...Array(10).fill(500), ...Array(7).fil
 
 let running = false;
 let again = false;
-let timer;
+let timer = 0;
 let refreshedAt = -Infinity;
 
+/** @param {import("./account.js").Account} account */
 const identityOf = ({ id, cooperatives }) => [id, ...cooperatives.map(({ slug }) => slug)].join();
+/** @param {{ status?: number }} error */
 export const linkAfter = (error) => (error.status === 401 ? "expired" : "offline");
 
 export async function sync({ refresh = false } = {}) {
@@ -60,6 +62,7 @@ export async function showStoredPlots() {
   update({ plots: withReach(stored?.plots ?? []), plotsKept: Boolean(stored) });
 }
 
+/** @param {string} slug */
 async function refreshPlots(slug) {
   const known = await recall(`plots/${slug}`);
   const response = await call(`${slug}/plots`, { headers: known ? { "If-None-Match": known.etag } : {}, seconds: 120 });
@@ -71,7 +74,7 @@ async function refreshPlots(slug) {
 export function keepInTouch() {
   let asked = new Set();
   watch(["photos"], () => {
-    const waiting = state.photos.filter(isSendable).map((photo) => `${photo.uuid}/${photo.plot.id}`);
+    const waiting = state.photos.filter(isSendable).map((photo) => `${photo.uuid}/${photo.plot?.id}`);
     const news = waiting.some((key) => !asked.has(key));
     asked = new Set(waiting);
     if (!news) return;

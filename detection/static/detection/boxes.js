@@ -1,15 +1,30 @@
 // Boxes over a photo, which mouse, finger or keyboard can draw, move and resize. Coordinates are the photo's pixels.
+/** @typedef {{ condition: string, box: number[], element: HTMLButtonElement }} Entry */
+
+/** @type {Record<string, number[]>} */
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+/** @param {number} value @param {number} low @param {number} high */
 const clamp = (value, low, high) => Math.round(Math.min(Math.max(value, low), high));
 
 export class BoxEditor {
+  /** @type {Entry[]} */
   boxes = [];
+  /** @type {Entry | null} */
   chosen = null;
 
-  // `conditionForNew()` names a new box. `onChange(edited)` follows every edit, and every change of choice.
+  /**
+   * `conditionForNew` names a new box. `onChange` follows every edit, and every change of choice.
+   * @param {PageElement} stage
+   * @param {{ size: number[], boxes: Omit<Entry, "element">[], labels: Record<string, string> }} photo
+   * @param {{ conditionForNew: () => string, onChange: (edited: boolean) => void }} page
+   */
   constructor(stage, { size, boxes, labels }, { conditionForNew, onChange }) {
-    Object.assign(this, { labels, conditionForNew, onChange, name: stage.dataset.boxName });
-    [this.width, this.height] = size;
+    this.labels = labels;
+    this.conditionForNew = conditionForNew;
+    this.onChange = onChange;
+    this.name = stage.dataset.boxName;
+    this.width = size[0];
+    this.height = size[1];
     this.step = Math.max(1, Math.max(...size) / 100);
     const frame = stage.querySelector(".photo");
     this.layer = frame.appendChild(Object.assign(document.createElement("div"), { className: "box-layer" }));
@@ -33,13 +48,17 @@ export class BoxEditor {
     this.onChange(true);
   }
 
+  /** @param {Entry | null} entry */
   choose(entry) {
     this.chosen = entry;
     for (const each of this.boxes) this.#draw(each);
     this.onChange(false);
   }
 
-  // Boxes of other conditions are hidden rather than lost, in case their condition is ticked again.
+  /**
+   * Boxes of other conditions are hidden rather than lost, in case their condition is ticked again.
+   * @param {string[]} conditions
+   */
   show(conditions) {
     for (const entry of this.boxes) {
       entry.element.hidden = !conditions.includes(entry.condition);
@@ -52,11 +71,13 @@ export class BoxEditor {
     return this.boxes.map(({ condition, box }) => ({ condition, box }));
   }
 
+  /** @param {Element} frame */
   #fit({ clientWidth, clientHeight }) {
     const scale = Math.min(clientWidth / this.width, clientHeight / this.height);
     this.layer.style.inset = `${(clientHeight - this.height * scale) / 2}px ${(clientWidth - this.width * scale) / 2}px`;
   }
 
+  /** @param {string} condition @param {number[]} box */
   #create(condition, box) {
     const element = Object.assign(document.createElement("button"), { type: "button" });
     for (const className of ["box-name", "box-corner"]) {
@@ -70,8 +91,14 @@ export class BoxEditor {
     return entry;
   }
 
+  /** @param {Entry} entry */
   #draw(entry) {
-    const { element, condition, box: [x0, y0, x1, y1] } = entry;
+    const {
+      element,
+      condition,
+      box: [x0, y0, x1, y1],
+    } = entry;
+    /** @param {number} value @param {number} whole */
     const percent = (value, whole) => `${(100 * value) / whole}%`;
     Object.assign(element.style, {
       left: percent(x0, this.width),
@@ -82,12 +109,13 @@ export class BoxEditor {
       zIndex: Math.round(1000 * (1 - ((x1 - x0) * (y1 - y0)) / (this.width * this.height))),
     });
     element.className = `box mark-${condition}${entry === this.chosen ? " chosen" : ""}`;
-    element.firstChild.textContent = this.labels[condition];
+    element.children[0].textContent = this.labels[condition];
     element.ariaLabel = this.name
-      .replace("{number}", this.boxes.indexOf(entry) + 1)
+      .replace("{number}", String(this.boxes.indexOf(entry) + 1))
       .replace("{condition}", this.labels[condition]);
   }
 
+  /** @param {Entry} entry @param {number[]} box @param {number} dx @param {number} dy @param {boolean} resizing */
   #shift(entry, [x0, y0, x1, y1], dx, dy, resizing) {
     if (resizing) {
       entry.box = [x0, y0, clamp(x1 + dx, x0 + 1, this.width), clamp(y1 + dy, y0 + 1, this.height)];
@@ -99,6 +127,7 @@ export class BoxEditor {
     this.onChange(true);
   }
 
+  /** @param {KeyboardEvent} event */
   #nudge(event) {
     const [dx, dy] = ARROWS[event.key] ?? [];
     if (dx === undefined || !this.chosen) return;
@@ -106,6 +135,7 @@ export class BoxEditor {
     this.#shift(this.chosen, this.chosen.box, dx * this.step, dy * this.step, event.shiftKey);
   }
 
+  /** @param {PointerEvent} event */
   #point({ clientX, clientY }) {
     const { left, top, width, height } = this.layer.getBoundingClientRect();
     return [
@@ -114,8 +144,10 @@ export class BoxEditor {
     ];
   }
 
+  /** @param {PointerEvent} down */
   #press(down) {
-    let entry = this.boxes.find(({ element }) => element.contains(down.target));
+    const target = /** @type {Element} */ (down.target);
+    let entry = this.boxes.find(({ element }) => element.contains(target));
     const before = entry?.box;
     const [startX, startY] = this.#point(down);
     if (entry) entry.element.focus();
@@ -124,10 +156,11 @@ export class BoxEditor {
     if (down.button !== 0 || (!entry && down.pointerType === "touch")) return;
 
     const drag = new AbortController();
+    /** @param {PointerEvent} move */
     const follow = (move) => {
       const [x, y] = this.#point(move);
       if (Math.hypot(x - startX, y - startY) < this.step && entry?.box === before) return; // a click, so far
-      if (before) return this.#shift(entry, before, x - startX, y - startY, down.target.matches(".box-corner"));
+      if (entry && before) return this.#shift(entry, before, x - startX, y - startY, target.matches(".box-corner"));
       const box = [Math.min(x, startX), Math.min(y, startY), Math.max(x, startX), Math.max(y, startY)];
       entry ??= this.#create(this.conditionForNew(), box);
       entry.box = box;

@@ -2,9 +2,11 @@
 import { BoxEditor } from "./boxes.js";
 
 const form = document.getElementById("review");
-const ticks = form ? [...form.elements.conditions] : [];
+const ticks = [...document.getElementsByName("conditions")];
 const ticked = () => ticks.filter((tick) => tick.checked).map((tick) => tick.value);
+/** @param {string} verdict */
 const answer = (verdict) => form.querySelector(`[name=verdict][value=${verdict}]`);
+/** @type {BoxEditor} */
 let editor;
 
 function showConditions() {
@@ -17,19 +19,22 @@ function conditionForNew() {
   return editor.chosen?.condition ?? ticked()[0];
 }
 
+/** @param {PageElement} tick @param {boolean} adding */
 function pressNumber(tick, adding) {
   const before = ticked();
   if (editor.chosen) {
     const was = editor.chosen.condition;
     editor.chosen.condition = tick.value;
-    if (!editor.boxes.some(({ condition }) => condition === was)) ticks.find(({ value }) => value === was).checked = false;
+    for (const old of ticks)
+      if (old.value === was) old.checked = editor.boxes.some(({ condition }) => condition === was);
     tick.checked = form.elements.boxes_checked.checked = true;
   } else if (adding) {
     tick.checked = !tick.checked;
   } else {
     for (const other of ticks) other.checked = other === tick;
     // The same lesions under another name.
-    for (const entry of editor.boxes) if (before.length === 1 && entry.condition === before[0]) entry.condition = tick.value;
+    for (const entry of editor.boxes)
+      if (before.length === 1 && entry.condition === before[0]) entry.condition = tick.value;
   }
   showConditions();
 }
@@ -51,18 +56,21 @@ if (form) {
 }
 
 document.addEventListener("keydown", (event) => {
+  const target = /** @type {Element} */ (event.target);
   // A held key must not answer for photos that nobody has seen.
-  if (event.repeat || event.ctrlKey || event.metaKey || event.altKey || event.target.closest("header")) return;
+  if (event.repeat || event.ctrlKey || event.metaKey || event.altKey || target.closest("header")) return;
   const number = /^(?:Digit|Numpad)([1-4])$/.exec(event.code)?.[1];
   const key = { Backspace: "Delete" }[event.key] ?? (event.key.length === 1 ? event.key.toUpperCase() : event.key);
-  if (key === "Enter" && event.target.closest("a, summary, button:not(.box)")) return;
+  if (key === "Enter" && target.closest("a, summary, button:not(.box)")) return;
   let control = document.querySelector(`[aria-keyshortcuts~="${CSS.escape(key)}"]`);
   // With nothing ticked, confirming means agreeing with the verdict shown.
   if (form && control === answer("suspected") && control.disabled) control = answer(form.dataset.verdict);
 
-  if (form && number) pressNumber(ticks[number - 1], event.shiftKey);
-  else if (form && key === "Escape") editor.chosen?.element.blur(), editor.choose(null);
-  else if (control) control.click();
+  if (form && number) pressNumber(ticks[Number(number) - 1], event.shiftKey);
+  else if (form && key === "Escape") {
+    editor.chosen?.element.blur();
+    editor.choose(null);
+  } else if (control) control.click();
   else return;
   event.preventDefault();
 });

@@ -1,30 +1,39 @@
 // Sends photos one to a request, two at a time, so that a bad file or a dropped link spoils no other.
+
+/** @typedef {{ file: File, sent: number, notes: string[], item: HTMLElement, state: string, query: string, uuid: string }} Job */
+
 const form = document.getElementById("upload");
 const panel = document.getElementById("progress");
 const AT_ONCE = 2;
 const ATTEMPTS = 4;
+/** @type {Job[]} */
 const jobs = [];
 
+/** @param {string[]} states */
 const inState = (...states) => jobs.filter(({ state }) => states.includes(state));
+/** @param {number} seconds */
 const pause = (seconds) => new Promise((resolve) => setTimeout(resolve, seconds * 1000));
+/** @param {string} tag @param {string} className @param {string} textContent */
 const element = (tag, className, textContent) => Object.assign(document.createElement(tag), { className, textContent });
 
 function showProgress() {
-  const bar = panel.querySelector("progress");
+  const bar = panel.getElementsByTagName("progress")[0];
   bar.max = jobs.reduce((sum, { file }) => sum + file.size, 1);
   bar.value = jobs.reduce((sum, { sent }) => sum + sent, 1);
+  /** @type {Record<string, number>} */
   const counts = {
     total: jobs.length,
     stored: inState("analysing", "analysed").length,
     analysed: inState("analysed").length,
     refused: inState("refused").length,
   };
-  const summary = form.dataset.summary.replace(/\{(\w+)\}/g, (_, name) => counts[name]);
+  const summary = form.dataset.summary.replace(/\{(\w+)\}/g, (_, name) => String(counts[name]));
   const status = panel.querySelector("[role=status]");
   if (status.textContent !== summary) status.textContent = summary;
   document.getElementById("refused").hidden = counts.refused === 0;
 }
 
+/** @param {Job} job @param {string} state @param {string} text */
 function enter(job, state, text = form.dataset[state]) {
   job.state = state;
   job.sent = ["queued", "sending"].includes(state) ? 0 : job.file.size;
@@ -42,6 +51,7 @@ function enter(job, state, text = form.dataset[state]) {
 }
 
 // XMLHttpRequest, because fetch reports no progress of an upload.
+/** @param {Job} job @returns {Promise<XMLHttpRequest>} */
 function put(job) {
   return new Promise((resolve) => {
     const request = new XMLHttpRequest();
@@ -57,6 +67,7 @@ function put(job) {
   });
 }
 
+/** @param {Job} job */
 async function send(job) {
   if (job.file.size > Number(form.dataset.maxBytes)) return enter(job, "refused", form.dataset.tooLarge);
   for (let attempt = 1; ; attempt++) {
@@ -79,10 +90,12 @@ function sendNext() {
 }
 
 // The plot and day are those on the form now, so it can be changed for the next lot meanwhile.
+/** @param {Job[]} lot */
 function enqueue(lot) {
   panel.hidden = false;
   for (const job of lot) {
-    job.query = new URLSearchParams([...new FormData(form), ["name", job.file.name]]);
+    const fields = [...new FormData(document.forms.namedItem("upload") ?? undefined)];
+    job.query = String(new URLSearchParams([...fields.map((pair) => pair.map(String)), ["name", job.file.name]]));
     enter(job, "queued");
   }
   sendNext();
@@ -94,7 +107,9 @@ async function collectResults() {
     const waiting = inState("analysing").slice(0, 50);
     if (waiting.length === 0) continue;
     const query = new URLSearchParams(waiting.map(({ uuid }) => ["photo", uuid]));
-    const cards = await fetch(`${form.dataset.results}?${query}`).then((reply) => reply.json()).catch(() => ({}));
+    const cards = await fetch(`${form.dataset.results}?${query}`)
+      .then((reply) => reply.json())
+      .catch(() => ({}));
     for (const job of waiting) if (cards[job.uuid]) enter(job, "analysed", cards[job.uuid]);
   }
 }
@@ -103,7 +118,15 @@ if (form) {
   const files = document.getElementById("files");
   form.addEventListener("submit", (event) => {
     event.preventDefault();
-    const lot = [...files.files].map((file) => ({ file, sent: 0, notes: [], item: document.createElement("li") }));
+    const lot = [...(files.files ?? [])].map((file) => ({
+      file,
+      sent: 0,
+      notes: [],
+      state: "",
+      query: "",
+      uuid: "",
+      item: document.createElement("li"),
+    }));
     files.value = "";
     jobs.push(...lot);
     enqueue(lot);
@@ -112,7 +135,7 @@ if (form) {
   document.addEventListener("dragover", (event) => event.preventDefault());
   document.addEventListener("drop", (event) => {
     event.preventDefault();
-    files.files = event.dataTransfer.files;
+    files.files = event.dataTransfer?.files ?? null;
   });
   window.addEventListener("beforeunload", (event) => inState("queued", "sending").length && event.preventDefault());
   collectResults();

@@ -9,10 +9,12 @@ const VIEW_KEY = `draw-view:${location.pathname}`;
 // The handles answer only to dragging, so they should not be stops for the Tab key.
 L.Marker.mergeOptions({ keyboard: false });
 
+/** @param {string} id */
 const byId = (id) => document.getElementById(id);
 const words = byId("drawing").dataset;
 const outlineInput = byId("id_outline");
 
+/** @param {string} state */
 function show(state) {
   for (const button of document.querySelectorAll("[data-when]")) button.hidden = button.dataset.when !== state;
   byId("hint").textContent = words[state];
@@ -20,10 +22,13 @@ function show(state) {
 }
 
 // Leaflet.draw's own pen takes one tap on a phone for two, and so adds or drops corners.
+/** @param {L.Map} map @param {(corners: L.LatLng[]) => void} onClosed */
 function makePen(map, onClosed) {
   const line = L.polyline([], { ...STYLE, interactive: false }).addTo(map);
+  /** @type {L.Marker[]} */
   const markers = [];
 
+  /** @param {L.LeafletMouseEvent} event */
   function addCorner({ latlng }) {
     if (line.newLatLngIntersects(latlng)) {
       byId("hint").textContent = words.crossing;
@@ -47,7 +52,7 @@ function makePen(map, onClosed) {
 
   function close() {
     if (markers.length < 3) return;
-    const corners = line.getLatLngs();
+    const corners = markers.map((marker) => marker.getLatLng());
     while (markers.length) undo();
     map.off("click", addCorner).doubleClickZoom.enable();
     onClosed(corners);
@@ -56,11 +61,13 @@ function makePen(map, onClosed) {
   return { begin, undo, close };
 }
 
+/** @param {L.Map} map */
 function enableDrawing(map) {
   // One polygon for each part, because Leaflet.draw cannot edit a multi-polygon.
   const parts = L.featureGroup().addTo(map);
   const pen = makePen(map, add);
 
+  /** @param {L.LatLng[] | L.LatLng[][]} rings */
   function add(rings) {
     L.polygon(rings, STYLE).addTo(parts).editing.enable();
     show("editing");
@@ -75,7 +82,9 @@ function enableDrawing(map) {
   });
   byId("plot").addEventListener("submit", () => {
     pen.close();
-    const coordinates = parts.getLayers().map((part) => part.toGeoJSON(7).geometry.coordinates);
+    const coordinates = /** @type {L.Polygon[]} */ (parts.getLayers()).map(
+      (part) => part.toGeoJSON(7).geometry.coordinates,
+    );
     outlineInput.value = JSON.stringify(coordinates.length ? { type: "MultiPolygon", coordinates } : null);
     sessionStorage.setItem(VIEW_KEY, JSON.stringify([map.getCenter(), map.getZoom()]));
   });
@@ -87,10 +96,11 @@ function enableDrawing(map) {
   return parts;
 }
 
+/** @param {L.Map} map */
 function enableFinding(map) {
   byId("go-to").addEventListener("submit", (event) => {
     event.preventDefault();
-    const numbers = event.target.elements.position.value.match(/-?\d+([.,]\d+(?!\d*\.))?/g) ?? [];
+    const numbers = byId("go-to").elements.position.value.match(/-?\d+([.,]\d+(?!\d*\.))?/g) ?? [];
     const [lat, lon] = numbers.map((number) => Number(number.replace(",", ".")));
     if (numbers.length === 2 && Math.abs(lat) <= 85 && Math.abs(lon) <= 180) {
       map.setView([lat, lon], PLOT_ZOOM, { animate: false });
@@ -98,7 +108,9 @@ function enableFinding(map) {
       byId("hint").textContent = words.badPosition;
     }
   });
-  byId("locate").addEventListener("click", () => map.locate({ setView: true, maxZoom: PLOT_ZOOM, enableHighAccuracy: true }));
+  byId("locate").addEventListener("click", () =>
+    map.locate({ setView: true, maxZoom: PLOT_ZOOM, enableHighAccuracy: true }),
+  );
   map.on("locationerror", () => (byId("hint").textContent = words.noLocation));
 }
 
@@ -108,10 +120,12 @@ window.addEventListener("map:init", async ({ detail: { map } }) => {
 
   let isPlaced = false;
   map.once("movestart viewreset", () => (isPlaced = true));
-  const fit = (layer) => map.fitBounds(layer.getBounds(), { maxZoom: PLOT_ZOOM + 1, padding: [30, 30], animate: false });
-  const lastView = JSON.parse(sessionStorage.getItem(VIEW_KEY));
+  /** @param {L.FeatureGroup} layer */
+  const fit = (layer) =>
+    map.fitBounds(layer.getBounds(), { maxZoom: PLOT_ZOOM + 1, padding: [30, 30], animate: false });
+  const lastView = JSON.parse(sessionStorage.getItem(VIEW_KEY) ?? "null");
   if (parts.getLayers().length) fit(parts);
-  else if (lastView) map.setView(...lastView, { animate: false });
+  else if (lastView) map.setView(lastView[0], lastView[1], { animate: false });
 
   const saved = await showSavedPlots(map, words.plotsUrl, words.code);
   if (!isPlaced && saved.getLayers().length) fit(saved);

@@ -1,6 +1,11 @@
-// Pixels as the server would have them. A picture here is { width, height, data }, with data in RGB.
+// Pixels as the server would have them.
 
-/** The same whole-factor reduction as paddyvision.decoding gives a JPEG. */
+/** @typedef {{ width: number, height: number, data: Uint8Array }} Picture Its data is RGB. */
+
+/**
+ * The same whole-factor reduction as paddyvision.decoding gives a JPEG.
+ * @param {number[]} size @param {number} longest
+ */
 export function reducedSize([width, height], longest) {
   const room = Math.max(width, height) / longest;
   const draft = [8, 4, 2].find((factor) => factor <= room) ?? 1;
@@ -8,8 +13,10 @@ export function reducedSize([width, height], longest) {
   return [Math.ceil(width / factor), Math.ceil(height / factor)];
 }
 
+/** @param {ImageBitmap} bitmap @param {number[]} size @param {ImageSmoothingQuality} quality @returns {Picture} */
 export function pictureOf(bitmap, [width, height], quality) {
   const context = new OffscreenCanvas(width, height).getContext("2d", { willReadFrequently: true });
+  if (!context) throw new Error("There is no memory left for a picture.");
   context.fillStyle = "white"; // what shows through a transparent file
   context.fillRect(0, 0, width, height);
   context.imageSmoothingQuality = quality;
@@ -24,13 +31,19 @@ export function pictureOf(bitmap, [width, height], quality) {
   return { width, height, data };
 }
 
-/** Pillow's bilinear filter. A canvas scales differently in each browser, and the blur test would notice. */
+/**
+ * Pillow's bilinear filter. A canvas scales differently in each browser, and the blur test would notice.
+ * @param {Picture} picture @param {number[]} size
+ */
 export function resized(picture, [width, height]) {
   if (picture.width === width && picture.height === height) return picture;
   return rowsResizedAndTurned(rowsResizedAndTurned(picture, width), height);
 }
 
-// Turning the result lets the second call do the columns.
+/**
+ * Turning the result lets the second call do the columns.
+ * @param {Picture} picture @param {number} length
+ */
 function rowsResizedAndTurned({ width, height, data }, length) {
   const output = new Uint8Array(length * height * 3);
   const step = width / length;

@@ -1,28 +1,51 @@
-// The twin of paddyvision/readers.py, without tiles. A reading is { scores, found, reason }.
+// The twin of paddyvision/readers.py, without tiles.
 import { Tensor } from "../../vendor/onnxruntime-web-1.31.1/ort.wasm.bundle.min.mjs";
 import { candidates } from "./boxes.js";
 import { resized } from "./pictures.js";
+
+/** @import { Found, Output } from "./boxes.js" */
+/** @import { Picture } from "./pictures.js" */
+/**
+ * @typedef {import("../../vendor/onnxruntime-web-1.31.1/ort.wasm.bundle.min.mjs").InferenceSession} Session
+ * @typedef {{ scores: number[], found: Found[], reason: string | null }} Reading
+ * @typedef {{ overview: number, detail: number, input: number[], classes: string[], plain?: boolean, overlap: number,
+ *   thresholds: Record<string, number>, box_thresholds: Record<string, number> }} Spec
+ */
 
 export const CONDITIONS = ["leaf_blast", "brown_spot", "bacterial_blight", "leaf_folder"];
 export const FINDINGS = [...CONDITIONS, "other"];
 const REASONS = ["dark", "blank", "blurred", "not_crop"];
 const PADDING = 114;
 
+/** @param {number[]} size @param {number} scale */
 const viewSize = (size, scale) => size.map((side) => Math.max(1, Math.floor((side * scale) / 32 + 0.5)) * 32);
+/** @param {Output} faults */
 const reasonOf = (faults) => REASONS.find((_, index) => faults.data[index] >= 0.5) ?? null;
 
+/** @param {Session} session @param {Tensor} pixels @param {string[]} outputs */
+async function run(session, pixels, outputs) {
+  const answer = await session.run({ [session.inputNames[0]]: pixels }, outputs);
+  return /** @type {Record<string, Output>} */ (/** @type {unknown} */ (answer));
+}
+
 export class PaddyReader {
+  /** @param {Session} session @param {Spec} spec */
   constructor(session, spec) {
-    Object.assign(this, { session, spec });
+    this.session = session;
+    this.spec = spec;
   }
 
-  /** The least that the model reads, which is all that a live frame gets. */
+  /**
+   * The least that the model reads, which is all that a live frame gets.
+   * @param {number[]} size
+   */
   quickSize([width, height]) {
     const { overview } = this.spec;
     const scale = Math.min(overview / Math.sqrt(width * height), (2 * overview) / Math.max(width, height));
     return viewSize([width, height], scale);
   }
 
+  /** @param {Picture} picture @param {{ quick: boolean }} options @returns {Promise<Reading>} */
   async read(picture, { quick }) {
     const size = [picture.width, picture.height];
     const longest = Math.max(...size);
@@ -40,46 +63,56 @@ export class PaddyReader {
     return reading;
   }
 
+  /** @param {Picture} picture */
   async reason(picture) {
     const overview = resized(picture, this.quickSize([picture.width, picture.height]));
     return reasonOf((await this.#run(["faults"], overview)).faults);
   }
 
+  /** @param {string[]} outputs @param {Picture} picture */
   #run(outputs, { width, height, data }) {
     const pixels = new Tensor("uint8", data, [1, height, width, 3]);
-    return this.session.run({ [this.session.inputNames[0]]: pixels }, outputs);
+    return run(this.session, pixels, outputs);
   }
 }
 
+/** @param {Picture} picture @param {Output} output */
 function boxesIn({ width, height }, output) {
   return candidates(output, CONDITIONS.length, (x, y) => [x / width, y / height]);
 }
 
 /** An Ultralytics export knows only boxes, so `gate`, the shipped model, judges whether a photo is usable. */
 export class YoloReader {
+  /** @param {Session} session @param {Spec} spec @param {PaddyReader} gate */
   constructor(session, spec, gate) {
-    Object.assign(this, { session, spec, gate });
+    this.session = session;
+    this.spec = spec;
+    this.gate = gate;
   }
 
+  /** @param {number[]} size */
   quickSize(size) {
     const scale = this.#scaleFor(size);
     return size.map((side) => Math.max(1, Math.round(side * scale)));
   }
 
+  /** @param {number[]} size */
   #scaleFor([width, height]) {
     return Math.min(this.spec.input[0] / width, this.spec.input[1] / height);
   }
 
+  /** @param {Picture} picture @returns {Promise<Reading>} */
   async read(picture) {
     const { session, spec } = this;
     const size = [picture.width, picture.height];
     const fitted = resized(picture, this.quickSize(size));
     const left = Math.floor((spec.input[0] - fitted.width) / 2);
     const top = Math.floor((spec.input[1] - fitted.height) / 2);
-    const outputs = await session.run({ [session.inputNames[0]]: this.#padded(fitted, left, top) });
+    const outputs = await run(session, this.#padded(fitted, left, top), session.outputNames.slice(0, 1));
     const output = outputs[session.outputNames[0]];
 
     const scale = this.#scaleFor(size);
+    /** @param {number} x @param {number} y */
     const toShares = (x, y) => [(x - left) / (size[0] * scale), (y - top) / (size[1] * scale)];
     const found = candidates(output, spec.classes.length, toShares)
       .map((box) => ({ ...box, kind: FINDINGS.indexOf(spec.classes[box.kind]) }))
@@ -89,6 +122,7 @@ export class YoloReader {
     return { scores, found, reason: await this.gate.reason(picture) };
   }
 
+  /** @param {Picture} picture @param {number} left @param {number} top */
   #padded({ width, height, data }, left, top) {
     const size = this.spec.input;
     const plane = size[0] * size[1];

@@ -2,6 +2,13 @@
 import { suppress } from "./boxes.js";
 import { CONDITIONS, FINDINGS } from "./readers.js";
 
+/** @import { Reading, Spec } from "./readers.js" */
+/**
+ * @typedef {{ verdict: string, conditions: string[], boxes: { condition: string, confidence: number, box: number[] }[],
+ *   reason?: string | null, scores?: Record<string, number>, size?: number[] }} Result
+ */
+
+/** @param {Reading} reading @param {Spec} spec @param {number[]} size @returns {Result} */
 export function resultOf({ scores, found, reason }, spec, size) {
   if (!scores.every(Number.isFinite)) throw new Error("The model's output holds values that are not numbers.");
   const score = Object.fromEntries(FINDINGS.map((name, index) => [name, Number(scores[index].toFixed(4))]));
@@ -11,16 +18,18 @@ export function resultOf({ scores, found, reason }, spec, size) {
   if (conditions.length) verdict = "suspected";
   if (reason) verdict = "unusable";
 
-  const boxes = suppress(conditions.flatMap((name) => evidenceFor(name, found, spec)), spec.overlap).map(
-    ({ kind, confidence, box }) => ({
-      condition: CONDITIONS[kind],
-      confidence,
-      box: box.map((share, index) => share * size[index % 2]),
-    }),
-  );
+  const boxes = suppress(
+    conditions.flatMap((name) => evidenceFor(name, found, spec)),
+    spec.overlap,
+  ).map(({ kind, confidence, box }) => ({
+    condition: CONDITIONS[kind],
+    confidence,
+    box: box.map((share, index) => share * size[index % 2]),
+  }));
   return { verdict, conditions, boxes, reason, scores: score, size };
 }
 
+/** @param {string} condition @param {Reading["found"]} found @param {Spec} spec */
 function evidenceFor(condition, found, spec) {
   const own = found
     .filter(({ kind }) => CONDITIONS[kind] === condition)

@@ -1,16 +1,21 @@
 // Runs the model, off the page's thread. engine.js is the other end.
-import { InferenceSession, env } from "../../vendor/onnxruntime-web-1.31.1/ort.wasm.bundle.min.mjs";
+import { env, InferenceSession } from "../../vendor/onnxruntime-web-1.31.1/ort.wasm.bundle.min.mjs";
 import { pictureOf, reducedSize } from "./pictures.js";
 import { PaddyReader, YoloReader } from "./readers.js";
 import { resultOf } from "./verdict.js";
 
+/** @import { Model } from "../model.js" */
+
+/** @type {PaddyReader | YoloReader} */
 let reader;
 
+/** @param {Model} model @returns {Promise<any>} */
 async function readerFor({ file, spec, gate }) {
   const session = await InferenceSession.create(await file.arrayBuffer(), { logSeverityLevel: 4 });
   return gate ? new YoloReader(session, spec, await readerFor(gate)) : new PaddyReader(session, spec);
 }
 
+/** @param {{ runtime: Blob, model: Model }} parts */
 async function load({ runtime, model }) {
   const unpacked = runtime.stream().pipeThrough(new DecompressionStream("gzip"));
   env.logLevel = "fatal";
@@ -24,6 +29,7 @@ async function load({ runtime, model }) {
   await detect(canvas.transferToImageBitmap(), { quick: true });
 }
 
+/** @param {ImageBitmap} bitmap @param {{ quick: boolean }} options */
 async function detect(bitmap, { quick }) {
   const size = [bitmap.width, bitmap.height];
   const picture = quick
@@ -33,6 +39,7 @@ async function detect(bitmap, { quick }) {
   return resultOf(await reader.read(picture, { quick }), reader.spec, size);
 }
 
+/** @param {{ load?: { runtime: Blob, model: Model }, frame?: ImageBitmap, file: Blob }} request */
 async function answer(request) {
   if (request.load) return load(request.load);
   if (request.frame) return detect(request.frame, { quick: true });

@@ -6,7 +6,9 @@ import { state, watch } from "../state.js";
 import { isUnsent } from "../store.js";
 
 const tabs = [...document.querySelectorAll("#tabs a")];
-const megabytes = (bytes) => (bytes / 1e6).toLocaleString(language, { minimumFractionDigits: 1, maximumFractionDigits: 1 });
+/** @param {number} bytes */
+const megabytes = (bytes) =>
+  (bytes / 1e6).toLocaleString(language, { minimumFractionDigits: 1, maximumFractionDigits: 1 });
 
 function showScreen() {
   const [name, entry] = location.hash.split("/");
@@ -34,7 +36,7 @@ function readiness() {
 watch(["cooperative", "model", "download", "shellKept", "plotsKept"], () => {
   tell($("readiness"), state.cooperative ? readiness() : "");
   $("download").hidden = !state.download;
-  if (state.download) $("download").value = state.download.done / (state.download.total || 1);
+  if (state.download) $("download").value = String(state.download.done / (state.download.total || 1));
   tell($("model-name"), state.model.sha256 ? say("model_name", { checksum: state.model.sha256.slice(0, 12) }) : "");
 });
 

@@ -8,7 +8,8 @@ import { drawBoxes, hintFor, verdictOf } from "./results.js";
 const FRAME_PIXELS = 640;
 
 const dialog = $("live");
-const video = $("live-video");
+const video = document.getElementsByTagName("video")[0];
+/** @type {OffscreenCanvas} */
 let canvas;
 
 const nextFrame = () => new Promise(requestAnimationFrame);
@@ -20,10 +21,11 @@ function currentFrame() {
   canvas ??= new OffscreenCanvas(1, 1);
   canvas.width = Math.round(videoWidth * scale);
   canvas.height = Math.round(videoHeight * scale);
-  canvas.getContext("2d", { willReadFrequently: true }).drawImage(video, 0, 0, canvas.width, canvas.height);
+  canvas.getContext("2d", { willReadFrequently: true })?.drawImage(video, 0, 0, canvas.width, canvas.height);
   return canvas.transferToImageBitmap();
 }
 
+/** @param {MediaStream} stream */
 async function look(stream) {
   let frames = 0;
   while (stream.active) {
@@ -33,7 +35,7 @@ async function look(stream) {
     if (!stream.active) break;
     drawBoxes($("live-boxes"), result);
     tell($("live-verdict"), hintFor(result) || verdictOf(result));
-    dialog.dataset.frames = ++frames;
+    dialog.dataset.frames = String(++frames);
   }
 }
 
@@ -44,7 +46,9 @@ async function open() {
   video.srcObject = stream;
   drawBoxes($("live-boxes"), null);
   tell($("live-verdict"), say("looking"));
-  dialog.onclose = () => stream.getTracks().forEach((track) => track.stop());
+  dialog.onclose = () => {
+    for (const track of stream.getTracks()) track.stop();
+  };
   dialog.showModal();
   await look(stream).catch((error) => {
     console.warn(error);
@@ -63,7 +67,7 @@ $("keep-frame").addEventListener("click", async () => {
   if (!video.videoWidth) return;
   const frame = jpegOf(video, Infinity, 0.92);
   dialog.close();
-  takeFromCamera(new File([await frame], "live.jpg", { type: "image/jpeg" }));
+  takeFromCamera(new File([(await frame) ?? ""], "live.jpg", { type: "image/jpeg" }));
 });
 
 document.addEventListener("visibilitychange", () => document.hidden && dialog.close());

@@ -3,21 +3,27 @@ import { byDistance, offset, ringsAround } from "../geometry.js";
 import { $, language, say, stamp, svg, tell } from "../page.js";
 import { state } from "../state.js";
 
+/** @import { Plot, PlotName } from "../geometry.js" */
+
 const LISTED = 30;
 const SKETCHED = 60;
 const FRAMED = 8;
 
 const dialog = $("picker");
+/** @param {string} text */
 const plain = (text) => text.toLowerCase().normalize("NFD").replace(/\p{M}/gu, "").replaceAll("đ", "d");
 
+/** @type {PlotName | null} */
 let current = null;
 
+/** @param {number} metres */
 function distanceText(metres) {
   if (metres === 0) return say("here");
   const [unit, amount] = metres < 1000 ? ["meter", Math.ceil(metres)] : ["kilometer", metres / 1000];
   return amount.toLocaleString(language, { style: "unit", unit, maximumFractionDigits: 1 });
 }
 
+/** @param {Plot[]} plots */
 function drawSketch(plots) {
   const origin = plots[0];
   const rings = plots.map((plot) => ringsAround(plot, origin));
@@ -30,7 +36,7 @@ function drawSketch(plots) {
   const outlines = plots.map((plot, index) => {
     const path = rings[index].map((ring) => `M${ring.map(([x, y]) => `${x} ${-y}`).join("L")}Z`).join("");
     const outline = svg("path", { d: path, class: plot.id === current?.id ? "chosen" : "" });
-    outline.addEventListener("click", () => dialog.close(plot.id));
+    outline.addEventListener("click", () => dialog.close(String(plot.id)));
     return outline;
   });
   const marks = plots.map((plot) => {
@@ -49,17 +55,23 @@ function drawSketch(plots) {
 function drawChoices() {
   const wanted = plain($("plot-search").value.trim());
   const matches = state.plots.filter(({ code, field }) => plain(`${code} ${field}`).includes(wanted));
+  /** @type {{ plot: Plot, metres?: number }[]} */
   const choices = state.fix ? byDistance(matches, state.fix) : matches.map((plot) => ({ plot }));
   // A code typed in full comes first, however many longer ones contain it.
-  choices.sort((a, b) => (plain(b.plot.code) === wanted) - (plain(a.plot.code) === wanted));
+  choices.sort((a, b) => Number(plain(b.plot.code) === wanted) - Number(plain(a.plot.code) === wanted));
   $("sketch").toggleAttribute("hidden", !choices.length);
-  if (choices.length) drawSketch(byDistance(state.plots, choices[0].plot).slice(0, SKETCHED).map(({ plot }) => plot));
+  if (choices.length)
+    drawSketch(
+      byDistance(state.plots, choices[0].plot)
+        .slice(0, SKETCHED)
+        .map(({ plot }) => plot),
+    );
   $("plot-choices").replaceChildren(
     ...choices.slice(0, LISTED).map(({ plot, metres }) => {
       const { root, name, distance } = stamp("plot-choice");
       name.textContent = say("plot", plot);
       distance.textContent = metres === undefined ? "" : distanceText(metres);
-      root.addEventListener("click", () => dialog.close(plot.id));
+      root.addEventListener("click", () => dialog.close(String(plot.id)));
       return root;
     }),
   );
@@ -67,7 +79,10 @@ function drawChoices() {
   tell($("picker-end"), choices.length ? more : say(state.plots.length ? "no_match" : "no_plots"));
 }
 
-/** Resolves to the chosen plot, or to nothing. */
+/**
+ * Resolves to the chosen plot, or to nothing.
+ * @param {PlotName | null} plot @param {string} note @returns {Promise<Plot | undefined>}
+ */
 export function pickPlot(plot, note) {
   current = plot;
   tell($("picker-note"), note);

@@ -7,18 +7,23 @@ import { sync } from "../syncing.js";
 import { pickPlot } from "./picker.js";
 import { badge, previewOf, problemOf } from "./results.js";
 
+/** @import { Photo } from "../store.js" */
+
 const SENT_LISTED = 30;
 
+/** @param {Photo} photo */
 function progressOf(photo) {
   if (photo.state === "waiting" && !photo.plot) return say("queue_needs_plot");
   if (photo.state === "waiting" && !photo.file) return say("queue_moving");
   return `${say(`queue_${photo.state}`)} ${problemOf(photo)}`.trim();
 }
 
+/** @param {Photo} photo */
 function itemFor(photo) {
   const { root, image, plot, time, verdict, progress, move, remove } = stamp("queue-item");
   const foreign = photo.cooperative !== state.cooperative?.slug;
-  const cooperative = state.account.cooperatives.find(({ slug }) => slug === photo.cooperative)?.name ?? photo.cooperative;
+  const cooperative =
+    state.account.cooperatives.find(({ slug }) => slug === photo.cooperative)?.name ?? photo.cooperative;
   root.dataset.state = photo.state;
   if (photo.preview) image.src = previewOf(photo);
   plot.textContent = (photo.plot ? say("plot", photo.plot) : say("no_plot")) + (foreign ? ` · ${cooperative}` : "");
@@ -43,8 +48,11 @@ function drawQueue() {
   if ($("screen-queue").hidden) return;
   const newest = [...state.photos].reverse();
   // A photo from the gallery may be old, and must not sink out of sight for that.
-  const unsent = newest.filter(isUnsent).sort((a, b) => !b.plot - !a.plot);
-  const sent = newest.filter((photo) => !isUnsent(photo)).sort((a, b) => b.sentAt - a.sentAt).slice(0, SENT_LISTED);
+  const unsent = newest.filter(isUnsent).sort((a, b) => Number(!b.plot) - Number(!a.plot));
+  const sent = newest
+    .filter((photo) => !isUnsent(photo))
+    .sort((a, b) => Number(b.sentAt) - Number(a.sentAt))
+    .slice(0, SENT_LISTED);
   tell($("queue-title"), unsent.length ? say("queue_unsent", { count: unsent.length }) : say("queue_empty"));
   $("send-now").hidden = !unsent.length;
   $("no-photos").hidden = newest.length > 0;

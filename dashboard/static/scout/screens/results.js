@@ -2,8 +2,12 @@
 import { knows, say, svg } from "../page.js";
 import { state, watch } from "../state.js";
 
+/** @import { Result } from "../inference/verdict.js" */
+/** @import { Photo } from "../store.js" */
+
 const previews = new Map();
 
+/** @param {Photo} photo */
 export function previewOf({ uuid, preview }) {
   if (preview && !previews.has(uuid)) previews.set(uuid, URL.createObjectURL(preview));
   return previews.get(uuid);
@@ -16,17 +20,21 @@ watch(["photos"], () => {
   }
 });
 
+/** @param {string[]} conditions */
 export const namesOf = (conditions) => conditions.map((name) => say(`name_${name}`)).join(", ");
 
+/** @param {Result} result */
 export function verdictOf({ verdict, conditions }) {
   return say(`verdict_${verdict}`, { conditions: namesOf(conditions) });
 }
 
+/** @param {Result} result */
 export function hintFor({ verdict, reason }) {
   if (verdict !== "unusable") return "";
   return say(knows(`hint_${reason}`) ? `hint_${reason}` : "hint");
 }
 
+/** @param {Photo} photo */
 export function problemOf({ problem }) {
   if (!problem) return "";
   const key = [`refusal_${problem.code}`, `refusal_${problem.status}`].find(knows);
@@ -34,23 +42,29 @@ export function problemOf({ problem }) {
   return [400, 409].includes(problem.status) ? problem.detail : say("refusal_busy");
 }
 
-/** Words and a colour for a photo, whether or not it has an answer yet. */
+/**
+ * Words and a colour for a photo, whether or not it has an answer yet.
+ * @param {Element} element @param {Photo} photo
+ */
 export function badge(element, photo) {
   const { result, preview, unreadable } = photo;
   element.className = `state state-${result?.verdict ?? "unknown"}`;
   if (result) element.textContent = verdictOf(result);
   else if (photo.state === "refused") element.textContent = say("verdict_failed");
-  else if (preview && !unreadable && ["ready", "starting"].includes(state.model.stage)) element.textContent = say("looking");
+  else if (preview && !unreadable && ["ready", "starting"].includes(state.model.stage))
+    element.textContent = say("looking");
   else if (!photo.plot) element.textContent = say("answer_needs_plot");
   else element.textContent = say(state.link === "online" ? "asking_server" : "answer_needs_signal");
 }
 
+/** @param {Element} overlay @param {Result | null} result */
 export function drawBoxes(overlay, result) {
   if (!result?.size) return overlay.replaceChildren();
   const [width, height] = result.size;
   const letters = Math.max(width, height) / 24;
   overlay.setAttribute("viewBox", `0 0 ${width} ${height}`);
   const named = new Set(); // one label for each condition, or a spotted leaf would vanish under words
+  /** @type {SVGElement[]} */
   const labels = [];
   const frames = result.boxes.map(({ condition, box: [left, top, right, bottom] }) => {
     if (!named.has(condition)) {

@@ -1,11 +1,13 @@
 // The main screen: which plot, what to photograph next, and what was seen.
-import { LEAVES, answerFor } from "../answer.js";
+import { answerFor, LEAVES } from "../answer.js";
 import { correctPlot, photosOfCheck, plotUnderfoot, startCheck } from "../check.js";
 import { takeFromCamera, takeFromGallery } from "../intake.js";
 import { $, say, stamp, tell } from "../page.js";
 import { state, update, watch } from "../state.js";
 import { pickPlot } from "./picker.js";
 import { badge, drawBoxes, hintFor, namesOf, previewOf, problemOf } from "./results.js";
+
+/** @import { Photo } from "../store.js" */
 
 function sourceOfPlot() {
   const { check, gps, plots, plotsKept } = state;
@@ -31,12 +33,14 @@ function drawPlot() {
   tell($("moved"), elsewhere ? say("moved", here) : "");
 }
 
+/** @param {{ usable: number, wanted: number, complete: boolean }} progress */
 function instructionFor({ usable, wanted, complete }) {
   if (complete) return say("step_done");
   const step = usable === 0 ? "step_first" : usable < LEAVES ? "step_next" : "step_doubt";
   return say(step, { number: usable + 1, total: wanted });
 }
 
+/** @param {ReturnType<typeof answerFor>} answer */
 function drawAnswer({ kind, seen, agreed, usable }) {
   $("answer").hidden = !kind;
   if (!kind) return;
@@ -52,6 +56,7 @@ function drawAnswer({ kind, seen, agreed, usable }) {
   );
 }
 
+/** @param {Photo | undefined} photo */
 function drawShown(photo) {
   $("shown").hidden = !photo;
   if (!photo) return;
@@ -63,6 +68,7 @@ function drawShown(photo) {
   tell($("shown-hint"), photo.result ? hintFor(photo.result) : problemOf(photo));
 }
 
+/** @param {Photo[]} photos @param {Photo | undefined} shown */
 function drawStrip(photos, shown) {
   $("strip").hidden = photos.length < 2;
   $("strip").replaceChildren(
@@ -99,11 +105,13 @@ watch(["check", "fix", "gps", "plots"], drawPlot);
 watch(["check", "photos", "shown", "model", "link"], drawPhotos);
 watch(["complaint"], () => tell($("complaint"), state.complaint));
 
-for (const [name, take] of [["camera", (files) => files.forEach(takeFromCamera)], ["gallery", takeFromGallery]]) {
+/** @type {Record<string, (files: File[]) => unknown>} */
+const TAKERS = { camera: (files) => files.forEach(takeFromCamera), gallery: takeFromGallery };
+for (const [name, take] of Object.entries(TAKERS)) {
   $(`use-${name}`).addEventListener("click", () => $(name).click());
-  $(name).addEventListener("change", ({ target }) => {
-    take([...target.files]);
-    target.value = ""; // or choosing the same file again would do nothing
+  $(name).addEventListener("change", () => {
+    take([...($(name).files ?? [])]);
+    $(name).value = ""; // or choosing the same file again would do nothing
     window.scrollTo(0, 0);
   });
 }
