@@ -3,6 +3,7 @@ from django.urls import path
 from dashboard.maps import views as maps
 from dashboard.reports import tokens
 from dashboard.reports import views as reports
+from dashboard.search import search
 from dashboard.today import views as today
 from dashboard.trends import views as trends
 
@@ -10,6 +11,7 @@ app_name = "dashboard"
 urlpatterns = [
     path("", today.home, name="home"),
     path("c/<slug:coop>/", today.today, name="today"),
+    path("c/<slug:coop>/search/", search, name="search"),
     path("c/<slug:coop>/round/", today.scouting_round, name="round"),
     path("c/<slug:coop>/map/", maps.page, name="map"),
     path("c/<slug:coop>/map/outlines", maps.outlines, name="map-outlines"),

@@ -1,4 +1,5 @@
 from django.db import models
+from django.utils import timezone
 
 
 class Pulse(models.Model):
@@ -9,3 +10,14 @@ class Pulse(models.Model):
 
     def __str__(self) -> str:
         return self.part
+
+
+class SentForm(models.Model):
+    """A form that did something, and must not do it again. See once.py."""
+
+    digest = models.CharField(max_length=64, primary_key=True)
+    led_to = models.TextField(blank=True)
+    at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return self.digest

@@ -1,86 +1,135 @@
-"""What the frame around every page shows."""
+"""What the frame around every page shows: at most six destinations, each with a row of pages."""
 
-from collections.abc import Iterator
 from functools import cache
 from typing import Any, NamedTuple
 
 from django.http import HttpRequest
 from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
+from django.utils.translation import pgettext_lazy
 from django_stubs_ext import StrOrPromise
 
 from alerts.outbox.notices import unread_count
 from farm.access import memberships, working_for
-from farm.models.people import Member, Right
+from farm.models.people import Member, Right, Role
 from farm.models.site import Site
 from paddywatch.operations.banners import warnings
 
 
 class Link(NamedTuple):
+    """It is the current one on its own page and on those below it."""
+
     label: StrOrPromise
     view: str
     right: Right = Right.VIEW
+    also: tuple[str, ...] = ()  # the starts of other addresses that belong to it, after /c/SLUG/
 
 
-MENUS: list[tuple[StrOrPromise, list[Link]]] = [
-    (
-        "",
+class Section(NamedTuple):
+    """It opens on the first of its pages that the member may see."""
+
+    label: StrOrPromise
+    icon: str
+    links: list[Link]
+
+
+TODAY = Link(_("Today"), "dashboard:today")
+NODES = Link(_("Cameras"), "fleet:nodes")
+SCOUT = Link(_("Scout by phone"), "scout:open", Right.SCOUT)
+DESTINATIONS = [
+    Section(_("Today"), "sun", [TODAY]),
+    Section(
+        _("Map"),
+        "map",
         [
-            Link(_("Today"), "dashboard:today"),
             Link(_("Map"), "dashboard:map"),
-            Link(_("Outbreaks"), "outbreaks:list"),
+            Link(_("Plots"), "farm:plots", also=("fields/",)),
+            Link(_("Seasons"), "farm:seasons", Right.MANAGE),
+            Link(_("Weather"), "farm:weather"),
+            NODES,
         ],
     ),
-    (
-        _("Photos"),
+    Section(
+        _("Field work"),
+        "footprints",
         [
-            Link(_("All photos"), "detection:photos"),
-            Link(_("Upload"), "detection:upload", Right.SCOUT),
-            Link(_("Scout by phone"), "scout:open", Right.SCOUT),
-            Link(_("Review"), "detection:review", Right.MANAGE),
+            Link(_("Scouting round"), "dashboard:round"),
+            SCOUT,
+            Link(_("Upload photos"), "detection:upload", Right.SCOUT),
             Link(_("Field guide"), "guide:index"),
         ],
     ),
-    (
-        _("Farm"),
+    Section(
+        _("Outbreaks"),
+        "siren",
         [
-            Link(_("Plots"), "farm:plots"),
-            Link(_("Seasons"), "farm:seasons", Right.MANAGE),
-            Link(_("Nodes"), "fleet:nodes"),
-            Link(_("Weather"), "farm:weather"),
+            Link(_("Outbreaks"), "outbreaks:list"),
+            Link(_("Review"), "detection:review", Right.MANAGE),
+            Link(_("All photos"), "detection:photos"),
+        ],
+    ),
+    Section(
+        _("Farmers"),
+        "users",
+        [
             Link(_("Farmers"), "farmers:list", Right.MANAGE),
-            Link(_("Messages"), "outbox:log", Right.MANAGE),
+            Link(_("Messages"), "outbox:log", Right.MANAGE, also=("text-a-field/",)),
         ],
     ),
-    (
+    Section(
         _("Reports"),
+        "chart-column",
         [
-            Link(_("Trends"), "dashboard:trends"),
             Link(_("Reports"), "dashboard:reports"),
-            Link(_("API tokens"), "dashboard:tokens"),
-        ],
-    ),
-    (
-        _("Settings"),
-        [
-            Link(_("Alerts"), "outbreaks:settings", Right.MANAGE),
-            Link(_("Cooperative"), "farm:settings", Right.ADMINISTER),
-            Link(_("People"), "farm:people", Right.ADMINISTER),
-            Link(_("Models"), "detection:models", Right.ADMINISTER),
-            Link(_("Change log"), "farm:changes", Right.MANAGE),
-            Link(_("Site health"), "health", Right.ADMINISTER),
+            Link(_("Trends"), "dashboard:trends"),
         ],
     ),
 ]
+SETTINGS = Section(
+    _("Settings"),
+    "settings",
+    [
+        Link(_("Cooperative"), "farm:settings", Right.ADMINISTER),
+        Link(_("Alerts"), "outbreaks:settings", Right.MANAGE),
+        Link(_("People"), "farm:people", Right.ADMINISTER),
+        Link(_("Models"), "detection:models", Right.ADMINISTER),
+        Link(_("API tokens"), "dashboard:tokens"),
+        Link(_("Change log"), "farm:changes", Right.MANAGE),
+        Link(_("Site health"), "health", Right.ADMINISTER),
+    ],
+)
+# These roles see no farmers, and get their own job in the second place instead.
+OWN_JOB: dict[str, Section] = {
+    Role.SCOUT: Section(pgettext_lazy("destination", "Scout"), "camera", [SCOUT]),
+    Role.TECHNICIAN: Section(NODES.label, "cctv", [NODES]),
+}
 
 
-def _menus(member: Member) -> Iterator[tuple[StrOrPromise, list[tuple[StrOrPromise, str]]]]:
-    for title, links in MENUS:
-        if allowed := [link for link in links if member.may(link.right)]:
-            yield (
-                title,
-                [(link.label, reverse(link.view, args=[member.cooperative.slug])) for link in allowed],
-            )
+def _menu(member: Member, path: str) -> dict[str, Any]:
+    sections = [*DESTINATIONS, SETTINGS]
+    if own := OWN_JOB.get(member.role):
+        sections = [s._replace(links=[link for link in s.links if link not in own.links]) for s in sections]
+        sections.insert(1, own)
+    allowed = [link for section in sections for link in section.links if member.may(link.right)]
+    urls = {link.view: reverse(link.view, args=[member.cooperative.slug]) for link in allowed}
+    root = urls[TODAY.view]
+    starts = {root + start: link.view for link in allowed for start in link.also}
+    starts |= {url: view for view, url in urls.items() if url != root or path == root}
+    here = starts.get(max(filter(path.startswith, starts), key=len, default=""))
+
+    entries, tabs = [], []
+    for section in sections:
+        pages = [
+            {"label": link.label, "url": urls[link.view], "current": link.view == here}
+            for link in section.links
+            if link.view in urls
+        ]
+        current = any(page["current"] for page in pages)
+        if pages:
+            entries.append({**pages[0], "label": section.label, "icon": section.icon, "current": current})
+        if current and len(pages) > 1:
+            tabs = pages
+    return {"destinations": entries[:-1], "settings": entries[-1], "tabs": tabs}
 
 
 def _warnings(site: Site, member: Member) -> list[str]:
@@ -98,7 +147,7 @@ def frame(request: HttpRequest) -> dict[str, Any]:
             "cooperative": member.cooperative,
             "coop": member.cooperative.slug,
             "may": {right.value: member.may(right) for right in Right},
-            "menus": lambda: list(_menus(member)),
+            "main_menu": cache(lambda: _menu(member, request.path)),
             "warnings": lambda: _warnings(site(), member),
             "unread_notices": lambda: unread_count(member),
             "memberships": lambda: memberships(member.user),

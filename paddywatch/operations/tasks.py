@@ -12,6 +12,7 @@ from farm.access import working_for
 from farm.background.wakeups import job
 from farm.models.cooperative import Cooperative
 from farm.models.people import Role
+from paddywatch import once
 from paddywatch.operations.pulses import start_pulse
 
 
@@ -37,6 +38,7 @@ def watch_disk() -> None:
 @job("chores.tidy_database", every=24 * 3600)
 def tidy_database() -> None:
     call_command("clearsessions")
+    once.forget_old()
     if connection.vendor == "sqlite":
         # SQLite gathers no statistics by itself, and without them it picks poor indexes.
         connection.cursor().execute("PRAGMA optimize=0x10002")

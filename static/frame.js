@@ -1,0 +1,10 @@
+// A page that Back fetches afresh keeps its forms' marks, so the server still knows a form that it has done.
+const marks = [...document.getElementsByName("sent-once")].map((mark) => /** @type {HTMLInputElement} */ (mark));
+const [arrival] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType("navigation"));
+const mark = (arrival?.type === "back_forward" && history.state?.mark) || marks[0]?.value;
+for (const input of marks) input.value = mark;
+history.replaceState({ ...history.state, mark }, "");
+
+const tabs = document.querySelector(".tabs");
+const current = /** @type {HTMLElement | null} */ (document.querySelector(".tabs [aria-current]"));
+if (tabs && current) tabs.scrollLeft = current.offsetLeft + current.offsetWidth / 2 - tabs.clientWidth / 2;
