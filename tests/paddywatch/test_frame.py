@@ -66,7 +66,7 @@ def test_a_form_sent_again_is_done_once(admin, plot):
     admin.user.is_superuser = True
     admin.user.save()
     client = world.logged_in(admin)
-    place = {"timezone": "Asia/Ho_Chi_Minh", "phone_region": "VN", "language": "vi"}
+    place = {"time_zone": "Asia/Ho_Chi_Minh", "phone_region": "VN", "language": "vi"}
     for url, answers, made in [
         (f"{HOME}people/invite/", INVITATION, Invitation.objects),
         (f"{HOME}nodes/new/", {"plot": plot.pk, "name": "N2"}, Node.objects),
