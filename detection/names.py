@@ -53,7 +53,7 @@ FAILURES: dict[str, StrOrPromise] = {
     Cause.TOO_LARGE: _("The file is too large: the limit is 30 MB."),
     Cause.TOO_MANY_PIXELS: _(
         "The image has too many pixels: the limit is 120 megapixels for an ordinary JPEG, "
-        "and 20 to 50 for other kinds."
+        "and 25 to 50 for other kinds."
     ),
     Cause.UNREADABLE: _("The file is missing or cannot be read."),
     CRASHED: _("The worker crashed or hung each time it tried this photo."),

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
-from PIL import ExifTags, Image, UnidentifiedImageError, WebPImagePlugin
+from PIL import ExifTags, Image, JpegImagePlugin, UnidentifiedImageError, WebPImagePlugin
 
 from paddyvision.bounded import TooHeavy, bounded
 
@@ -20,10 +20,13 @@ Answer = TypeVar("Answer")
 MAX_BYTES = 30 * 1024 * 1024
 MAX_JPEG_PIXELS = 120_000_000  # higher, because only JPEG can be decoded at a reduced size
 MAX_OTHER_PIXELS = 50_000_000
+MAX_WEBP_PIXELS = 25_000_000  # its decoder holds three copies
+MAX_PROGRESSIVE_SAMPLES = 150_000_000  # of two bytes each, all held at once
 SUFFIXES = frozenset({".jpg", ".jpeg", ".png", ".webp", ".heic", ".heif"})
 
 # Pillow warns from 89 megapixels; the limits above are checked before any pixel is decoded.
 warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)
+warnings.filterwarnings("ignore", module="PIL.TiffImagePlugin")  # damaged tags count as absent
 
 # glibc may keep freed blocks of up to 32 MB for itself. Larger ones always go back to the system.
 Image.core.set_block_size(64 * 2**20)
@@ -59,7 +62,7 @@ _MESSAGES = {
     Cause.TRUNCATED: "The image is truncated or damaged.",
     Cause.TOO_LARGE: "The file is larger than 30 MB.",
     Cause.TOO_MANY_PIXELS: "The image has too many pixels: the limit is 120 megapixels for an ordinary "
-    "JPEG, and 20 to 50 for other kinds.",
+    "JPEG, and 25 to 50 for other kinds.",
     Cause.UNREADABLE: "The file is missing or cannot be read.",
 }
 
@@ -118,25 +121,17 @@ def _is_plain_jpeg(data: bytes) -> bool:
 
     Such a file cannot unfold, so the photos that come by the thousand need no second process.
     """
-    offset, components, directories = 2, 0, 0
+    offset, components = 2, 0
     for _ in range(40 if data.startswith(b"\xff\xd8") else 0):
         head = data[offset : offset + 4].ljust(4)
         marker, length = int.from_bytes(head[:2]), int.from_bytes(head[2:])
-        body = data[offset + 4 : offset + 2 + length].ljust(6)
+        body = data[offset + 4 : offset + 10].ljust(6)
         if marker == 0xFFDA:
             return body[0] == components
         if marker in (0xFFC0, 0xFFC1):
             components = body[5]
         elif marker not in (0xFFC4, 0xFFDB, 0xFFDD, 0xFFFE, *range(0xFFE0, 0xFFF0)) or length < 2:
             return False
-        elif body.startswith((b"Exif\0\0", b"MPF\0")):  # Pillow copies the whole block for each of its tags
-            tiff = body[6:] if body.startswith(b"Exif") else body[4:]
-            order: Any = "big" if tiff.startswith(b"MM") else "little"
-            first = int.from_bytes(tiff[4:8], order)
-            directories += 1
-            is_classic = int.from_bytes(tiff[2:4], order) == 42 and first + 2 <= len(tiff)
-            if not is_classic or directories > 2 or int.from_bytes(tiff[first : first + 2], order) > 100:
-                return False
         offset += 2 + length
     return False
 
@@ -184,18 +179,22 @@ def _read(source: bytes | Path) -> bytes:
 
 @contextmanager
 def _opened(data: bytes) -> Iterator[Image.Image]:
-    formats = ["JPEG", "PNG", "WEBP"]
+    formats = ["JPEG", "PNG"]
     if data[4:8] == b"ftyp":
         import pillow_heif  # only ever in the bounded process
 
         pillow_heif.register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
         formats = ["HEIF"]
     try:
+        if data[8:15] == b"WEBPVP8":
+            if _webp_pixels(data) > MAX_WEBP_PIXELS:
+                raise PhotoError(Cause.TOO_MANY_PIXELS)
+            yield _StillWebP(io.BytesIO(data))
+            return
         image = Image.open(io.BytesIO(data), formats=formats)
-        limit = MAX_JPEG_PIXELS if image.format in ("JPEG", "MPO") else MAX_OTHER_PIXELS
-        if image.width * image.height > limit:
+        if _has_too_many_pixels(image):
             raise PhotoError(Cause.TOO_MANY_PIXELS)
-        yield _StillWebP(io.BytesIO(data)) if image.format == "WEBP" else image
+        yield image
     except (Image.DecompressionBombError, Image.DecompressionBombWarning) as error:
         raise PhotoError(Cause.TOO_MANY_PIXELS) from error
     except UnidentifiedImageError as error:
@@ -203,6 +202,22 @@ def _opened(data: bytes) -> Iterator[Image.Image]:
         raise PhotoError(Cause.TRUNCATED if starts_well else Cause.NOT_AN_IMAGE) from error
     except _UNREADABLE as error:
         raise PhotoError(Cause.TRUNCATED) from error
+
+
+def _has_too_many_pixels(image: Image.Image) -> bool:
+    pixels = image.width * image.height
+    if not isinstance(image, JpegImagePlugin.JpegImageFile):
+        return pixels > MAX_OTHER_PIXELS
+    shares = [across * down for _, across, down, _ in image.layer]
+    samples = pixels * sum(shares) / max(*shares, 1) if image.info.get("progressive") else 0
+    return pixels > MAX_JPEG_PIXELS or samples > MAX_PROGRESSIVE_SAMPLES
+
+
+def _webp_pixels(data: bytes) -> int:
+    """From the header, because libwebp takes its memory on opening and calls a lack of it damage."""
+    kind, bits = data[15:16], int.from_bytes(data[20:30], "little")
+    start, step, length = {b"X": (32, 24, 24), b"L": (8, 14, 14)}.get(kind, (48, 16, 14))
+    return (bits >> start) % 2**length * ((bits >> start + step) % 2**length)
 
 
 def _looks_whole(image: Image.Image, data: bytes) -> bool:

@@ -99,7 +99,9 @@ def states(request: MemberRequest) -> HttpResponse:
     if condition := WEATHER_LAYERS.get(layer):
         outlook = risk.outlook_by_plot(request.cooperative, day)
         found = dict.fromkeys(Plot.objects.filter(archived_at=None).values_list("pk", flat=True), NO_WEATHER)
-        found |= {plot_id: risk.level(risks[condition]) for plot_id, risks in outlook.items()}
+        found |= {
+            plot_id: risk.level(risks[condition]) for plot_id, risks in outlook.items() if condition in risks
+        }
     else:
         found = {plot.id: plot.state(layer) for plot in survey(request.cooperative, day)}
     return JsonResponse({"day": day, "plots": found})

@@ -88,7 +88,7 @@ def plot_page(request: MemberRequest, plot_id: int) -> HttpResponse:
     findings = photos.counted().filter(
         verdict=Verdict.SUSPECTED, taken_at__gt=timezone.now() - FINDINGS_SHOWN_FOR
     )
-    coming = risk.mean_risk(risk.plot_risk(plot, today, today + timedelta(days=risk.OUTLOOK_DAYS - 1)))
+    coming = risk.outlook_by_plot(cooperative, today, plot).get(plot.pk, {})
     farmers = farmers_by_plot(request.member, [plot.pk])[plot.pk]
     nodes = fleet.with_state(Node.objects.filter(retired_at=None)).filter(plot_id=plot.pk)
     context = {

@@ -15,6 +15,7 @@ class WeatherDay(TenantModel):
     day = models.DateField()
     temperature = models.FloatField()  # mean, °C
     humidity = models.FloatField()  # mean, percent
+    humidity_max = models.FloatField(null=True)
     rain = models.FloatField()  # millimetres
     source = models.CharField(max_length=10, choices=Source.choices)
     forecast = models.BooleanField(default=False)  # the day had not ended when the row was written

@@ -22,7 +22,7 @@ from farm.models.weather import Source, WeatherDay, WeatherFeed
 from farm.views.pages import posted
 from farm.weather import openmeteo
 from farm.weather.outlook import Crop, outlook
-from farm.weather.risk import CONDITIONS, Level, level, needs_credit
+from farm.weather.risk import CONDITIONS, level, needs_credit
 from farm.weather.store import save_days
 from paddyrules.catalogue import condition_name
 
@@ -54,8 +54,8 @@ def weather(request: MemberRequest) -> HttpResponse:
 
 def _summary(condition: str, crops: list[Crop]) -> dict[str, Any]:
     """The highest level that any crop has, and on how many plots."""
-    rated = [(crop.favourability[condition], crop.plots) for crop in crops if crop.favourability]
-    highest = level(max(rated)[0]) if rated else Level.LOW
+    rated = [(crop.favourability[condition], crop.plots) for crop in crops if condition in crop.favourability]
+    highest = level(max(rated)[0]) if rated else None
     return {
         "name": condition_name(condition, get_language()),
         "level": highest,
@@ -64,9 +64,9 @@ def _summary(condition: str, crops: list[Crop]) -> dict[str, Any]:
 
 
 def _cell(crop: Crop, condition: str) -> dict[str, Any] | None:
-    if not crop.favourability:
+    if condition not in crop.favourability:
         return None
-    potential = crop.potential[condition] * 100 if crop.potential else None
+    potential = crop.potential[condition] * 100 if condition in crop.potential else None
     return {"level": level(crop.favourability[condition]), "potential": potential}
 
 

@@ -27,6 +27,12 @@ class DailyWeather:
     temperature: float
     humidity: float
     rain: float
+    humidity_max: float | None = None
+
+    @property
+    def is_wet(self) -> bool:
+        """The model's authors judge by the highest humidity. The mean stands in where that is not known."""
+        return max(self.humidity, self.humidity_max or 0) >= WET_HUMIDITY or self.rain >= WET_RAIN
 
 
 @dataclass(frozen=True)
@@ -58,14 +64,26 @@ def _disease(entry: Mapping[str, Any]) -> Disease:
     return Disease(**{**entry, **curves})
 
 
-DISEASES = {key: _disease(entry.epirice) for key, entry in CATALOGUE.items() if entry.epirice}
+@dataclass(frozen=True)
+class PanicleDisease:
+    """It likes the weather of a leaf disease, whose age factor is for leaves and would hide it."""
+
+    weather_of: str
+    days_from_flowering: Sequence[int]  # the first and the last on which the crop is open to it
+
+
+_ENTRIES = {key: entry.epirice for key, entry in CATALOGUE.items() if entry.epirice}
+DISEASES = {key: _disease(entry) for key, entry in _ENTRIES.items() if "weather_of" not in entry}
+PANICLE_DISEASES = {key: PanicleDisease(**entry) for key, entry in _ENTRIES.items() if key not in DISEASES}
+
+
+def weather_factor(disease: Disease, weather: DailyWeather) -> float:
+    return disease.by_temperature.at(weather.temperature) if weather.is_wet else 0.0
 
 
 def favourability(disease: Disease, age: int, weather: DailyWeather) -> float:
     """The day's infection rate as a share of the highest, for a crop `age` days after establishment."""
-    if weather.humidity < WET_HUMIDITY and weather.rain < WET_RAIN:
-        return 0.0
-    return disease.by_age.at(age) * disease.by_temperature.at(weather.temperature)
+    return disease.by_age.at(age) * weather_factor(disease, weather)
 
 
 def simulate(disease: Disease, days: Sequence[DailyWeather]) -> list[float]:

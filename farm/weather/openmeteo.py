@@ -28,6 +28,7 @@ TIMEOUT_SECONDS = 15
 MOST_PAST_DAYS = 92
 FORECAST_DAYS = 7
 VARIABLES = ("temperature_2m_mean", "relative_humidity_2m_mean", "precipitation_sum")
+HIGHEST_HUMIDITY = "relative_humidity_2m_max"
 
 
 class FetchFailed(Exception):
@@ -71,11 +72,11 @@ def _fetch(feed: WeatherFeed) -> list[DailyWeather]:
     if centre["lon"] is None:
         raise FetchFailed(FeedProblem.NO_PLOTS)
     # A long request counts as several against the free allowance, so only what may have changed is asked.
-    past_days = (timezone.now() - feed.fetched_at).days + 3 if feed.fetched_at else MOST_PAST_DAYS
+    past_days = abs(timezone.now() - feed.fetched_at).days + 3 if feed.fetched_at else MOST_PAST_DAYS
     query = {
         "latitude": f"{centre['lat']:.2f}",
         "longitude": f"{centre['lon']:.2f}",
-        "daily": ",".join(VARIABLES),
+        "daily": ",".join((*VARIABLES, HIGHEST_HUMIDITY)),
         "timezone": feed.cooperative.time_zone,
         "past_days": str(min(past_days, MOST_PAST_DAYS)),
         "forecast_days": str(FORECAST_DAYS),
@@ -98,9 +99,10 @@ def _fetch(feed: WeatherFeed) -> list[DailyWeather]:
 
 
 def _days(daily: dict[str, Any]) -> list[DailyWeather]:
-    rows = zip(daily["time"], *(daily[variable] for variable in VARIABLES), strict=True)
+    highest = daily.get(HIGHEST_HUMIDITY) or [None] * len(daily["time"])
+    rows = zip(daily["time"], highest, *(daily[variable] for variable in VARIABLES), strict=True)
     return [
-        DailyWeather(date.fromisoformat(day), *map(float, values))
-        for day, *values in rows
-        if None not in values
+        DailyWeather(date.fromisoformat(day), float(mean), float(humidity), float(rain), top and float(top))
+        for day, top, mean, humidity, rain in rows
+        if None not in (mean, humidity, rain)
     ]

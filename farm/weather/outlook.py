@@ -1,4 +1,4 @@
-"""What the weather page says of a cooperative's crops, grouped by the day they were established."""
+"""What the weather page says of a cooperative's crops, grouped by their dates."""
 
 from dataclasses import dataclass
 from datetime import date, timedelta
@@ -10,12 +10,13 @@ from django.db.models.functions import Coalesce
 from farm.models.land import Season
 from farm.models.weather import WeatherDay
 from farm.weather.epirice import DISEASES, LAST_AGE, simulate
-from farm.weather.risk import FEWEST_DAYS, OUTLOOK_DAYS, as_input, crop_risk, mean_risk
+from farm.weather.risk import OUTLOOK_DAYS, CropDates, as_input, crop_risk, mean_risk, outlook_days
 
 
 @dataclass
 class Crop:
     established: date
+    flowering: date
     plots: int
     hectares: float
     favourability: dict[str, float]
@@ -41,27 +42,20 @@ class Outlook:
 
 
 def outlook(today: date) -> Outlook:
-    """For the coming days. A station has none to give, so failing those, for the days just past."""
-    span = timedelta(days=OUTLOOK_DAYS)
-    known = list(WeatherDay.objects.filter(day__gte=today - timedelta(days=LAST_AGE), day__lt=today + span))
-    past = [row for row in known if row.day < today]
-    coming = known[len(past) :]
-    recent = [row for row in past if row.day >= today - span]
-    days = next((rows for rows in (coming, recent) if len(rows) >= FEWEST_DAYS), [])
+    period = (today - timedelta(days=LAST_AGE), today + timedelta(days=OUTLOOK_DAYS))
+    known = list(WeatherDay.objects.filter(day__range=period))
+    days = outlook_days(known, today)
     groups = (
         Season.objects.filter(harvested_on=None, plot__archived_at=None)
-        .annotate(established=Coalesce("transplanted_on", "sown_on"))
-        .exclude(established=None)
-        .values("established")
-        .annotate(plots=Count("pk"), hectares=Sum("plot__hectares"))
-        .order_by("-established")
+        .exclude(sown_on=None, transplanted_on=None)
+        .values_list(*CropDates._fields)
+        .annotate(Count("pk"), Sum("plot__hectares"))
+        .order_by(Coalesce("transplanted_on", "sown_on").desc(), "duration_days", "sown_on")
     )
-    crops = [
-        Crop(
-            **group,
-            favourability=mean_risk(crop_risk(group["established"], days)),
-            history=[row for row in past if row.day >= group["established"]] if days else [],
-        )
-        for group in groups
-    ]
-    return Outlook(days, days is coming, crops)
+    crops = []
+    for *columns, plots, hectares in groups:
+        dates = CropDates(*columns)
+        history = [row for row in known if days and dates.established <= row.day < today]
+        risk = mean_risk(crop_risk(dates, days))
+        crops.append(Crop(dates.established, dates.flowering, plots, hectares, risk, history))
+    return Outlook(days, bool(days) and days[0].day >= today, crops)

@@ -25,5 +25,5 @@ def save_days(cooperative: Cooperative, days: Iterable[DailyWeather], source: So
         batch_size=1000,
         update_conflicts=True,
         unique_fields=["cooperative", "day"],
-        update_fields=["temperature", "humidity", "rain", "source", "forecast"],
+        update_fields=["temperature", "humidity", "humidity_max", "rain", "source", "forecast"],
     )

@@ -13,7 +13,7 @@ from farm.land.locating import plot_at, plots_near
 from farm.models.changes import ChangedPlot
 from farm.models.land import Field, Plot, PlotUpload
 from tests.support.plotfiles import TWO_PARTS_AND_A_HOLE, geojson, square
-from tests.support.world import logged_in, run_jobs
+from tests.support.world import logged_in, make_plot, run_jobs
 
 PLOTS = "/c/dong-tam/plots/"
 
@@ -164,3 +164,12 @@ def test_a_position_finds_its_plot(visitor, coop, lon, lat, code):
 def test_neighbours_are_measured_edge_to_edge_nearest_first(visitor):
     bring_in(visitor, geojson({"A": square(), "B": square(2), "C": square(1), "D": square(3)}))
     assert [plot.code for plot in plots_near(Plot.objects.get(code="A"), 320)] == ["C", "B"]
+
+
+@pytest.mark.parametrize(
+    ("typed", "found"), [("đ1", True), ("Đ1", True), ("ồng", True), ("d1", False), ("%", False)]
+)
+def test_a_search_ignores_the_case_of_any_letter(manager, coop, typed, found):
+    make_plot(coop, "ĐỒNG-Đ1")
+    assert ("ĐỒNG-Đ1" in logged_in(manager).get("/c/dong-tam/plots/", {"q": typed}).text) == found
+    assert Plot.objects.filter(code__iexact="đồng-đ1").exists()

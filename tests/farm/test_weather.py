@@ -38,6 +38,8 @@ def fetch(hours_later=0):
     [
         ("leaf_blast", 10, (20, 90, 0), 1),
         ("leaf_blast", 10, (20, 89, 4.9), 0),
+        ("leaf_blast", 10, (20, 78, 0, 90), 1),
+        ("leaf_blast", 10, (20, 78, 0, 89), 0),
         ("leaf_blast", 22, (27.5, 60, 5), 0.76 * 0.4),
         ("brown_spot", 70, (30, 95, 0), 0.53 * 0.85),
         ("bacterial_blight", 45, (32.5, 95, 0), 0.525 * 0.94),
@@ -96,16 +98,37 @@ def test_a_station_file_rates_the_days_just_past(manager, coop, plot):
 
     assert "a value is missing: 1." in page.text
     assert "There is no forecast" in page.text
-    assert [row["level"] for row in page.context["summary"]] == ["moderate"] * 3
+    assert [row["level"] for row in page.context["summary"]] == [*["moderate"] * 3, None]
     assert page.context["rows"][0][1][0]["potential"] > 0
     assert "open-meteo.com" not in page.text
+
+
+@pytest.mark.parametrize(
+    ("sown_days_ago", "duration", "rated"),
+    [(50, 110, False), (75, 110, True), (95, 110, False), (135, 170, True)],
+)
+def test_neck_blast_is_high_in_blast_weather_from_booting_to_flowering(
+    manager, coop, sown_days_ago, duration, rated
+):
+    plot = make_plot(coop, sown_days_ago=sown_days_ago)
+    Season.objects.update(duration_days=duration)
+    save_days(coop, wet_days(coop, range(5)), Source.OPEN_METEO)
+    assert outlook_by_plot(coop, coop.today())[plot.pk].get("neck_blast") == (0.6 if rated else None)
+    visitor = logged_in(manager)
+    assert visitor.get(WEATHER).context["summary"][-1]["level"] == ("high" if rated else None)
+
+
+def test_a_station_alone_rates_the_map_from_the_days_just_past(coop, plot):
+    save_days(coop, wet_days(coop, range(-5, 0)), Source.STATION)
+    assert outlook_by_plot(coop, coop.today())[plot.pk]["leaf_blast"] > 0.2
+    assert outlook_by_plot(coop, coop.today() + timedelta(days=3)) == {}
 
 
 def test_one_dry_morning_does_not_pass_for_a_forecast(manager, coop, plot):
     save_days(coop, [*wet_days(coop, range(-5, 0)), DailyWeather(coop.today(), 25, 70, 0)], Source.STATION)
     page = logged_in(manager).get(WEATHER)
     assert "There is no forecast" in page.text
-    assert [row["level"] for row in page.context["summary"]] == ["moderate"] * 3
+    assert [row["level"] for row in page.context["summary"]] == [*["moderate"] * 3, None]
 
 
 def test_a_gap_in_the_record_stops_the_simulation_and_old_weather_rates_nothing(manager, coop, plot):
@@ -129,6 +152,7 @@ def test_open_meteo_is_asked_only_while_it_is_on_and_never_replaces_a_station(ad
     assert WeatherDay.objects.count() == 92 + 6
     assert WeatherDay.objects.filter(forecast=True).count() == 6
     assert WeatherDay.objects.get(source=Source.STATION).temperature == 25
+    assert WeatherDay.objects.last().humidity_max == 97
     page = visitor.get(WEATHER).text
     assert "From the forecast" in page
     assert "Weather data by Open-Meteo.com" in page

@@ -132,6 +132,27 @@ class TestRefusals:
         assert cause(read, data) == "too_many_pixels"
 
 
+@pytest.mark.parametrize("options", [{}, {"lossless": True}, {"exif": b"II*\0"}])
+def test_a_webp_is_refused_by_its_header(options):
+    data = saved(Image.new("L", (5200, 5000)), "WEBP", method=0, quality=0, **options)
+    assert cause("inspect", data) == "too_many_pixels"
+
+
+def test_a_progressive_jpeg_that_needs_too_much_memory_is_refused_by_its_header():
+    data = saved(flag().convert("CMYK"), progressive=True)
+    data = data.replace(struct.pack(">HH", 160, 240), struct.pack(">HH", 7000, 7000), 1)
+    assert cause("inspect", data) == "too_many_pixels"
+
+
+def test_a_picture_whose_rows_alone_would_fill_memory_is_refused():
+    data = saved(flag(), "PNG")
+    header = b"IHDR" + struct.pack(">II", 1, 45_000_000) + data[24:29]
+    assert (
+        cause("decode", data[:12] + header + struct.pack(">I", zlib.crc32(header)) + data[33:])
+        == "too_many_pixels"
+    )
+
+
 def test_a_108_megapixel_jpeg_is_read():
     picture = decode(saved(Image.new("L", (12_000, 9_000), 90)), 640)
     assert (picture.size, picture.image.size) == ((12_000, 9_000), (750, 563))

@@ -7,7 +7,12 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 from urllib.parse import parse_qsl, urlsplit
 from zoneinfo import ZoneInfo
 
-WEATHER = {"temperature_2m_mean": 31.0, "relative_humidity_2m_mean": 93, "precipitation_sum": 12.5}
+WEATHER = {
+    "temperature_2m_mean": 31.0,
+    "relative_humidity_2m_mean": 83,
+    "relative_humidity_2m_max": 97,
+    "precipitation_sum": 12.5,
+}
 
 
 class OpenMeteoStandIn(HTTPServer):
