@@ -22,7 +22,7 @@ from farm.models.land import Field, Plot, Season
 from farm.models.weather import Source
 from farm.weather.epirice import DailyWeather
 from farm.weather.store import save_days
-from paddyvision.labels import CONDITIONS
+from paddyrules.catalogue import CATALOGUE
 
 DAYS = 200
 CORNERS = 8  # about as many as real smallholder plots have
@@ -86,7 +86,9 @@ def _people_and_outbreaks(cooperative: Cooperative, plots: list[Plot], chance: r
     for n, plot in enumerate(plots[::5]):
         opened = timezone.now() - timedelta(days=chance.randint(15, DAYS) if n % 5 else chance.randint(1, 14))
         ended = {"status": "resolved", "closed_at": opened + timedelta(days=12)} if n % 5 else {}
-        outbreaks.append({"plot": plot, "condition": chance.choice(CONDITIONS), "opened_at": opened, **ended})
+        outbreaks.append(
+            {"plot": plot, "condition": chance.choice(list(CATALOGUE)[:4]), "opened_at": opened, **ended}
+        )
     _save(cooperative, Outbreak, outbreaks)
     today = cooperative.today()
     _save(
@@ -123,6 +125,9 @@ def _photos(cooperative: Cooperative) -> None:
         LEFT JOIN {Placement._meta.db_table} place ON place.plot_id = plot.id
         WHERE plot.cooperative_id = {own} AND (node_id OR s < 2 AND (d + plot.id) %% 8 = 0)
     )"""
+    seen = list(CATALOGUE)[:4]
+    named = " ".join(f"WHEN {index} THEN ' {name} '" for index, name in enumerate(seen))
+    counted = ", ".join(f"'{name}', nullif(sum(condition_keys = ' {name} '), 0)" for name in seen)
     taken = "datetime(day, s || ' hours')"
     _insert(
         Photo,
@@ -143,7 +148,7 @@ def _photos(cooperative: Cooperative) -> None:
         status="'analysed'",
         verdict="CASE WHEN luck < 20 THEN 'suspected' WHEN luck < 30 THEN 'other' "
         "WHEN luck < 80 THEN 'unusable' ELSE 'clear' END",
-        **{name: f"luck / 5 = {index}" for index, name in enumerate(CONDITIONS)},
+        condition_keys=f"CASE luck / 5 {named} ELSE '' END",
     )
     box = """'[{"condition": "leaf_blast", "confidence": 0.8, "box": [100, 100, 300, 200]}]'"""
     mine = f"{photos} NOT INDEXED WHERE cooperative_id = {own}"
@@ -160,5 +165,5 @@ def _photos(cooperative: Cooperative) -> None:
         suspected="sum(verdict = 'suspected')",
         other="sum(verdict = 'other')",
         last_usable_at="max(iif(verdict = 'unusable', NULL, taken_at))",
-        **{name: f"sum({name})" for name in CONDITIONS},
+        conditions=f"json_patch('{{}}', json_object({counted}))",  # patching drops the nulls
     )

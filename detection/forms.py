@@ -12,8 +12,8 @@ from detection.models import Photo
 from detection.models.photos import PhotoQuerySet
 from detection.names import CONDITION_LABELS, VERDICT_LABELS
 from farm.models.land import Plot
+from paddyrules.catalogue import CATALOGUE
 from paddyrules.verdicts import Verdict
-from paddyvision.labels import CONDITIONS
 
 MAX_BOXES = 300
 
@@ -56,7 +56,7 @@ class FilterForm(PlotForm):
     condition = forms.ChoiceField(
         label=_("Condition"),
         required=False,
-        choices=[("", _("All")), *[(name, CONDITION_LABELS[name]) for name in CONDITIONS]],
+        choices=lambda: [("", _("All")), *CONDITION_LABELS.items()],
     )
     verdict = forms.ChoiceField(
         label=_("Result"),
@@ -108,9 +108,7 @@ class CorrectionForm(PlotForm):
 
 class ReviewForm(forms.Form):
     verdict = forms.ChoiceField(choices=list(VERDICT_LABELS.items()))
-    conditions = forms.MultipleChoiceField(
-        choices=[(name, CONDITION_LABELS[name]) for name in CONDITIONS], required=False
-    )
+    conditions = forms.MultipleChoiceField(choices=lambda: list(CONDITION_LABELS.items()), required=False)
     boxes = forms.JSONField(required=False)
     boxes_checked = forms.BooleanField(required=False)
 
@@ -130,7 +128,7 @@ class ReviewForm(forms.Form):
         match found:
             case {"condition": str(condition), "box": [int(x0), int(y0), int(x1), int(y1)]}:
                 inside = 0 <= x0 <= x1 <= self.photo.width and 0 <= y0 <= y1 <= self.photo.height
-                return inside and condition in CONDITIONS
+                return inside and condition in CATALOGUE
         return False
 
     def clean(self) -> None:

@@ -12,10 +12,9 @@ from detection.models import DailyTotal, Photo
 from detection.models.photos import photos_by_plot
 from farm.models.land import Plot
 from paddyrules.verdicts import Verdict
-from paddyvision.labels import CONDITIONS
 
 PlotDay = tuple[int, date]
-_COLUMNS = ("photos", "usable", "suspected", "other", *CONDITIONS, "last_usable_at")
+_COLUMNS = ("photos", "usable", "suspected", "other", "conditions", "last_usable_at")
 
 
 def lock_plots(plot_ids: Iterable[int | None]) -> None:
@@ -67,8 +66,8 @@ def _count(cooperative_id: int, days: set[PlotDay]) -> None:
             total.last_usable_at = max(row["last"], total.last_usable_at or row["last"])
         total.suspected += count * (row["verdict"] == Verdict.SUSPECTED)
         total.other += count * (row["verdict"] == Verdict.OTHER)
-        for condition in CONDITIONS:
-            setattr(total, condition, getattr(total, condition) + count * row[condition])
+        for condition in row["condition_keys"].split():
+            total.conditions[condition] = total.conditions.get(condition, 0) + count
     DailyTotal.objects.bulk_create(
         [total for total in totals.values() if total.photos],
         update_conflicts=True,
@@ -82,5 +81,5 @@ def _count(cooperative_id: int, days: set[PlotDay]) -> None:
 
 def _tallies(days: set[PlotDay]) -> Iterable[dict[str, Any]]:
     wanted = Q(*(Q(plot=plot_id, day=day) for plot_id, day in days), _connector=Q.OR)
-    answers = photos_by_plot().counted().filter(wanted).values("plot", "day", "verdict", *CONDITIONS)
+    answers = photos_by_plot().counted().filter(wanted).values("plot", "day", "verdict", "condition_keys")
     return answers.annotate(count=Count("pk"), last=Max("taken_at"))

@@ -12,8 +12,8 @@ from detection.sightings import sightings
 from farm.access import across_cooperatives, working_for
 from farm.models.changes import ChangedPlot
 from farm.models.cooperative import Cooperative
+from paddyrules.catalogue import CATALOGUE
 from paddyrules.evidence import CLOCK_SLACK, WINDOW, Assessment, Sighting, ever_enough, remember
-from paddyvision.labels import CONDITIONS
 
 logger = logging.getLogger(__name__)
 
@@ -47,7 +47,7 @@ def assess_plot(situation: Situation) -> None:
             retracting.retract(situation, outbreak)
     if situation.crop.paused:
         return
-    for condition in CONDITIONS:
+    for condition in CATALOGUE:
         assessment = situation.assess(condition)
         if current := situation.open_outbreak(condition):
             _follow(situation, current, assessment, is_new=False)
@@ -108,7 +108,9 @@ def _follow_confirmation(situation: Situation, outbreak: Outbreak) -> bool:
     """Keeps `confirmed_at` true to the reviews, and says whether one has just confirmed the outbreak."""
     if outbreak.vouched_for:
         return False
-    showing = outbreak.evidence.filter(plot=outbreak.plot_id, **{outbreak.condition: True})
+    showing = outbreak.evidence.filter(
+        plot=outbreak.plot_id, condition_keys__contains=f" {outbreak.condition} "
+    )
     photo = showing.exclude(reviewed_at=None).select_related("review__user").order_by("reviewed_at").first()
     if photo and not outbreak.confirmed_at:
         outbreak.confirmed_at = situation.now
@@ -127,7 +129,9 @@ def _overturned(situation: Situation, outbreak: Outbreak) -> bool:
     Ruling out a frame rules out its scene. Once farmers have been told, every scene must go: a correction
     after the first rejection could be followed by a second warning after the next review.
     """
-    lost = outbreak.evidence.exclude(plot=outbreak.plot_id, **{outbreak.condition: True})
+    lost = outbreak.evidence.exclude(
+        plot=outbreak.plot_id, condition_keys__contains=f" {outbreak.condition} "
+    )
     ruled_out = [photo for photo in lost if photo.reviewed_at or photo.plot_id != outbreak.plot_id]
     if outbreak.confirmed_at or not ruled_out:
         return False

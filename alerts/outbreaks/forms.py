@@ -11,10 +11,10 @@ from alerts.models.policy import AlertPolicy
 from detection.names import CONDITION_LABELS
 from farm.accounts.phone_numbers import as_dialled, parse_number
 from farm.models.land import Field
+from paddyrules.catalogue import CATALOGUE
 from paddyrules.segments import normalise
-from paddyvision.labels import CONDITIONS
 
-PROBLEMS = [*[(name, CONDITION_LABELS[name]) for name in CONDITIONS], (OTHER, _("Something else"))]
+PROBLEMS = [*[(name, CONDITION_LABELS[name]) for name in CATALOGUE], (OTHER, _("Something else"))]
 
 
 class NoteForm(forms.Form):

@@ -10,7 +10,7 @@ from alerts.outbreaks import lifecycle, staff
 from alerts.outbreaks.situation import Situation
 from detection.models import DailyTotal
 from farm.access import across_cooperatives, working_for
-from paddyvision.labels import CONDITIONS
+from paddyrules.catalogue import CATALOGUE
 
 ESCALATE_AFTER = timedelta(days=1)
 FADE_AFTER = timedelta(days=10)
@@ -24,7 +24,7 @@ def _ignored() -> Q:
 
 def _unseen() -> Q:
     """A camera that misses what a person found proves nothing, so these are resolved only by hand."""
-    return Q(vouched_for=False, condition__in=CONDITIONS, last_evidence_at__lte=timezone.now() - FADE_AFTER)
+    return Q(vouched_for=False, condition__in=CATALOGUE, last_evidence_at__lte=timezone.now() - FADE_AFTER)
 
 
 def _open() -> QuerySet[Outbreak]:
@@ -49,5 +49,5 @@ def make_round() -> None:
 def _looks_clean(situation: Situation, outbreak: Outbreak) -> bool:
     since = situation.rules.day_of(situation.now - FADE_AFTER)
     days = DailyTotal.objects.filter(plot=outbreak.plot_id, day__gt=since, usable__gt=0)
-    showing = list(days.values_list(outbreak.condition, flat=True))
+    showing = [outbreak.condition in found for found in days.values_list("conditions", flat=True)]
     return len(showing) >= CLEAN_DAYS and not any(showing)

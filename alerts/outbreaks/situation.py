@@ -14,9 +14,9 @@ from detection.sightings import sightings
 from farm.accounts.phone_numbers import as_dialled
 from farm.models.land import Plot, Season
 from paddyrules import evidence
+from paddyrules.catalogue import CATALOGUE
 from paddyrules.evidence import CLOCK_SLACK, WINDOW, Assessment, Closure, Sighting
 from paddyrules.wording import Place, Sender
-from paddyvision.labels import CONDITIONS
 
 # About one crop: the limit for a plot whose harvests nobody records.
 CLOSURES_LAST = timedelta(days=120)
@@ -99,7 +99,7 @@ class Situation:
 
     def next_episodes(self) -> dict[str, int]:
         last = dict(self.plot.outbreaks.values_list("condition").annotate(Max("episode")))
-        return {condition: last.get(condition, 0) + 1 for condition in (*CONDITIONS, OTHER)}
+        return {condition: last.get(condition, 0) + 1 for condition in (*CATALOGUE, OTHER)}
 
     def closures(self, condition: str) -> tuple[Closure, ...]:
         return tuple(

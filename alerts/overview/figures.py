@@ -20,15 +20,15 @@ from alerts.overview.states import (
     Tally,
     bounds,
     open_during,
-    sums,
     survey,
+    tallies,
     tallies_by_day,
 )
 from detection.models import DailyTotal
 from devices.uptime import uptime
 from farm.models.cooperative import Cooperative
 from farm.models.land import Plot
-from paddyvision.labels import CONDITIONS
+from paddyrules.catalogue import CATALOGUE
 
 
 class Harm(NamedTuple):
@@ -101,7 +101,7 @@ class Figures:
 
     @cached_property
     def harm_by_condition(self) -> dict[str, Harm]:
-        return {name: _harm([o for o in self.real if o.condition == name]) for name in (*CONDITIONS, OTHER)}
+        return {name: _harm([o for o in self.real if o.condition == name]) for name in (*CATALOGUE, OTHER)}
 
     @cached_property
     def waits(self) -> dict[str, Wait]:
@@ -125,9 +125,7 @@ class Figures:
     def plots(self) -> list[PlotFigures]:
         """A plot's state is the worst found in the period. Failing that it is its state on the last day."""
         totals = DailyTotal.objects.filter(day__range=(self.start, self.end))
-        photos = {
-            plot_id: Tally(*counts) for plot_id, *counts in totals.values_list("plot").annotate(*sums())
-        }
+        photos = tallies(totals, "plot_id")
         outbreaks = Counter(outbreak.plot_id for outbreak in self.real)
         opens, closes = self.moments
         in_use = Plot.objects.filter(

@@ -1,13 +1,14 @@
 """The state of each plot on a day. Only a recent, usable photo makes a plot read as healthy."""
 
-from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
+from types import MappingProxyType
 from typing import Any, NamedTuple
 
 from django.db import models
-from django.db.models import Exists, Max, OuterRef, Q, QuerySet, Subquery, Sum
+from django.db.models import Count, Exists, Max, OuterRef, Q, QuerySet, Subquery, Sum
 from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
 
@@ -18,12 +19,11 @@ from farm.access import across_cooperatives
 from farm.models.cooperative import Cooperative
 from farm.models.land import Plot, Season
 from paddyrules.evidence import WINDOW
-from paddyvision.labels import CONDITIONS
 
 RECENT_DAYS = WINDOW.days
 # One dark picture at dawn does not undo yesterday's good ones.
 UNUSABLE_AFTER_DAYS = 2
-COUNTS = ("photos", "usable", "suspected", "other", *CONDITIONS)
+COUNTS = ("photos", "usable", "suspected", "other")
 
 
 class State(models.TextChoices):
@@ -38,24 +38,27 @@ class State(models.TextChoices):
 
 
 class Tally(NamedTuple):
-    """Numbers of photos, in the order of COUNTS."""
+    """Numbers of photos: those of COUNTS, then those that show each condition."""
 
     photos: int = 0
     usable: int = 0
     suspected: int = 0
     other: int = 0
-    leaf_blast: int = 0
-    brown_spot: int = 0
-    bacterial_blight: int = 0
-    leaf_folder: int = 0
+    conditions: Mapping[str, int] = MappingProxyType({})
 
     @classmethod
     def of(cls, parts: Iterable["Tally"]) -> "Tally":
-        return cls(*map(sum, zip(*parts, strict=True)))
+        photos = usable = suspected = other = 0
+        conditions = Counter[str]()
+        for part in parts:
+            photos, usable = photos + part.photos, usable + part.usable
+            suspected, other = suspected + part.suspected, other + part.other
+            conditions.update(part.conditions)
+        return cls(photos, usable, suspected, other, conditions)
 
     def showing(self, condition: str) -> int:
         """Of one condition, or of any where it is empty."""
-        return getattr(self, condition or "suspected")
+        return self.conditions.get(condition, 0) if condition else self.suspected
 
     def share(self, condition: str) -> float | None:
         return self.showing(condition) / self.usable if self.usable else None
@@ -63,15 +66,32 @@ class Tally(NamedTuple):
     @property
     def seen(self) -> list[tuple[StrOrPromise, int]]:
         """The name of all that was seen, with the number of photos that show it."""
-        named = [(CONDITION_LABELS[name], self.showing(name)) for name in CONDITIONS]
+        named = [(label, self.showing(name)) for name, label in CONDITION_LABELS.items()]
         return [(label, count) for label, count in (*named, (State.OTHER.label, self.other)) if count]
 
 
 NO_PHOTOS = Tally()
 
 
-def sums() -> list[Sum]:
+def _sums() -> list[Sum]:
     return [Sum(column) for column in COUNTS]
+
+
+def _conditions(totals: QuerySet[DailyTotal], by: str) -> defaultdict[Any, dict[str, int]]:
+    """Few days show anything and most of those are alike, so the database hands over few rows."""
+    found: defaultdict[Any, dict[str, int]] = defaultdict(dict)
+    rows = totals.filter(suspected__gt=0).values_list(by, "conditions").annotate(Count("pk")).order_by()
+    for key, conditions, days in rows:
+        for name, photos in conditions.items():
+            found[key][name] = found[key].get(name, 0) + photos * days
+    return found
+
+
+def tallies(totals: QuerySet[DailyTotal], by: str) -> dict[Any, Tally]:
+    """For each "plot_id" or each "day", in order."""
+    conditions = _conditions(totals, by)
+    rows = totals.values_list(by).annotate(*_sums()).order_by(by)
+    return {key: Tally._make([*counts, conditions[key]]) for key, *counts in rows}
 
 
 @dataclass(slots=True)
@@ -133,15 +153,16 @@ def belonging_to(model: type[models.Model], **owners: Any) -> QuerySet[Any]:
 def survey(
     cooperative: Cooperative, day: date, only: Collection[int] | QuerySet[Any] | None = None
 ) -> list[Standing]:
-    """Every unarchived plot, or the plots with these ids, in three queries."""
+    """Every unarchived plot, or the plots with these ids, in four queries."""
     if only is None:
         plots, totals = Plot.objects.filter(archived_at=None), DailyTotal.objects.all()
     else:
         plots, totals = Plot.objects.filter(pk__in=only), belonging_to(DailyTotal, plot__in=only)
 
     window = totals.filter(day__range=(day - timedelta(days=RECENT_DAYS - 1), day))
-    rows = window.values_list("plot").annotate(Max("day"), *sums())
-    recent = {plot_id: (latest, Tally(*counts)) for plot_id, latest, *counts in rows}
+    rows = window.values_list("plot").annotate(Max("day"), *_sums())
+    conditions = _conditions(window, "plot")
+    recent = {plot: (latest, Tally._make([*counts, conditions[plot]])) for plot, latest, *counts in rows}
 
     midnight = bounds(cooperative, day, day)[1]
     outbreaks = defaultdict(list)
@@ -172,5 +193,4 @@ def _with_history(plots: QuerySet[Plot], day: date) -> QuerySet[Any, tuple[Any, 
 
 
 def tallies_by_day(totals: QuerySet[DailyTotal], start: date, end: date) -> dict[date, Tally]:
-    rows = totals.filter(day__range=(start, end)).values_list("day").annotate(*sums()).order_by("day")
-    return {day: Tally(*counts) for day, *counts in rows}
+    return tallies(totals.filter(day__range=(start, end)), "day")

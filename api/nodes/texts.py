@@ -18,8 +18,8 @@ from alerts.outbox.modems import lease_text, report_outcome
 from api.nodes.base import DONE, NOT_FOUND, REFUSALS, JsonNodeView, read
 from devices.activity import note_contact
 from farm.models.land import Plot
+from paddyrules.catalogue import CATALOGUE
 from paddyrules.keys import Topic, outbreak_key
-from paddyvision.labels import CONDITIONS
 
 OUTCOMES = ["sent", "failed", "unknown"]
 
@@ -48,7 +48,7 @@ class IncomingSerializer(serializers.Serializer[Any]):
 class OfflineTextSerializer(serializers.Serializer[Any]):
     id = serializers.UUIDField()
     plot = serializers.IntegerField()
-    condition = serializers.RegexField(f"^({'|'.join(CONDITIONS)})$")
+    condition = serializers.RegexField(f"^({'|'.join(CATALOGUE)})$")
     episode = serializers.IntegerField(min_value=1, max_value=10_000)
     to_farmers = serializers.BooleanField()
     phone = serializers.RegexField(r"^\+[0-9]{7,15}$")

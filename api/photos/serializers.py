@@ -5,8 +5,8 @@ from django.utils import timezone
 from rest_framework import serializers
 
 from detection.models import Photo
+from paddyrules.catalogue import CATALOGUE
 from paddyrules.verdicts import Verdict
-from paddyvision.labels import CONDITIONS
 
 
 class CaptureTimeField(serializers.DateTimeField):
@@ -24,7 +24,7 @@ class UploadSerializer(serializers.Serializer[Any]):
 
 
 class BoxSerializer(serializers.Serializer[Any]):
-    condition = serializers.ChoiceField(CONDITIONS)
+    condition = serializers.ChoiceField(list(CATALOGUE))
     confidence = serializers.FloatField(allow_null=True, help_text="Null for a reviewer's box.")
     box = serializers.ListField(
         child=serializers.FloatField(), help_text="x0, y0, x1, y1 in pixels of the upright photo."
@@ -40,7 +40,7 @@ class PhotoSerializer(serializers.Serializer[Photo]):
     taken_at = serializers.DateTimeField()
     impossible_time = serializers.BooleanField(help_text="If so, `taken_at` is the time of arrival.")
     verdict = serializers.ChoiceField([str(verdict) for verdict in Verdict], required=False)
-    conditions = serializers.ListField(child=serializers.ChoiceField(CONDITIONS), required=False)
+    conditions = serializers.ListField(child=serializers.ChoiceField(list(CATALOGUE)), required=False)
     boxes = BoxSerializer(many=True, required=False)
     reviewed = serializers.BooleanField(required=False)
     unusable_because = serializers.CharField(required=False)

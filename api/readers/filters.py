@@ -11,8 +11,8 @@ from django_filters import rest_framework as filters
 from alerts.models import messages
 from alerts.models.outbreaks import OTHER, Outbreak, Visit
 from alerts.overview.periods import DayField
+from paddyrules.catalogue import CATALOGUE
 from paddyrules.verdicts import Verdict
-from paddyvision.labels import CONDITIONS
 
 DAY = timedelta(days=1)
 
@@ -55,7 +55,7 @@ class TotalFilters(PlaceFilters):
 class PhotoFilters(TotalFilters):
     node = IdFilter()
     verdict = filters.ChoiceFilter(choices=_choices(*Verdict))
-    condition = filters.ChoiceFilter(choices=_choices(*CONDITIONS), method="showing")
+    condition = filters.ChoiceFilter(choices=_choices(*CATALOGUE), method="showing")
 
     def showing(self, photos: Any, name: str, condition: str) -> QuerySet[Any]:
         return photos.showing(condition)
@@ -71,7 +71,7 @@ class VisitFilters(PlaceFilters):
 class OutbreakFilters(PlaceFilters):
     start = DayFilter(method="open_from", help_text="Open at any time from this day.")
     end = DayFilter(method="open_until", help_text="Open at any time up to this day.")
-    condition = filters.ChoiceFilter(choices=_choices(*CONDITIONS, OTHER))
+    condition = filters.ChoiceFilter(choices=_choices(*CATALOGUE, OTHER))
     status = filters.ChoiceFilter(choices=_choices(*Outbreak.Status))
     open = filters.BooleanFilter("closed_at", "isnull")
 

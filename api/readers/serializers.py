@@ -23,8 +23,8 @@ from alerts.overview.responses import response
 from alerts.overview.states import State
 from detection.models import Photo
 from devices import fleet
+from paddyrules.catalogue import CATALOGUE
 from paddyrules.verdicts import Verdict
-from paddyvision.labels import CONDITIONS
 
 Serializer = serializers.Serializer[Any]
 
@@ -46,6 +46,13 @@ class PlotSerializer(Serializer):
     archived_at = DateTimeField(allow_null=True)
 
 
+class ShowingField(IntegerField):
+    """The number of photos that show the condition after which the field is named."""
+
+    def to_representation(self, conditions: Any) -> int:
+        return conditions.get(self.field_name, 0)
+
+
 class CountsSerializer(Serializer):
     """Numbers of photos."""
 
@@ -53,10 +60,9 @@ class CountsSerializer(Serializer):
     usable = IntegerField()
     suspected = IntegerField()
     other = IntegerField()
-    leaf_blast = IntegerField()
-    brown_spot = IntegerField()
-    bacterial_blight = IntegerField()
-    leaf_folder = IntegerField()
+
+    def get_fields(self) -> dict[str, Any]:
+        return super().get_fields() | {name: ShowingField(source="conditions") for name in CATALOGUE}
 
 
 class OnPlotSerializer(Serializer):
@@ -76,7 +82,7 @@ class FindingSerializer(OnPlotSerializer):
     origin = one_of(Photo.Source.values, source="source")
     taken_at = DateTimeField()
     verdict = one_of(Verdict)
-    conditions = ListField(child=one_of(CONDITIONS))
+    conditions = ListField(child=one_of(CATALOGUE))
     reviewed_at = DateTimeField(allow_null=True)
     is_drawing = BooleanField(help_text="A demo's picture, drawn by code.")
 
@@ -84,7 +90,7 @@ class FindingSerializer(OnPlotSerializer):
 class OutbreakSerializer(OnPlotSerializer):
     id = IntegerField()
     hectares = FloatField(source="plot.hectares")
-    condition = one_of((*CONDITIONS, OTHER))
+    condition = one_of((*CATALOGUE, OTHER))
     problem = CharField(allow_blank=True, help_text="A person's name for `other`.")
     status = one_of(Outbreak.Status.values)
     worsening = BooleanField()
@@ -105,7 +111,7 @@ class VisitSerializer(OnPlotSerializer):
     kind = one_of(Visit.Kind.values)
     day = DateField(source="on")
     finding = one_of(Visit.Finding.values, allow_blank=True)
-    condition = one_of((*CONDITIONS, OTHER), allow_blank=True)
+    condition = one_of((*CATALOGUE, OTHER), allow_blank=True)
     problem = CharField(allow_blank=True)
     note = CharField(allow_blank=True)
 

@@ -12,6 +12,7 @@ from django_stubs_ext import StrOrPromise
 from alerts.models import messages
 from alerts.overview.figures import Figures
 from alerts.overview.responses import response
+from alerts.overview.states import Tally
 from detection.names import CONDITION_LABELS
 from devices.models.nodes import Node
 from paddyvision.labels import CONDITIONS
@@ -41,6 +42,10 @@ def _photo_headings() -> list[str]:
         _("Damage, not named"),
         *(str(CONDITION_LABELS[name]) for name in CONDITIONS),
     ]
+
+
+def _photo_counts(photos: Tally) -> list[int]:
+    return [photos.photos, photos.usable, photos.suspected, photos.other, *map(photos.showing, CONDITIONS)]
 
 
 def summary(figures: Figures) -> Iterator[Row]:
@@ -89,7 +94,7 @@ def conditions(figures: Figures) -> Iterator[Row]:
         if name in CONDITIONS:
             yield str(CONDITION_LABELS[name]), *harm, _percent(figures.photos.share(name))
         elif harm.outbreaks:
-            yield _("Other problems"), *harm, None
+            yield str(CONDITION_LABELS.get(name) or _("Other problems")), *harm, None
 
 
 def outbreaks(figures: Figures) -> Iterator[Row]:
@@ -106,13 +111,13 @@ def outbreaks(figures: Figures) -> Iterator[Row]:
 def plots(figures: Figures) -> Iterator[Row]:
     yield _("Plot"), _("Field"), _("Hectares"), _("State"), _("Outbreaks"), *_photo_headings()
     for plot, state, photos, count in figures.plots:
-        yield plot.code, plot.field, round(plot.hectares, 4), str(state.label), count, *photos
+        yield plot.code, plot.field, round(plot.hectares, 4), str(state.label), count, *_photo_counts(photos)
 
 
 def days(figures: Figures) -> Iterator[Row]:
     yield _("Day"), *_photo_headings()
     for day, photos in figures.days.items():
-        yield day, *photos
+        yield day, *_photo_counts(photos)
 
 
 def visits(figures: Figures) -> Iterator[Row]:

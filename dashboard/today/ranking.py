@@ -20,8 +20,8 @@ from detection.models import DailyTotal, Photo
 from detection.models.photos import photos_by_plot
 from detection.names import CONDITION_LABELS
 from farm.models.land import Plot
+from paddyrules.catalogue import CATALOGUE
 from paddyrules.verdicts import Verdict
-from paddyvision.labels import CONDITIONS
 
 REVISIT_DAYS = 3
 # A camera goes on misreading the same scene. Anything new opens an outbreak, which is always listed.
@@ -166,12 +166,12 @@ def _urgency(outbreak: Outbreak, visited_on: date | None, today: date) -> Urgenc
 
 
 def _showing(plot: Standing, condition: str) -> int:
-    return plot.recent.showing(condition) if condition in CONDITIONS else 0
+    return plot.recent.showing(condition) if condition in CATALOGUE else 0
 
 
 def _signs(plot: Standing, but: Collection[str]) -> list[Reason]:
     """What photos show that is not an outbreak."""
-    seen = [name for name in CONDITIONS if plot.recent.showing(name) and name not in (*plot.outbreaks, *but)]
+    seen = [name for name in CATALOGUE if plot.recent.showing(name) and name not in (*plot.outbreaks, *but)]
     if not seen and plot.recent.other and not plot.outbreaks:
         return [Reason(Urgency.OTHER, "", plot.recent.other)]
     return [Reason(Urgency.SUSPECTED, name, plot.recent.showing(name)) for name in seen]
@@ -185,7 +185,7 @@ def add_photos(calls: Sequence[Call], today: date) -> None:
     """An outbreak's best evidence, else the latest photo that shows the first reason."""
     since = today - timedelta(days=RECENT_DAYS - 1)
     recent = photos_by_plot().counted().filter(plot=OuterRef("pk"), day__gte=since)
-    showing = {name: recent.showing(name) for name in CONDITIONS} | {"": recent.filter(verdict=Verdict.OTHER)}
+    showing = {name: recent.showing(name) for name in CATALOGUE} | {"": recent.filter(verdict=Verdict.OTHER)}
     showing = {name: showing[name] for name in showing.keys() & {call.reasons[0].condition for call in calls}}
     # A kept picture is worth more here than a newer result whose pixels never came.
     latest = [

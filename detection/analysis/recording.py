@@ -16,9 +16,9 @@ from devices.models.nodes import Node
 from farm.background.leases import held
 from farm.changes import mark_changed
 from farm.models.cooperative import Cooperative
+from paddyrules.catalogue import CATALOGUE
 from paddyrules.evidence import strength
 from paddyrules.verdicts import Verdict
-from paddyvision.labels import CONDITIONS
 from paddyvision.results import Result
 
 # The share of its threshold from which a score is worth a person's look.
@@ -73,12 +73,16 @@ def _settle(photo: Photo, result: Result) -> bool:
 
 def _invites_review(result: Result) -> bool:
     if result.verdict == Verdict.CLEAR:
-        return any(result.scores[name] >= NEAR_MISS * result.thresholds[name] for name in CONDITIONS)
+        return any(
+            result.scores[name] >= NEAR_MISS * result.thresholds[name]
+            for name in result.scores
+            if name in CATALOGUE
+        )
     return result.verdict != Verdict.UNUSABLE
 
 
 def _analysis(photo: Photo, result: Result, model_sha256: str, earlier: dict[str, Any] | None) -> Analysis:
-    conditions = [name for name in CONDITIONS if name in result.conditions]
+    conditions = [name for name in CATALOGUE if name in result.conditions]
     if earlier is None:
         evidence = {
             name: {

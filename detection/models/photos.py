@@ -13,7 +13,7 @@ from farm.access import across_cooperatives
 from farm.models.base import Leased, TenantManager, TenantModel
 from farm.models.land import Plot
 from farm.models.people import User
-from paddyvision.labels import CONDITIONS
+from paddyrules.catalogue import CATALOGUE
 
 VERDICTS = [(str(verdict), label) for verdict, label in VERDICT_LABELS.items()]
 
@@ -27,7 +27,7 @@ class PhotoQuerySet(models.QuerySet["Photo"]):
         return self.countable().filter(is_repeat=False)
 
     def showing(self, condition: str) -> Self:
-        return self.filter(**{condition: True})
+        return self.filter(condition_keys__contains=f" {condition} ")
 
     def with_pixels(self) -> Self:
         return self.exclude(image="")
@@ -87,10 +87,7 @@ class Photo(Leased):
 
     # The review's answer where there is one, else the model's. They are columns so that SQL can count them.
     verdict = models.CharField(max_length=9, choices=VERDICTS, blank=True)
-    leaf_blast = models.BooleanField(default=False)
-    brown_spot = models.BooleanField(default=False)
-    bacterial_blight = models.BooleanField(default=False)
-    leaf_folder = models.BooleanField(default=False)
+    condition_keys = models.TextField(blank=True)  # each between spaces, so that no key is found in another
     reviewed_at = models.DateTimeField(null=True)
     invites_review = models.BooleanField(default=False)  # the model found something, or nearly did
 
@@ -129,7 +126,8 @@ class Photo(Leased):
 
     @staticmethod
     def answer_columns(verdict: str, conditions: Collection[str]) -> dict[str, Any]:
-        return {"verdict": str(verdict)} | {condition: condition in conditions for condition in CONDITIONS}
+        keys = " ".join(name for name in CATALOGUE if name in conditions)
+        return {"verdict": str(verdict), "condition_keys": keys and f" {keys} "}
 
     @property
     def has_pixels(self) -> bool:
@@ -137,7 +135,7 @@ class Photo(Leased):
 
     @property
     def conditions(self) -> list[str]:
-        return [condition for condition in CONDITIONS if getattr(self, condition)]
+        return self.condition_keys.split()
 
     @property
     def boxes(self) -> list[dict[str, Any]]:
@@ -164,7 +162,9 @@ class Analysis(TenantModel):
     at = models.DateTimeField(default=timezone.now)
     verdict = models.CharField(max_length=9, choices=VERDICTS)
     conditions = models.JSONField(default=list)
-    scores = models.JSONField(default=dict)
+    scores = models.JSONField(default=dict)  # by the model's own classes, and "other"
+    second_opinion = models.BooleanField(default=False)  # the verdict is the fused answer of both models
+    likeliest = models.JSONField(default=list)  # the two likeliest conditions, where the verdict is "other"
     unusable_because = models.CharField(max_length=12, blank=True)
     boxes = models.JSONField(default=list)
     # {condition: {"strength", "lesions"}} as first analysed. Re-analysis only removes, so it texts nobody.

@@ -13,15 +13,19 @@ class DailyTotal(TenantModel):
     usable = models.PositiveIntegerField(default=0)
     suspected = models.PositiveIntegerField(default=0)
     other = models.PositiveIntegerField(default=0)
-    leaf_blast = models.PositiveIntegerField(default=0)
-    brown_spot = models.PositiveIntegerField(default=0)
-    bacterial_blight = models.PositiveIntegerField(default=0)
-    leaf_folder = models.PositiveIntegerField(default=0)
+    conditions = models.JSONField(default=dict)  # {condition: photos}, for those that any photo shows
     last_usable_at = models.DateTimeField(null=True)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["plot", "day"], name="one_total_a_day")]
-        indexes = [models.Index(fields=["cooperative", "day", "plot"], name="totals_by_day")]
+        indexes = [
+            models.Index(fields=["cooperative", "day", "plot"], name="totals_by_day"),
+            models.Index(
+                fields=["cooperative", "day", "plot"],
+                condition=models.Q(suspected__gt=0),
+                name="totals_with_findings",
+            ),
+        ]
 
     def __str__(self) -> str:
         return f"{self.plot} {self.day}"

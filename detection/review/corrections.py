@@ -16,8 +16,8 @@ from detection.totals import lock_plots, recount
 from farm.changes import log, mark_changed
 from farm.models.land import Plot
 from farm.models.people import Member, Right
+from paddyrules.catalogue import CATALOGUE
 from paddyrules.verdicts import Verdict
-from paddyvision.labels import CONDITIONS
 
 
 @contextmanager
@@ -48,7 +48,7 @@ def save_review(
 ) -> None:
     """Without `boxes`, the model's boxes of the confirmed conditions stay."""
     suspected = verdict == Verdict.SUSPECTED
-    conditions = [name for name in CONDITIONS if suspected and name in (conditions or ())]
+    conditions = [name for name in CATALOGUE if suspected and name in (conditions or ())]
     if suspected and not conditions:
         raise ValueError("A suspected photo needs a condition.")
     with _changing(photo) as current:

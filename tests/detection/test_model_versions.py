@@ -99,7 +99,7 @@ def test_reanalysis_changes_totals_keeps_reviews_and_adds_no_evidence(client, ve
     assert answers == ["clear", "suspected", "suspected", "other"]
     assert analysed(reviewed).analysis.conditions == ["leaf_folder"]
     total = DailyTotal.objects.get(day=plain.day)
-    assert (total.photos, total.leaf_folder, total.leaf_blast, total.other) == (3, 2, 0, 1)
+    assert (total.photos, total.conditions, total.other) == (3, {"leaf_folder": 2}, 1)
     assert sightings(plot, now - timedelta(days=7), now) == []
 
 

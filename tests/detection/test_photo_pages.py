@@ -79,7 +79,7 @@ def test_correcting_plot_and_time_moves_the_totals(coop, plot, manager):
         f"{photo.get_absolute_url()}correct/", {"plot": right.pk, "taken_at": "2025-05-05T08:00"}
     )
     total = DailyTotal.objects.get()
-    assert (total.plot, str(total.day), total.leaf_blast) == (right, "2025-05-05", 1)
+    assert (total.plot, str(total.day), total.conditions) == (right, "2025-05-05", {"leaf_blast": 1})
     assert set(ChangedPlot.objects.values_list("plot", flat=True)) == {plot.pk, right.pk}
 
 

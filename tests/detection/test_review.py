@@ -42,19 +42,19 @@ def test_a_review_overrides_the_model_everywhere_until_it_is_withdrawn(plot, man
 
     photo = Photo.objects.get()
     assert (photo.analysis.conditions, photo.boxes) == (["leaf_blast"], [BOX | {"confidence": None}])
-    assert DailyTotal.objects.values_list("leaf_blast", "brown_spot").get() == (0, 1)
+    assert DailyTotal.objects.get().conditions == {"brown_spot": 1}
     assert evidence(plot) == [("brown_spot", True)]
     assert ChangedPlot.objects.get().plot == plot
 
     logged_in(manager).post(f"{photo.get_absolute_url()}review/withdraw/")
-    assert DailyTotal.objects.values_list("leaf_blast", "brown_spot").get() == (1, 0)
+    assert DailyTotal.objects.get().conditions == {"leaf_blast": 1}
     assert evidence(plot) == [("leaf_blast", False)]
 
 
 @pytest.mark.parametrize(("verdict", "usable"), [("clear", 1), ("other", 1), ("unusable", 0)])
 def test_a_rejected_photo_is_no_evidence_whatever_was_ticked(plot, manager, verdict, usable):
     review(manager, add_photo(plot, "leaf_blast"), verdict, ["leaf_blast"])
-    assert DailyTotal.objects.values_list("usable", "suspected", "leaf_blast").get() == (usable, 0, 0)
+    assert DailyTotal.objects.values_list("usable", "suspected", "conditions").get() == (usable, 0, {})
     assert evidence(plot) == Photo.objects.get().boxes == []
 
 
@@ -62,7 +62,7 @@ def test_a_rejected_photo_is_no_evidence_whatever_was_ticked(plot, manager, verd
     ("conditions", "boxes"),
     [
         ([], []),
-        (["tungro"], []),
+        (["wheat_rust"], []),
         (["brown_spot"], [BOX | {"box": [0, 0, 900, 10]}]),
         (["brown_spot"], [BOX | {"box": ['"/><script>', 0, 9, 9]}]),
         (["brown_spot"], {"box": 1}),

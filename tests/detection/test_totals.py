@@ -35,15 +35,15 @@ def test_a_day_counts_each_verdict_and_condition(plot):
 
     total = DailyTotal.objects.get()
     assert (total.day, total.photos, total.usable, total.last_usable_at) == (when.date(), 5, 4, when)
-    assert (total.suspected, total.other, total.leaf_blast, total.brown_spot) == (2, 1, 2, 1)
+    assert (total.suspected, total.other, total.conditions) == (2, 1, {"leaf_blast": 2, "brown_spot": 1})
 
 
 def test_a_wrong_total_is_mended_by_the_next_photo(plot):
     when = days_ago(1)
     add_photo(plot, taken_at=when)
-    DailyTotal.objects.update(photos=50, leaf_blast=50)
+    DailyTotal.objects.update(photos=50, conditions={"leaf_blast": 50})
     add_photo(plot, taken_at=when)
-    assert DailyTotal.objects.values_list("photos", "leaf_blast").get() == (2, 0)
+    assert DailyTotal.objects.values_list("photos", "conditions").get() == (2, {})
 
 
 @pytest.mark.parametrize("ages", list(permutations([1, 2, 3])))
@@ -52,7 +52,10 @@ def test_identical_bytes_count_once_at_their_earliest_in_any_order(plot, ages):
     for age in ages:
         add_photo(plot, "leaf_blast", data=data, taken_at=now - timedelta(days=age))
     earliest = now - timedelta(days=3)
-    assert DailyTotal.objects.values_list("day", "leaf_blast").get() == (plot.cooperative.day_of(earliest), 1)
+    assert DailyTotal.objects.values_list("day", "conditions").get() == (
+        plot.cooperative.day_of(earliest),
+        {"leaf_blast": 1},
+    )
     assert [sighting.taken_at for sighting in seen(plot)] == [earliest]
 
 
@@ -60,7 +63,7 @@ def test_a_rejected_photo_does_not_come_back_as_a_copy(plot, manager):
     data = picture()
     save_review(add_photo(plot, "leaf_blast", data=data), manager, "clear")
     add_photo(plot, "leaf_blast", data=data, taken_at=days_ago(2))
-    assert DailyTotal.objects.values_list("photos", "leaf_blast").get() == (1, 0)
+    assert DailyTotal.objects.values_list("photos", "conditions").get() == (1, {})
     assert seen(plot) == []
 
 
@@ -98,7 +101,7 @@ class TestAResultWithoutPixels:
 
     def test_counts_once_in_totals_and_evidence(self, report, plot):
         assert [report()[1], report()[1]] == [True, False]
-        assert DailyTotal.objects.values_list("photos", "leaf_folder").get() == (1, 1)
+        assert DailyTotal.objects.values_list("photos", "conditions").get() == (1, {"leaf_folder": 1})
         assert [sighting.condition for sighting in seen(plot)] == ["leaf_folder"]
         assert Photo.objects.values_list("status", "image", "due_at").get() == ("analysed", "", None)
 
@@ -140,4 +143,8 @@ def test_photos_and_totals_follow_a_change_of_time_zone(coop, plot, admin):
     run_jobs("chores.redate_photos")
 
     assert list(Photo.objects.values_list("day", flat=True)) == [evening.date()] * len(photos)
-    assert DailyTotal.objects.values_list("day", "photos", "leaf_blast").get() == (evening.date(), 2, 1)
+    assert DailyTotal.objects.values_list("day", "photos", "conditions").get() == (
+        evening.date(),
+        2,
+        {"leaf_blast": 1},
+    )

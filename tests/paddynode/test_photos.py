@@ -191,7 +191,7 @@ def test_data_saver_sends_suspected_photos_and_a_sample_but_counts_them_all(boot
         ("clear", True),
         ("suspected", True),
     ]
-    assert DailyTotal.objects.values_list("usable", "leaf_blast").get() == (4, 1)
+    assert DailyTotal.objects.values_list("usable", "conditions").get() == (4, {"leaf_blast": 1})
 
 
 def test_a_backlog_from_before_a_move_lands_on_the_old_plot(coop, plot, boot_node):
