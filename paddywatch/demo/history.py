@@ -19,23 +19,13 @@ from farm.models.land import Plot
 from farm.models.people import Member
 from paddyrules.verdicts import Verdict
 from paddyvision.decoding import PhotoError
-from paddywatch.demo.land import HISTORY_DAYS, SPARE_NODE
+from paddywatch.demo.land import SILENT_FOR
 from paddywatch.demo.pictures import Pictures
+from paddywatch.demo.story import FIRST_ILL, HISTORY_DAYS, SILENT, SPARE_NODE, SPARE_PLOT, STORY
 
 logger = logging.getLogger(__name__)
 
-# A plot's condition, and how many days ago it began. Blast spreads outwards from A2.
-STORY = {
-    "A2": ("leaf_blast", 13),
-    "B2": ("leaf_blast", 8),
-    "B3": ("leaf_blast", 4),
-    "A3": ("leaf_blast", 6),
-    "C5": ("brown_spot", 5),
-    "D2": ("bacterial_blight", 0),
-    "D4": ("leaf_folder", 6),
-}
-NEVER_SCOUTED = ("A6", "C1", "D1")
-NOT_SCOUTED_LATELY = ("B6", "D5")
+SCOUTED_SHARE = 0.4  # of the healthy plots that have no camera
 
 
 class Shot(NamedTuple):
@@ -47,21 +37,26 @@ class Shot(NamedTuple):
 
 
 def _shots() -> Iterator[Shot]:
-    """Nodes take two photos a day in the last week and one before that. Scouts take three a week."""
     placements = Placement.objects.filter(ended_at=None).exclude(node__name=SPARE_NODE).select_related("node")
     placed = {placement.plot_id: placement for placement in placements}
-    for index, plot in enumerate(Plot.objects.filter(archived_at=None)):
+    for plot in Plot.objects.filter(archived_at=None).select_related("cooperative"):
         condition, began = STORY.get(plot.code, (None, -1))
-        for days_ago in range(HISTORY_DAYS):
-            if plot.pk in placed:
-                count = 2 if days_ago < 7 else 1
-            elif plot.code in NEVER_SCOUTED or (plot.code in NOT_SCOUTED_LATELY and days_ago < 14):
-                count = 0
-            else:
-                count = 3 if days_ago % 7 == index % 4 else 0
+        for days_ago, count in _photos_by_day(plot.code, has_camera=plot.pk in placed).items():
             for number in range(count):
                 shows = days_ago <= began and (number == 0 or began - days_ago > 2)
                 yield Shot(plot, placed.get(plot.pk), days_ago, number, condition if shows else None)
+
+
+def _photos_by_day(code: str, has_camera: bool) -> dict[int, int]:
+    """Far fewer than a real cooperative takes, so that the demo starts quickly."""
+    if has_camera:
+        days = [*range(7), *range(8, HISTORY_DAYS, 3)]
+        ill = 2 if code in STORY else 1
+        return {ago: ill if ago < 7 else 1 for ago in days if code != SILENT or ago > SILENT_FOR.days}
+    if code in STORY:
+        return {1: 3, 3: 2, 8: 1, 15: 1}
+    chance = random.Random(code)
+    return {chance.randrange(7): 1} if chance.random() < SCOUTED_SHARE and code != SPARE_PLOT else {}
 
 
 def _taken_at(shot: Shot) -> datetime:
@@ -76,8 +71,8 @@ def send_history(admin: Member, pictures: Pictures) -> dict[UUID, str | None]:
     known = set(Photo.objects.values_list("uuid", flat=True))
     shots = list(_shots())
     random.Random(0).shuffle(shots)
-    # A folder may run out, so the last week goes first and the shortage is spread over the plots.
-    for shot in sorted(shots, key=lambda shot: (shot.number > 0 and shot.days_ago > 3, shot.days_ago // 7)):
+    # A folder may run out, so the last week goes first, and in it the plots that fall ill.
+    for shot in sorted(shots, key=lambda shot: (shot.days_ago // 7, shot.plot.code not in STORY)):
         taken_at = _taken_at(shot)
         uuid = uuid5(
             NAMESPACE_URL, f"{pictures.name} {shot.plot} {cooperative.day_of(taken_at)} {shot.number}"
@@ -111,7 +106,7 @@ def act_as_manager(admin: Member, truths: dict[UUID, str | None]) -> None:
         conditions = [truth] if (truth := truths[photo.uuid]) else []
         save_review(photo, admin, Verdict.SUSPECTED if truth else Verdict.CLEAR, conditions, None)
     first = Outbreak.objects.filter(
-        plot__code="A2", condition="leaf_blast", closed_at=None, visits=None
+        plot__code=FIRST_ILL, condition="leaf_blast", closed_at=None, visits=None
     ).first()
     if first:
         today = admin.cooperative.today()

@@ -8,16 +8,18 @@ from pathlib import Path
 import click
 from django.conf import settings
 
+from api.models import ReaderToken
+from api.readers.tokens import issue
 from detection.models import Photo
 from devices.models.nodes import Node
-from devices.registration import roll_token, trust
+from devices.registration import roll_token
 from farm.access import memberships, working_for
 from farm.accounts.digests import digest
 from farm.models.changes import ChangedPlot
 from farm.models.people import Member, User
 from paddynode.disk import write_durably
 from paddywatch.backups.databases import holds_a_site
-from paddywatch.demo import history, land
+from paddywatch.demo import history, land, story
 from paddywatch.demo.pictures import Drawings, Folder, Pictures
 from paddywatch.demo.simulation import Simulation
 from paddywatch.serving import local_url, prepared_site, running_site
@@ -30,11 +32,19 @@ def _credentials(admin: Member, earlier: dict[str, str]) -> dict[str, str]:
         password = secrets.token_hex(6)
         admin.user.set_password(password)
         admin.user.save()
-    spare = Node.objects.filter(name=land.SPARE_NODE).first()
+    spare = Node.objects.filter(name=story.SPARE_NODE).first()
     if spare and spare.token_digest != digest(token):
         token = roll_token(spare)
-        trust(Node.objects.filter(pk=spare.pk))
-    return {"url": settings.PUBLIC_URL, "username": land.USERNAME, "password": password, "node_token": token}
+    reader = earlier.get("api_token", "")
+    if not ReaderToken.objects.filter(digest=digest(reader)).exists():
+        reader = issue(admin, "demo.json")
+    return {
+        "url": settings.PUBLIC_URL,
+        "username": land.USERNAME,
+        "password": password,
+        "node_token": token,
+        "api_token": reader,
+    }
 
 
 def _admin() -> Member:

@@ -21,7 +21,7 @@ from paddynode.modem.emulator import Text
 from paddynode.simulation import SimulatedNode
 from paddyvision.labels import CONDITIONS
 from paddyvision.sketches import sketch_jpeg
-from paddywatch.demo.land import SIMULATED_NODE
+from paddywatch.demo.story import SIMULATED_NODE
 
 
 class Switch(StrEnum):

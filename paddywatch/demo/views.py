@@ -5,7 +5,8 @@ from farm.access import MemberRequest, requires
 from farm.models.people import Right
 from farm.models.site import Site
 from paddywatch.demo import simulation
-from paddywatch.demo.land import SIMULATED, SLUG
+from paddywatch.demo.land import SLUG
+from paddywatch.demo.story import SIMULATED
 
 
 @requires(Right.MANAGE)

@@ -56,9 +56,9 @@ def test_the_demo_raises_an_outbreak_from_drawings_and_its_node_texts_with_the_l
     assert card["url"] == site.url
     assert card["password"] in site.output
     wait_for(rows(Review).exists, 200)
-    assert (rows(Plot).count(), rows(Node).exclude(name="Spare").count()) == (24, 8)
+    assert (rows(Plot).count(), rows(Node).exclude(name="Spare").count()) == (314, 9)
     assert not rows(Photo).filter(is_drawing=False).exists()
-    assert rows(Outbreak).filter(plot__code="A2", condition="leaf_blast").exists()
+    assert rows(Outbreak).filter(plot__code="A20", condition="leaf_blast").exists()
     texts = rows(Message).filter(kind=Kind.SMS, purpose=Purpose.ALERT)
     wait_for(lambda: {text.status_text for text in texts.all()} == {"not sent: no provider"})
 
@@ -82,6 +82,9 @@ def test_the_demo_raises_an_outbreak_from_drawings_and_its_node_texts_with_the_l
         headers={"Authorization": f"Bearer {card['node_token']}"},
     )
     assert spare.status_code == 201
+    assert not rows(Node).get(name="Spare").trusted
+    reader = {"Authorization": f"Bearer {card['api_token']}"}
+    assert requests.get(f"{site.url}/api/v1/plots", headers=reader).status_code == 200
 
 
 def test_the_demo_finds_disease_in_real_photos_and_keeps_them_when_run_again(start_demo, tmp_path):
