@@ -131,7 +131,7 @@ def _answer(requests: IO[bytes], answers: IO[bytes]) -> None:
     try:
         answer = function(*args)
     except Exception as raised:
-        if _ran_out(raised):
+        if isinstance(raised, RecursionError) or _ran_out(raised):
             raise MemoryError from None
         raised.add_note(traceback.format_exc(limit=-5, chain=False))
         error = raised.with_traceback(None)
@@ -148,7 +148,7 @@ def _ran_out(error: BaseException | None) -> bool:
     if error is None:
         return False
     signs = ("out of memory", "bad_alloc", "alloc failed", "allocate memory", "memory allocation")
-    said = isinstance(error, MemoryError | RecursionError) or any(
+    said = isinstance(error, MemoryError) or any(
         sign in str(error).lower() for sign in signs
     )
     return said or _ran_out(error.__context__)
