@@ -148,9 +148,7 @@ def _ran_out(error: BaseException | None) -> bool:
     if error is None:
         return False
     signs = ("out of memory", "bad_alloc", "alloc failed", "allocate memory", "memory allocation")
-    said = isinstance(error, MemoryError) or any(
-        sign in str(error).lower() for sign in signs
-    )
+    said = isinstance(error, MemoryError) or any(sign in str(error).lower() for sign in signs)
     return said or _ran_out(error.__context__)
 
 
