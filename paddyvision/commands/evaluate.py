@@ -9,6 +9,7 @@ from tqdm import tqdm
 
 from paddyvision.datasets import SPLITS, DatasetError, Example, read_split, read_unsplit
 from paddyvision.detector import Detector, ModelError
+from paddyvision.evaluation import charts
 from paddyvision.evaluation.lesions import LesionScores
 from paddyvision.evaluation.trials import Estimate, run_trials
 from paddyvision.evaluation.verdicts import verdict_scores
@@ -54,8 +55,6 @@ def command(
     }
     click.echo(json.dumps(report) if as_json else _text(report))
     if out:
-        from paddyvision.evaluation import charts  # matplotlib takes a second to load
-
         (out / "scores.json").write_text(json.dumps(report, indent=1))
         charts.save_curves(trials, lesions, out / "pr-curves.png")
         charts.save_confusion(trials, out / "confusion.png")

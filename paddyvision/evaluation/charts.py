@@ -1,10 +1,11 @@
 """The pictures of an evaluation: PR curves, the confusion matrix and the worst mistakes."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from pathlib import Path
 
 import numpy as np
-from matplotlib.figure import Figure
+from numpy.typing import ArrayLike
 from PIL import Image, ImageDraw
 
 from paddyrules.catalogue import condition_colour
@@ -23,37 +24,60 @@ def _words(names: Sequence[str]) -> list[str]:
 
 
 def save_curves(trials: Sequence[Trial], lesions: LesionScores, path: Path) -> None:
-    figure = Figure((11 if lesions.rankings else 5.5, 5), layout="constrained")
-    panels = figure.subplots(1, 2 if lesions.rankings else 1, squeeze=False)[0]
-    for name, words in zip(CONDITIONS, _words(CONDITIONS), strict=True):
+    photos = {}
+    for name in CONDITIONS:
         ranked = sorted(trials, key=lambda trial: -trial.result.scores[name])
         hits = np.cumsum([name in trial.example.labels for trial in ranked])
         if hits[-1]:
-            panels[0].plot(
-                hits / hits[-1], hits / np.arange(1, len(hits) + 1), color=condition_colour(name), label=words
-            )
-        if name in lesions.rankings:
-            panels[1].plot(RECALLS, lesions.rankings[name].curve(), color=condition_colour(name), label=words)
-    for panel, title in zip(panels, ("Whole photos", "Boxes, at IoU 0.5"), strict=False):
-        panel.set(title=title, xlabel="Recall", ylabel="Precision", xlim=(0, 1.01), ylim=(0, 1.01))
-        if panel.lines:
-            panel.legend(loc="lower left")
-    figure.savefig(path)
+            photos[name] = (hits / hits[-1], hits / np.arange(1, len(hits) + 1))
+    panels = [_curves("Whole photos", photos)]
+    if boxes := {name: (RECALLS, ranking.curve()) for name, ranking in lesions.rankings.items()}:
+        panels.append(_curves("Boxes, at IoU 0.5", boxes))
+    Image.fromarray(np.hstack(panels)).reduce(2).save(path)
+
+
+def _curves(title: str, curves: Mapping[str, tuple[ArrayLike, ArrayLike]]) -> Image.Image:
+    """Precision against recall, at twice its final size, since Pillow draws lines without smoothing."""
+    left, top, side = 160, 100, 1000
+    panel = Image.new("RGB", (left + side + 60, top + side + 140), "white")
+    pen = ImageDraw.Draw(panel)
+    write = partial(pen.text, fill="black", font_size=30, anchor="mm")
+    for share in np.linspace(0, 1, 6):
+        x, y = left + side * share, top + side * (1 - share)
+        pen.line((x, top, x, top + side), "lightgrey", 2)
+        pen.line((left, y, left + side, y), "lightgrey", 2)
+        write((x, top + side + 35), f"{share:.1f}")
+        write((left - 45, y), f"{share:.1f}")
+    write((left + side / 2, 40), title, font_size=38)
+    write((left + side / 2, top + side + 95), "Recall")
+    write((left - 60, top - 50), "Precision")
+    for number, (name, (recall, precision)) in enumerate(curves.items()):
+        points = np.column_stack((recall, precision)) * (side, -side) + (left, top + side)
+        pen.line(points.ravel().tolist(), condition_colour(name), 5, joint="curve")
+        y = top + side - 40 * (len(curves) - number)
+        pen.line((left + 25, y, left + 85, y), condition_colour(name), 8)
+        write((left + 100, y), _words([name])[0], anchor="lm")
+    return panel
 
 
 def save_confusion(trials: Sequence[Trial], path: Path) -> None:
     table = np.array([list(row.values()) for row in confusion(trials).values()])
     shares = table / np.maximum(table.sum(1, keepdims=True), 1)
-    figure = Figure((7, 6.5), layout="constrained")
-    panel = figure.subplots()
-    panel.imshow(shares, cmap="Blues", vmin=0, vmax=1)
-    panel.set_xticks(range(len(ANSWERS)), _words(ANSWERS), rotation=35, ha="right")
-    panel.set_yticks(range(len(LABELS)), _words(LABELS))
-    panel.set(xlabel="The model's strongest answer", ylabel="Label")
+    left, top, cell = 160, 100, 80
+    sheet = Image.new("RGB", (left + cell * len(ANSWERS) + 20, top + cell * len(LABELS) + 20), "white")
+    pen = ImageDraw.Draw(sheet)
+    write = partial(pen.text, fill="black", font_size=15, anchor="mm", align="center")
+    write((left + cell * len(ANSWERS) / 2, 22), "The model's strongest answer", font_size=18)
+    write((left - 12, top - 20), "Label", font_size=18, anchor="rm")
+    for column, words in enumerate(_words(ANSWERS)):
+        write((left + cell * (column + 0.5), top - 28), words.replace(" ", "\n", 1))
+    for row, words in enumerate(_words(LABELS)):
+        write((left - 12, top + cell * (row + 0.5)), words, anchor="rm")
     for (row, column), count in np.ndenumerate(table):
-        colour = "white" if shares[row, column] > 0.5 else "black"
-        panel.text(column, row, str(count), ha="center", va="center", color=colour)
-    figure.savefig(path)
+        x, y, share = left + cell * column, top + cell * row, shares[row, column]
+        pen.rectangle((x, y, x + cell, y + cell), f"hsl(212, 70%, {97 - 72 * share:.0f}%)", "white")
+        write((x + cell / 2, y + cell / 2), str(count), fill="white" if share > 0.6 else "black")
+    sheet.save(path)
 
 
 def save_mistakes(trials: Sequence[Trial], box_thresholds: Mapping[str, float], path: Path) -> None:

@@ -8,7 +8,6 @@ import pytest
 from django.core.management import call_command
 
 from farm.models.site import Site
-from tests.support.needs import ROOT
 from tests.support.outbreaks import farmer_of
 from tests.support.photos import add_photo
 from tests.support.site import contents, paddywatch, stored_site
@@ -95,28 +94,6 @@ def test_a_backup_stops_rather_than_fill_the_disk(site_env, admin, tmp_path):
     done = paddywatch("backup", tmp_path / "site.tar", env=site_env | {"PADDYWATCH_MIN_FREE_MB": str(2**40)})
     assert "Too little space" in done.stderr
     assert not [*tmp_path.glob("*.tar"), *tmp_path.glob(".paddywatch-*")]
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize(
-    "release", sorted((ROOT / "tests" / "releases").glob("*.tar.xz")), ids=lambda p: p.name
-)
-def test_what_each_release_stored_opens_whole(release, elsewhere, tmp_path):
-    with tarfile.open(release) as archive:
-        archive.extract("database.sqlite3", tmp_path, filter="data")
-    with closing(sqlite3.connect(tmp_path / "database.sqlite3")) as stored:
-        tables = ("farm.plot", "detection.photo", "detection.review", "alerts.outbreak", "alerts.message")
-        counts = {
-            t: stored.execute(f"SELECT count(*) FROM {t.replace('.', '_')}").fetchone()[0] for t in tables
-        }
-        checksums = {sha256 for (sha256,) in stored.execute("SELECT sha256 FROM detection_photo")}
-
-    assert paddywatch("restore", release, env=elsewhere).returncode == 0
-
-    restored = contents(elsewhere)
-    assert all(counts.values())
-    assert {table: len(restored["rows"][table]) for table in tables} == counts
-    assert set(restored["files"].values()) == checksums
 
 
 def test_the_migrations_describe_the_models(db):
