@@ -1,6 +1,5 @@
 """The weather page, and its two sources."""
 
-from datetime import timedelta
 from typing import Any
 
 from django.contrib import messages
@@ -21,12 +20,11 @@ from farm.models.people import Right
 from farm.models.weather import Source, WeatherDay, WeatherFeed
 from farm.views.pages import posted
 from farm.weather import openmeteo
+from farm.weather.chart import day_chart
 from farm.weather.outlook import Crop, outlook
 from farm.weather.risk import CONDITIONS, level, needs_credit
 from farm.weather.store import save_days
 from paddyrules.catalogue import condition_name
-
-DAYS_LISTED = timedelta(days=7)
 
 
 @requires(Right.VIEW)
@@ -44,7 +42,7 @@ def weather(request: MemberRequest) -> HttpResponse:
         "page": page,
         "rows": [(crop, [_cell(crop, condition) for condition in CONDITIONS]) for crop in page],
         "undated": undated.count(),
-        "days": WeatherDay.objects.filter(day__range=(today - DAYS_LISTED, today + DAYS_LISTED)),
+        "chart": day_chart(today, -7, 6) if view.looks_ahead else day_chart(today, -13, 0),
         "last": WeatherDay.objects.last(),
         "feed": WeatherFeed.objects.first(),
         "needs_credit": needs_credit(request.cooperative),

@@ -118,6 +118,15 @@ def test_neck_blast_is_high_in_blast_weather_from_booting_to_flowering(
     assert visitor.get(WEATHER).context["summary"][-1]["level"] == ("high" if rated else None)
 
 
+def test_the_chart_marks_the_risk_days_and_leaves_a_missing_day_unknown(manager, coop, plot):
+    dry = DailyWeather(coop.today() + timedelta(days=3), 31, 60, 0)
+    save_days(coop, [*wet_days(coop, range(3)), dry], Source.OPEN_METEO)
+    page = logged_in(manager).get(WEATHER)
+    blight = dict(page.context["chart"].risks)["bacterial blight"]
+    assert [level for _day, level in blight[6:12]] == [None, *["moderate"] * 3, "low", None]
+    assert ">31°</text>" in page.text
+
+
 def test_a_station_alone_rates_the_map_from_the_days_just_past(coop, plot):
     save_days(coop, wet_days(coop, range(-5, 0)), Source.STATION)
     assert outlook_by_plot(coop, coop.today())[plot.pk]["leaf_blast"] > 0.2
