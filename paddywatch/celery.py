@@ -17,6 +17,7 @@ app.conf.update(
     imports=[
         "farm.tasks",
         "detection.tasks",
+        "surveys.jobs",
         "alerts.outbreaks.tasks",
         "alerts.outbox.tasks",
         "alerts.fallback.signals",

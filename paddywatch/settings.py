@@ -57,6 +57,7 @@ INSTALLED_APPS = [
     "dashboard",
     "api",
     "alerts",
+    "surveys",
     "detection",
     "devices",
     "farm",

@@ -6,7 +6,7 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from farm.models.base import TenantModel
-from farm.models.land import Plot
+from farm.models.land import Hamlet, Plot
 from farm.models.people import User
 from paddyrules.languages import DEFAULT_LANGUAGE, language_choices
 
@@ -46,6 +46,9 @@ class Farmer(TenantModel):
     )
     unaccented = models.BooleanField(_("send texts without accents"), default=False)
     plots = models.ManyToManyField(Plot, related_name="farmers", verbose_name=_("plots"), blank=True)
+    hamlet = models.ForeignKey(
+        Hamlet, models.SET_NULL, null=True, blank=True, related_name="farmers", verbose_name=_("hamlet")
+    )
     # Only alerts.farmers.consent changes these two, and it writes the history with them.
     consent = models.CharField(max_length=10, choices=Consent.choices, default=Consent.NONE)
     consent_how = models.CharField(max_length=12, choices=How.choices, blank=True)

@@ -69,7 +69,7 @@ class Migration(migrations.Migration):
                         blank=True,
                         choices=[
                             ("suspected", "Suspected"),
-                            ("other", "Damage, not named"),
+                            ("other", "Other damage"),
                             ("clear", "Nothing seen"),
                             ("unusable", "Unusable"),
                         ],
@@ -300,7 +300,7 @@ class Migration(migrations.Migration):
                     models.CharField(
                         choices=[
                             ("suspected", "Suspected"),
-                            ("other", "Damage, not named"),
+                            ("other", "Other damage"),
                             ("clear", "Nothing seen"),
                             ("unusable", "Unusable"),
                         ],
@@ -344,7 +344,7 @@ class Migration(migrations.Migration):
                     models.CharField(
                         choices=[
                             ("suspected", "Suspected"),
-                            ("other", "Damage, not named"),
+                            ("other", "Other damage"),
                             ("clear", "Nothing seen"),
                             ("unusable", "Unusable"),
                         ],
@@ -360,7 +360,7 @@ class Migration(migrations.Migration):
                         blank=True,
                         choices=[
                             ("suspected", "Suspected"),
-                            ("other", "Damage, not named"),
+                            ("other", "Other damage"),
                             ("clear", "Nothing seen"),
                             ("unusable", "Unusable"),
                         ],

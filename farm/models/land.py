@@ -18,8 +18,24 @@ class Field(TenantModel):
         return self.name
 
 
+class Hamlet(TenantModel):
+    """A group of households, and of the plots that they work."""
+
+    name = models.CharField(_("name"), max_length=100)
+
+    class Meta:
+        ordering = ["name"]
+        constraints = [models.UniqueConstraint(fields=["cooperative", "name"], name="unique_hamlet_name")]
+
+    def __str__(self) -> str:
+        return self.name
+
+
 class Plot(TenantModel):
     field = models.ForeignKey(Field, models.PROTECT, related_name="plots", verbose_name=_("field"))
+    hamlet = models.ForeignKey(
+        Hamlet, models.SET_NULL, null=True, blank=True, related_name="plots", verbose_name=_("hamlet")
+    )
     code = models.CharField(_("code"), max_length=60)
     boundary = models.JSONField()  # a GeoJSON Polygon or MultiPolygon in WGS 84
     # These three follow from the boundary, and are stored so that lists and distances need not parse it.

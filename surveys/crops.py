@@ -1,0 +1,105 @@
+"""What grows where, and which plots are alike enough for one to stand for another."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import date, datetime, time, timedelta
+
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+from django.utils.formats import date_format
+from django.utils.translation import gettext as _
+
+from farm.land import growth
+from farm.models.land import Plot, Season
+from paddyrules.catalogue import bare_name
+from surveys.models import Stage
+
+FLOWERING_DAYS = 10
+WAVE_DAYS = 14
+
+
+def stage_on(season: Season | None, day: date) -> str:
+    """An estimate from the crop's dates, for the scout to correct. Empty if they say nothing."""
+    stage = season and growth.stage_on(season, day)
+    if season is None or season.sown_on is None or stage != growth.Stage.REPRODUCTIVE:
+        return str(stage or "")
+    ripens_in = season.duration_days - growth.RIPENING_DAYS - (day - season.sown_on).days
+    return str(Stage.FLOWERING if ripens_in <= FLOWERING_DAYS else Stage.BOOTING)
+
+
+def expected_harvest(season: Season) -> date | None:
+    return season.harvested_on or (season.sown_on and season.sown_on + timedelta(days=season.duration_days))
+
+
+class Seasons:
+    """The seasons of many plots, read once."""
+
+    def __init__(self, seasons: QuerySet[Season]) -> None:
+        self.of_plot: dict[int, list[Season]] = defaultdict(list)
+        for season in seasons.order_by("-started_on", "-pk"):
+            self.of_plot[season.plot_id].append(season)
+
+    def on(self, plot_id: int, day: date, until: date | None = None) -> Season | None:
+        """The latest crop that stood on any day from `day` to `until`."""
+        for season in self.of_plot.get(plot_id, ()):
+            if season.started_on <= (until or day):
+                return season if day <= (season.harvested_on or date.max) else None
+        return None
+
+
+@dataclass(frozen=True)
+class Crop:
+    plot: Plot
+    season: Season | None
+
+
+def crops_between(start: date, end: date, plots: QuerySet[Plot] | None = None) -> list[Crop]:
+    """A plot that never had a season is taken to be growing, as it is for photos."""
+    midnight = timezone.make_aware(datetime.combine(start, time.min))
+    in_use = (Plot.objects.all() if plots is None else plots).filter(
+        Q(archived_at=None) | Q(archived_at__gte=midnight + (end - start) + timedelta(days=1))
+    )
+    seasons = Seasons(Season.objects.exclude(harvested_on__lt=start).filter(started_on__lte=end))
+    ever = set(Season.objects.values_list("plot", flat=True).distinct())
+    crops = (Crop(plot, seasons.on(plot.pk, start, end)) for plot in in_use.defer("boundary"))
+    return [crop for crop in crops if crop.season or crop.plot.pk not in ever]
+
+
+@dataclass(frozen=True)
+class Stratum:
+    """One variety, sown within a fortnight."""
+
+    variety: str
+    crops: list[Crop]
+
+    @property
+    def hectares(self) -> float:
+        return sum(crop.plot.hectares for crop in self.crops)
+
+    @property
+    def name(self) -> str:
+        return self.variety or _("Variety not recorded")
+
+    @property
+    def sown(self) -> str:
+        days = [day for crop in self.crops if (day := _sown(crop))]
+        ends = sorted({min(days), max(days)}) if days else []
+        return " – ".join(date_format(day, "MONTH_DAY_FORMAT") for day in ends)
+
+
+def _sown(crop: Crop) -> date | None:
+    return crop.season and (crop.season.sown_on or crop.season.transplanted_on)
+
+
+def stratify(crops: Iterable[Crop]) -> list[Stratum]:
+    """A variety's first wave begins with its first sowing, and the next with the first that is left."""
+    strata: dict[tuple[str, date | None], Stratum] = {}
+    waves: dict[str, date] = {}
+    for crop in sorted(crops, key=lambda crop: _sown(crop) or date.max):
+        variety = crop.season.variety if crop.season else ""
+        name, day = bare_name(variety), _sown(crop)
+        if day and (name not in waves or (day - waves[name]).days >= WAVE_DAYS):
+            waves[name] = day
+        strata.setdefault((name, day and waves[name]), Stratum(variety, [])).crops.append(crop)
+    return list(strata.values())

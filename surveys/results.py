@@ -1,0 +1,62 @@
+"""What the surveys say of each plot."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from datetime import date, timedelta
+from typing import Any
+
+from django.db.models import Exists, OuterRef, QuerySet
+
+from farm.models.land import Season
+from surveys.models import Level, Survey, Treatment
+
+# A week to the next round, and three days for its being late.
+CURRENT_DAYS = 10
+
+_RANKS = {level: rank for rank, level in enumerate([Level.NONE, "", Level.LIGHT, Level.MEDIUM, Level.HEAVY])}
+
+
+def standing_surveys() -> QuerySet[Survey]:
+    return Survey.objects.filter(withdrawn_at=None)
+
+
+def standing_treatments() -> QuerySet[Treatment]:
+    return Treatment.objects.filter(withdrawn_at=None)
+
+
+def is_current(day: date, today: date) -> bool:
+    return (today - day).days < CURRENT_DAYS
+
+
+def severity(survey: Survey) -> tuple[bool, int, float]:
+    """A key that sorts the worst last."""
+    return survey.lost, _RANKS[survey.level], survey.value / (survey.threshold or 1)
+
+
+def harvested_since(day: date, dated: str = "day") -> Exists:
+    """For rows with a plot and a day: whether that crop was cut by `day`."""
+    seasons = Season.objects.filter(plot=OuterRef("plot"), started_on__lte=OuterRef(dated))
+    return Exists(seasons.filter(harvested_on__range=(OuterRef(dated), day)))
+
+
+def current_counts(
+    day: date, plots: Collection[int] | QuerySet[Any] | None = None
+) -> dict[int, dict[str, Survey]]:
+    """By plot and condition, the survey that speaks for the standing crop on that day. One query.
+
+    It is the latest. Where a problem is counted in two ways, it is the worse of the latest of each.
+    """
+    surveys = standing_surveys().filter(day__range=(day - timedelta(days=CURRENT_DAYS - 1), day))
+    surveys = surveys.exclude(harvested_since(day)).filter(plot__archived_at=None)
+    if plots is not None:
+        surveys = surveys.filter(plot__in=plots)
+    ordered = surveys.defer("points", "note", "photos").order_by("day", "pk")
+    latest = {(survey.plot_id, survey.condition, survey.unit): survey for survey in ordered}
+    found: dict[int, dict[str, Survey]] = defaultdict(dict)
+    for survey in sorted(latest.values(), key=severity):
+        found[survey.plot_id][survey.condition] = survey
+    return dict(found)
+
+
+def worst(surveys: Iterable[Survey]) -> Survey | None:
+    return max(surveys, key=severity, default=None)
