@@ -4,6 +4,7 @@ import logging
 
 from django.conf import settings
 from django.core.mail import send_mail
+from django.utils import translation
 from django.utils.translation import gettext as _
 
 from farm.accounts.members import INVITATION_DAYS
@@ -25,11 +26,12 @@ def send_invitation(invitation: Invitation, link: str) -> bool:
         "link": link,
         "days": INVITATION_DAYS,
     }
-    body = _(
-        "%(admin)s invites you to %(cooperative)s on PaddyWatch. Open this link within %(days)d days "
-        "to join:\n\n%(link)s"
-    )
-    return _send(invitation.email, _("Join %(cooperative)s on PaddyWatch") % values, body % values)
+    with translation.override(invitation.cooperative.language):
+        body = _(
+            "%(admin)s invites you to %(cooperative)s on PaddyWatch. Open this link within %(days)d days "
+            "to join:\n\n%(link)s"
+        )
+        return _send(invitation.email, _("Join %(cooperative)s on PaddyWatch") % values, body % values)
 
 
 def send_reset_link(user: User) -> bool:

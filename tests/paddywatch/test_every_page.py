@@ -1,0 +1,180 @@
+"""Every page in the URLconf is accessible, fits a phone, and has no English left when it is in Vietnamese."""
+
+import re
+from collections import defaultdict
+from html.parser import HTMLParser
+from pprint import pformat
+from urllib.parse import urlsplit
+
+import polib
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from django import forms
+from django.core.files.base import ContentFile
+from django.urls import reverse
+from django.utils import translation
+
+from alerts.farmers.links import join_url, leave_url
+from alerts.models.farmers import Farmer
+from alerts.models.outbreaks import Outbreak
+from alerts.outbreaks.links import warning_link
+from farm.accounts.members import invite
+from farm.models.people import Invitation
+from tests.paddywatch.test_every_url import URLS, things, undone, url_of  # noqa: F401
+from tests.paddywatch.test_translations import CATALOGUE, PLACEHOLDER, vietnamese
+from tests.support import browser, world
+from tests.support.needs import ROOT
+
+WCAG_AA = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"]
+FAULTS = """async (tags) => (await axe.run({ runOnly: tags, resultTypes: ["violations"] })).violations
+    .map(({ id, nodes }) => `${id}: ${nodes[0].html.slice(0, 150)}`)"""
+# One that ends in c, ch, p or t always has a tone mark.
+SYLLABLE = re.compile(r"(ngh?|[cgknpt]h|tr|gi|qu|[bcdghklmnprstvx])?[aeiouy]{1,3}(ng|nh|[mn])?")
+NAMES = "secret plot node north dong tam admin another mine blast geojson example org english"
+WRONG_ANSWERS = ["", "x" * 300, "-99999999999.5"]
+
+
+class Reader(HTMLParser):
+    """What a person sees or hears of a page, and the names of its fields."""
+
+    def __init__(self, html):
+        super().__init__()
+        self.said, self.fields, self.skipping = [], {}, None
+        self.feed(html)
+
+    def handle_starttag(self, tag, attributes):
+        attributes = dict(attributes)
+        if tag in ("script", "code", "pre", "kbd", "textarea") or attributes.get("translate") == "no":
+            self.skipping = self.skipping or tag
+        if tag in ("input", "select", "textarea") and attributes.get("type") != "hidden":
+            self.fields[attributes.get("name")] = attributes.get("type")
+        spoken = ("alt", "title", "placeholder", "aria-label", "data-confirm", "data-label")
+        self.said += filter(None, map(attributes.get, spoken))
+
+    def handle_endtag(self, tag):
+        if tag == self.skipping:
+            self.skipping = None
+
+    def handle_data(self, data):
+        if not self.skipping:
+            self.said.append(data)
+
+
+def ascii_words(text):
+    return {word for word in re.findall(r"\w+", text.lower()) if re.fullmatch("[a-z]{3,20}", word)}
+
+
+@pytest.fixture(scope="module")
+def english_in():
+    """A word with no accent is English unless it is a syllable, a name, or borrowed by the catalogue."""
+    catalogue = polib.pofile(ROOT / CATALOGUE)
+    translated = " ".join(vietnamese(entry) for entry in catalogue if vietnamese(entry) != entry.msgid)
+    known = ascii_words(f"{PLACEHOLDER.sub(' ', translated)} {NAMES}")
+
+    def find(text):
+        text = re.sub(r"\S*[/@_]\S*|\b[A-Z]{2,}\b", " ", PLACEHOLDER.sub(" ", text))  # addresses, acronyms
+        return {word for word in ascii_words(text) - known if not SYLLABLE.fullmatch(word)}
+
+    assert find("Hãy nhập số. Nothing was saved") == {"nothing", "was", "saved"}
+    return find
+
+
+@pytest.fixture
+def addresses(admin, things):  # noqa: F811
+    """Of every page, as (address, whether it is opened logged in)."""
+    admin.user.is_superuser = True
+    admin.user.save()
+    urls = {name: url_of(name, things) for name in URLS if not name.startswith("api-")}
+    outbreak = Outbreak.objects.get(pk=things["outbreak_id"])
+    links = [
+        urls["farm:login"],
+        urls["farm:forgotten-password"],
+        join_url(outbreak.plot),
+        leave_url(Farmer.objects.get(pk=things["farmer_id"])),
+        warning_link(outbreak, outbreak.plot, "vi"),
+        invite(admin, Invitation(name="Lan")),
+    ]
+    return [(url, True) for url in urls.values()] + [(urlsplit(link).path, False) for link in links]
+
+
+def visitors(admin, language):
+    clients = {True: world.logged_in(admin), False: world.Visitor()}
+    for client in clients.values():
+        client.cookies["django_language"] = language
+    return clients
+
+
+def is_page(response):
+    return response.get("Content-Type", "").startswith("text/html") and b"<html" in response.getvalue()[:500]
+
+
+def test_no_page_or_form_error_has_english_in_vietnamese(admin, addresses, english_in):
+    found, refusals = {}, 0
+    for url, logged_in in addresses:
+        client = visitors(admin, "vi")[logged_in]
+        answers = [client.get(url)]
+        fields = Reader(answers[0].text).fields if is_page(answers[0]) else {}
+        for wrong in WRONG_ANSWERS if len(fields) > 1 else [""]:
+            form = {
+                n: ContentFile(wrong, "x.csv") if kind == "file" else wrong for n, kind in fields.items() if n
+            }
+            if url != reverse("farm:logout"):
+                with undone():
+                    answers.append(client.post(url, form, follow=True))
+        for answer in filter(is_page, answers):
+            refusals += "is-invalid" in answer.text
+            for text in Reader(answer.text).said:
+                if english_in(text):
+                    found.setdefault(" ".join(text.split())[:100], url)
+    assert refusals > 30
+    assert not found, pformat(found, width=250)
+
+
+def test_no_error_that_a_field_can_give_is_in_english(english_in):
+    def descendants(parent):
+        return [form for child in parent.__subclasses__() for form in (child, *descendants(child))]
+
+    fields = [
+        field for form in descendants(forms.BaseForm) for field in getattr(form, "base_fields", {}).values()
+    ]
+    errors = [error for field in fields for error in field.error_messages.values()]
+    errors += [check.message for field in fields for check in field.validators if hasattr(check, "message")]
+    assert len(errors) > 200
+    with translation.override("vi"):
+        texts = {str(error) if error else error % defaultdict(int, max=2, limit_value=2) for error in errors}
+    assert "\n".join(filter(english_in, texts)) == ""
+
+
+def test_an_invitation_is_in_the_cooperatives_language(admin, settings, mailoutbox, english_in):
+    settings.EMAIL_CONFIGURED = True
+    answers = {"name": "Lan", "role": "scout", "email": "lan@example.org"}
+    visitors(admin, "en")[True].post("/c/dong-tam/people/invite/", answers)
+    [mail] = mailoutbox
+    assert english_in(f"{mail.subject} {mail.body}") == set()
+
+
+@pytest.mark.django_db(transaction=True)
+@pytest.mark.parametrize(("language", "size"), [("en", browser.DESKTOP), ("vi", browser.PHONE)])
+def test_every_page_meets_wcag_aa_fits_a_phone_and_runs(page, live_server, admin, addresses, language, size):
+    """Each language is checked at one width, and for sideways scroll on a phone."""
+    clients, faults, seen = visitors(admin, language), {}, 0
+    page.add_init_script(Axe().axe_script)
+    for url, logged_in in addresses:
+        answer = clients[logged_in].get(url)
+        if answer.status_code != 200 or not is_page(answer):
+            continue
+        cookies = clients[logged_in].cookies.items()
+        page.context.clear_cookies()
+        page.context.add_cookies([{"name": n, "value": c.value, "url": live_server.url} for n, c in cookies])
+        page.set_viewport_size(size)
+        page.goto(live_server.url + url)
+        found = page.evaluate(FAULTS, WCAG_AA)
+        page.set_viewport_size(browser.PHONE)
+        if page.evaluate("document.documentElement.scrollWidth") > browser.PHONE["width"]:
+            found.append("scrolls sideways")
+        if found := found + page.errors:
+            faults[url] = found
+        page.errors.clear()
+        seen += 1
+    assert seen > 60
+    assert not faults, pformat(faults, width=250)
