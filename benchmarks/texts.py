@@ -10,6 +10,7 @@ from pathlib import Path
 import click
 
 from benchmarks import rig
+from paddyrules.wording import Text
 from tests.support.site import PADDYWATCH
 from tests.support.twilio import TwilioStandIn
 
@@ -58,13 +59,13 @@ def measure(twilio: TwilioStandIn, texts: int) -> tuple[float, float]:
     cooperative, _ = rig.make_fleet(texts + 1)
     with working_for(cooperative):
         first, *farmers = consenting().select_related("cooperative")
-        queue_for_farmer(first, key="warm-up", text=TEXT)
+        queue_for_farmer(first, key="warm-up", text=Text(TEXT))
         twilio.wait_for(1, timeout=120)
 
         started = time.perf_counter()
         with transaction.atomic():
             for farmer in farmers:
-                queue_for_farmer(farmer, key="alert", text=TEXT)
+                queue_for_farmer(farmer, key="alert", text=Text(TEXT))
             committing = time.perf_counter()
     twilio.wait_for(texts + 1, timeout=600)
     return committing - started, time.perf_counter() - committing

@@ -4,8 +4,8 @@ A text names no pesticide, and carries no link, which carriers filter.
 """
 
 import re
-from collections.abc import Iterator
-from dataclasses import asdict, dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import asdict, dataclass, field
 from datetime import date
 from typing import Any, Self
 
@@ -23,6 +23,27 @@ YOUNG_DAYS_AFTER_TRANSPLANTING = 30
 _ABBREVIATIONS = {phrase: short for pack in PACKS.values() for phrase, short in pack.abbreviations.items()}
 _NAME_OPENERS = {word for pack in PACKS.values() for word in spellings(pack.name_openers)}
 _PLOT_WORDS = "|".join(f"{pack.plot_word}|{unaccent(pack.plot_word)}" for pack in PACKS.values())
+
+
+# Each kind of text to farmers, by its key in the packs, with the most characters in each slot. Some routes
+# take only wording that a carrier has approved, so every kind added here is paperwork for each cooperative.
+_WARNING = {"plot": 20, "problem": 30, "check": 50}
+KINDS: Mapping[str, Mapping[str, int]] = {
+    "found": _WARNING,
+    "nearby": _WARNING,
+    "alert": _WARNING,
+    "correction": {"plot": 20, "problem": 30},
+}
+
+
+@dataclass(frozen=True)
+class Text:
+    """`body` goes wherever words are free. Elsewhere `slots` fill the registered wording of its `kind`."""
+
+    body: str
+    kind: str = ""
+    language: str = ""
+    slots: Mapping[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -76,6 +97,13 @@ class News:
         return bool(self.words(SOURCE_LANGUAGE).young_sms) and self.place.is_young(self.day)
 
 
+def compose(kind: str, news: News, language: str, unaccented: bool = False) -> Text:
+    slots = {"plot": _bare(news.place.plot), "problem": news.name(language), "check": _check(news, language)}
+    return Text(
+        _fit(kind, news, language, unaccented), kind, language, {name: slots[name] for name in KINDS[kind]}
+    )
+
+
 def alert_text(news: News, language: str, unaccented: bool = False, *, confirmed: bool = False) -> str:
     return _fit("found" if confirmed else "alert", news, language, unaccented)
 
@@ -101,24 +129,25 @@ def broadcast_text(sender: Sender, message: str, language: str, unaccented: bool
         pack_of(language)
         .texts["broadcast"]
         .format(
-            sender=_script(_abbreviate(sender.name), not pack_of(language).accented),
+            sender=in_script(_abbreviate(sender.name), not pack_of(language).accented),
             message=message if message.endswith((".", "!", "?")) else f"{message}.",
             stop=_stop(sender, language),
         )
     )
-    return _script(text, unaccented)
+    return in_script(text, unaccented)
 
 
 def _fit(template: str, news: News, language: str, unaccented: bool) -> str:
     """Shorten names, a step at a time, until the text fits. The advice and the way to stop stay whole."""
     words = pack_of(language).texts
-    advice = news.words(language)
-    check = (advice.young_sms if news.spraying_would_harm else advice.sms) or words["other"]
+    check = _check(news, language)
     stop = _stop(news.place.sender, language)
     # One accented name would make an English text cost more than twice as much.
     plain = unaccented or not pack_of(language).accented
     texts = [
-        _script(words[template].format(sender=sender, problem=name, plot=plot, check=check, stop=stop), plain)
+        in_script(
+            words[template].format(sender=sender, problem=name, plot=plot, check=check, stop=stop), plain
+        )
         for sender, name, plot in _shortenings(news.place.sender.name, news.name(language), news.place.plot)
     ]
     # An abbreviation is worth a segment's price to anyone. Losing words is, only to those who asked for one.
@@ -126,11 +155,21 @@ def _fit(template: str, news: News, language: str, unaccented: bool) -> str:
     return next(cheap, None) or next((text for text in texts if count_segments(text) <= 2), texts[-1])
 
 
+def _check(news: News, language: str) -> str:
+    advice = news.words(language)
+    return (advice.young_sms if news.spraying_would_harm else advice.sms) or pack_of(language).texts["other"]
+
+
+def _bare(plot: str) -> str:
+    """The sentence has the word for a plot already."""
+    return re.sub(f"^({_PLOT_WORDS}) ", "", " ".join(normalise(plot).split()), flags=re.IGNORECASE)
+
+
 def _stop(sender: Sender, language: str) -> str:
     return pack_of(language).texts[sender.stop_by].format(number=sender.number)
 
 
-def _script(text: str, plain: bool) -> str:
+def in_script(text: str, plain: bool) -> str:
     """Drop accents if asked, unless the text is in a script that would turn into question marks."""
     if plain and all(is_gsm7(letter) for letter in unaccent(text) if letter.isalpha()):
         return to_gsm7(text)
@@ -145,8 +184,7 @@ def _abbreviate(name: str) -> str:
 
 
 def _shortenings(sender: str, problem: str, plot: str) -> Iterator[tuple[str, str, str]]:
-    sender, problem, plot = (" ".join(normalise(name).split()) for name in (sender, problem, plot))
-    plot = re.sub(f"^({_PLOT_WORDS}) ", "", plot, flags=re.IGNORECASE)  # the sentence has that word already
+    sender, problem, plot = (" ".join(normalise(name).split()) for name in (sender, problem, _bare(plot)))
     yield sender, problem, plot
     words = _abbreviate(sender).split()
     yield " ".join(words), problem, plot
@@ -155,10 +193,10 @@ def _shortenings(sender: str, problem: str, plot: str) -> Iterator[tuple[str, st
         yield " ".join(words), problem, plot
     names = (" ".join(words), problem, plot)
     for room in range(max(map(len, names)) - 1, 5, -1):
-        yield _cut(names[0], room), _cut(names[1], max(room, 16)), _cut(names[2], room)
+        yield shorten(names[0], room), shorten(names[1], max(room, 16)), shorten(names[2], room)
 
 
-def _cut(name: str, room: int) -> str:
+def shorten(name: str, room: int) -> str:
     """Cut out the middle: plot codes tend to differ at their ends."""
     if len(name) <= room:
         return name

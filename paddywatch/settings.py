@@ -230,11 +230,6 @@ if EMAIL_CONFIGURED:
     vars().update(env.email_url("EMAIL_URL"))
 EMAIL_TIMEOUT = 15
 DEFAULT_FROM_EMAIL = env.str("EMAIL_FROM", f"PaddyWatch <paddywatch@{_public.hostname}>")
-TWILIO_ACCOUNT_SID = env.str("TWILIO_ACCOUNT_SID", "")
-TWILIO_AUTH_TOKEN = env.str("TWILIO_AUTH_TOKEN", "")
-TWILIO_FROM = env.str("TWILIO_FROM", "")
-TWILIO_BASE_URL = env.str("TWILIO_BASE_URL", "https://api.twilio.com")
-TWILIO_TIMEOUT = env.float("TWILIO_TIMEOUT", 10)
 OPEN_METEO_URL = env.str("OPEN_METEO_URL", "https://api.open-meteo.com")
 METRICS_TOKEN = env.str("METRICS_TOKEN", "")
 

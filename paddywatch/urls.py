@@ -20,6 +20,8 @@ urlpatterns = [
     path("", include("alerts.outbreaks.urls")),
     path("", include("alerts.farmers.urls")),
     path("", include("alerts.outbox.urls")),
+    path("", include("alerts.routes.urls")),
+    path("", include("alerts.channels.urls")),
     path("", include("detection.urls")),
     path("", include("farm.urls")),
 ]

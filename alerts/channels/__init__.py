@@ -1,14 +1,20 @@
-"""The providers that the server calls. A modem is not among them: its node comes and asks for texts."""
+"""The ways to send. Each is one folder here, and one line below. The order is the one tried by default."""
 
 from alerts.channels.base import Channel
-from alerts.channels.email import EmailChannel
-from alerts.channels.twilio import TwilioChannel
-from farm.models.site import Site
+from alerts.channels.email import Email
+from alerts.channels.modem import Modem
+from alerts.channels.twilio import Twilio
 
-CHANNELS: dict[str, Channel] = {"twilio": TwilioChannel(), "email": EmailChannel()}
+CHANNELS: dict[str, Channel] = {
+    channel.name: channel
+    for channel in (
+        Twilio(),
+        Modem(),
+        Email(),
+    )
+}
 
 
-def configured(site: Site | None = None) -> dict[str, bool]:
-    """Which providers may be used. A demo uses none, whatever its environment holds."""
-    is_demo = (site or Site.current()).is_demo
-    return {name: channel.is_configured() and not is_demo for name, channel in CHANNELS.items()}
+def label_of(name: str) -> str:
+    """The log outlives a channel that is taken out."""
+    return str(CHANNELS[name].label) if name in CHANNELS else name

@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from alerts.farmers.consent import left_at
 from alerts.models.farmers import Farmer
-from alerts.models.messages import Attempt, Kind, Message, Outcome, Purpose, Route
+from alerts.models.messages import MODEM, Attempt, Kind, Message, Outcome, Purpose
 from alerts.models.outbreaks import Event, Outbreak
 from alerts.outbox import attempts, gates
 from alerts.outbox.queueing import LIFETIME, cancel_unsent, queue
@@ -73,7 +73,8 @@ def record_offline_text(
             cooperative=node.cooperative,
             uuid=text_id,
             message=message,
-            route=Route.MODEM,
+            route=MODEM,
+            segments=count_segments(body),
             node=node,
             offline=True,
             outcome=_OUTCOMES[outcome],
@@ -82,7 +83,7 @@ def record_offline_text(
         if outcome != "failed":
             if message.address and not message.sent_at:
                 message.body, message.segments = body, count_segments(body)
-            message.route = message.route or Route.MODEM
+            message.route = message.route or MODEM
             attempts.derive_state(message)
         if outbreak and outbreak.closed_at:
             cancel_unsent(node.cooperative, key)

@@ -8,7 +8,6 @@ from datetime import datetime, timedelta
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
-from alerts.channels import configured
 from alerts.models.messages import Kind, Purpose
 from alerts.models.outbreaks import Outbreak
 from alerts.outbox import queueing, routing
@@ -69,4 +68,5 @@ def signal_cut_off_nodes() -> None:
 
 
 def _is_only_route(node: Node) -> bool:
-    return not configured()["twilio"] and not routing.modems().exclude(pk=node.pk).exists()
+    providers = routing.Routes(node.cooperative).providers(Kind.SMS)
+    return not providers and not routing.modems().exclude(pk=node.pk).exists()

@@ -55,4 +55,4 @@ def forget_strangers() -> None:
 
 def _blank(messages: QuerySet[Message]) -> None:
     Attempt.objects.filter(message__in=messages).update(detail="", provider_id="")
-    messages.update(address="", subject="", body="")
+    messages.update(address="", subject="", body="", sent_body="", slots={})

@@ -1,4 +1,4 @@
-"""Acts on texts from farmers, whether they came through Twilio or a node's modem."""
+"""Acts on texts from farmers, whether they came through a provider or a node's modem."""
 
 from datetime import datetime, timedelta
 from uuid import UUID
@@ -17,7 +17,7 @@ from alerts.outbox.notices import notify_staff
 from alerts.outbox.queueing import queue, worded
 from devices.models.nodes import Node
 from devices.placements import plot_at
-from farm.access import across_cooperatives
+from farm.access import across_cooperatives, working_for
 from farm.accounts.phone_numbers import is_in_region
 from farm.models.cooperative import Cooperative
 from farm.models.land import Plot
@@ -43,26 +43,41 @@ def receive_from_modem(
         _receive(node.cooperative, text, keyword, plot, answer=not answered, through=node)
 
 
-def receive_from_twilio(*, sid: str, sender: str, body: str, opt_out_type: str = "") -> None:
-    """All cooperatives share the number, so STOP leaves every one of them."""
-    keyword = read_keyword(body)
-    if opt_out_type.lower() in (Intent.STOP, Intent.START, Intent.HELP):
-        keyword = Keyword(Intent(opt_out_type.lower()), "en")
-    # Twilio answers its own keywords itself.
-    answer = keyword is not None and (keyword.language != "en" or keyword.intent is Intent.JOIN)
+def receive_from_route(
+    channel: str,
+    cooperative: Cooperative | None,
+    *,
+    source_id: str,
+    sender: str,
+    body: str,
+    keyword: Keyword | None,
+    answer: bool = True,
+    received_at: datetime | None = None,
+) -> None:
+    """With no cooperative it came to the number that all share, so STOP leaves every one of them."""
+    code = keyword.plot_code if keyword else ""
+    if cooperative:
+        with working_for(cooperative):
+            cooperatives, plot = [cooperative], _find_plot(code) if code else None
+    else:
+        cooperatives, plot = _addressees(sender, code)
+    at = min(received_at or timezone.now(), timezone.now())
+    for each in cooperatives:
+        text = IncomingText(source_id=source_id[:64], sender=sender, body=body, received_at=at)
+        with one_at_a_time(each):
+            _receive(each, text, keyword, plot, answer=answer and each == cooperatives[0], by=channel)
 
+
+def _addressees(sender: str, code: str) -> tuple[list[Cooperative], Plot | None]:
     with across_cooperatives("a text to the shared number names no cooperative"):
         known = Farmer.objects.filter(phone=sender).exclude(phone="").values("cooperative")
         cooperatives = list(Cooperative.objects.filter(pk__in=known).order_by("id"))
-        plot = _find_shared_plot(keyword.plot_code, cooperatives) if keyword and keyword.plot_code else None
+        plot = _find_shared_plot(code, cooperatives) if code else None
     if plot:
-        cooperatives = [plot.cooperative]
-    elif not cooperatives and Cooperative.objects.count() == 1:
-        cooperatives = list(Cooperative.objects.all())
-    for cooperative in cooperatives:
-        text = IncomingText(source_id=sid[:64], sender=sender, body=body, received_at=timezone.now())
-        with one_at_a_time(cooperative):
-            _receive(cooperative, text, keyword, plot, answer=answer and cooperative == cooperatives[0])
+        return [plot.cooperative], plot
+    if not cooperatives and Cooperative.objects.count() == 1:
+        return list(Cooperative.objects.all()), None
+    return cooperatives, None
 
 
 def _find_plot(code: str, **where: object) -> Plot | None:
@@ -85,6 +100,7 @@ def _receive(
     *,
     answer: bool,
     through: Node | None = None,
+    by: str = "",
 ) -> None:
     if IncomingText.objects.filter(source_id=text.source_id).exists():
         return
@@ -109,11 +125,12 @@ def _receive(
             key=f"reply:{text.source_id}",
             kind=Kind.SMS,
             address=phone,
-            body=worded(reply, cooperative, language, plot=plot.code if plot else ""),
+            body=worded(reply, cooperative, language, plot=plot.code if plot else "").body,
             purpose=Purpose.REPLY,
             lifetime=REPLY_LIFETIME,
             farmer=farmer,
             only_through=through,
+            only_by=by,  # It tells them what to text back, so it must come from the number that they texted.
         )
 
 

@@ -16,7 +16,7 @@ from alerts.models.farmers import Consent, Farmer, How, JoinRequest
 from alerts.models.messages import Kind, Purpose
 from alerts.outbox.gates import one_at_a_time
 from alerts.outbox.notices import notify_staff
-from alerts.outbox.queueing import queue, worded
+from alerts.outbox.queueing import columns, queue, worded
 from alerts.outbox.routing import can_text
 from farm.models.cooperative import Cooperative
 from farm.models.land import Plot
@@ -63,7 +63,7 @@ def request_code(plot: Plot, *, name: str, phone: str, language: str, network_ad
             key=f"code:{request.pk}",
             kind=Kind.SMS,
             address=phone,
-            body=worded(Reply.CODE, cooperative, language, plot=plot.code, code=request.code),
+            **columns(worded(Reply.CODE, cooperative, language, plot=plot.code, code=request.code)),
             purpose=Purpose.CODE,
             lifetime=CODE_LIFETIME,
         )

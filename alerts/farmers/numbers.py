@@ -3,37 +3,40 @@
 import re
 from collections.abc import Iterable
 
-from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
 
-from alerts.channels import configured
-from alerts.outbox.routing import modems
+from alerts.models.messages import Kind
+from alerts.outbox.routing import Routes, modems
 from farm.access import working_for
 from farm.models.cooperative import Cooperative
 from farm.models.land import Plot
 from paddyrules.keywords import plot_key
 from paddyrules.segments import unaccent
 
-# Twilio can send to these countries, but receives nothing from them.
-ONE_WAY_REGIONS = {"VN", "ID", "IN", "BD"}
-
 
 def text_in_number(cooperative: Cooperative) -> str:
-    """In E.164, or "" if nothing can receive. It is printed on posters, so the oldest modem keeps the job."""
-    with working_for(cooperative):
-        modem = modems().exclude(sim_number="").filter(paused=False).order_by("id").first()
-    if modem:
-        return modem.sim_number
-    receives = cooperative.phone_region not in ONE_WAY_REGIONS and settings.TWILIO_FROM.startswith("+")
-    return settings.TWILIO_FROM if receives and configured()["twilio"] else ""
+    """In E.164, or "" if nothing can receive."""
+    return _receiver(cooperative)[0]
 
 
 def join_code(plot: Plot) -> str:
-    """What follows JOIN. Cooperatives on one site share a Twilio number, so there the code names one."""
-    is_shared = text_in_number(plot.cooperative) == settings.TWILIO_FROM and Cooperative.objects.count() > 1
+    """What follows JOIN. Where cooperatives share the site's number, the code names one."""
+    is_shared = _receiver(plot.cooperative)[1] and Cooperative.objects.count() > 1
     code = unaccent(plot.code).upper()
     return f"{code}*{plot.cooperative_id}" if is_shared else code
+
+
+def _receiver(cooperative: Cooperative) -> tuple[str, bool]:
+    """The number, and whether it is the site's. Posters show it, so the oldest modem keeps the job."""
+    with working_for(cooperative):
+        if modem := modems().exclude(sim_number="").filter(paused=False).order_by("id").first():
+            return modem.sim_number, False
+        routes = Routes(cooperative)
+        for way in routes.providers(Kind.SMS):
+            if number := routes.abilities(way).reply_number:
+                return number, not way.route.sealed
+    return "", False
 
 
 class PlotCodes:

@@ -136,7 +136,7 @@ def record_consent(request: MemberRequest, farmer_id: int, given: bool) -> HttpR
     if given and farmer.consent == Consent.WITHDRAWN:
         context["intro"] = _(
             "They left before, so go on only if they asked to come back."
-            " If they texted STOP to Twilio's number, they must text START to it themselves."
+            " If they texted STOP to a provider's number, they must text START to it themselves."
         )
     return render(request, "parts/form_page.html", context)
 

@@ -1,3 +1,3 @@
-from alerts.models import farmers, messages, notices, outbreaks, policy
+from alerts.models import farmers, messages, notices, outbreaks, policy, routes
 
-__all__ = ["farmers", "messages", "notices", "outbreaks", "policy"]
+__all__ = ["farmers", "messages", "notices", "outbreaks", "policy", "routes"]

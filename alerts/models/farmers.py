@@ -127,7 +127,7 @@ class JoinRequest(TenantModel):
 
 
 class IncomingText(TenantModel):
-    source_id = models.CharField(max_length=64)  # Twilio's id or the node's, by which a repeat is known
+    source_id = models.CharField(max_length=64)  # the provider's id or the node's, by which a repeat is known
     sender = models.CharField(max_length=32, blank=True)
     body = models.CharField(max_length=500, blank=True)
     intent = models.CharField(max_length=8, blank=True)  # empty when it held no keyword

@@ -6,10 +6,14 @@ from django.utils import timezone
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
+from alerts.channels import label_of
+from alerts.channels.causes import Cause
+from alerts.channels.modem import Modem
 from alerts.models.farmers import Farmer
 from devices.models.nodes import Node
 from farm.models.base import Leased, TenantModel
 from farm.models.people import User
+from paddyrules.wording import Text
 
 
 class Kind(models.TextChoices):
@@ -28,16 +32,14 @@ class Purpose(models.TextChoices):
 
 
 TO_FARMERS = (Purpose.ALERT, Purpose.CORRECTION)
-# Someone is waiting for these, so they ignore quiet hours and the cap, and are never resent on a doubt.
+# Someone is waiting for these, so they ignore quiet hours and the cap.
 ASKED_FOR = (Purpose.REPLY, Purpose.CODE, Purpose.TEST, Purpose.SIGNAL)
 # Anyone with a phone can cause these, so they go last and have allowances of their own.
 FROM_THE_PUBLIC = (Purpose.REPLY, Purpose.CODE)
 
 
-class Route(models.TextChoices):
-    TWILIO = "twilio", "Twilio"
-    MODEM = "modem", _("Modem")
-    EMAIL = "email", _("Email")
+# The one channel that is never called: its nodes come and ask.
+MODEM = Modem.name
 
 
 class State(models.TextChoices):
@@ -66,7 +68,13 @@ class Reason(models.TextChoices):
     DAILY_CAP = "daily_cap", _("daily cap reached")
     MODEM = "modem", _("waiting for a modem")
     RETRY = "retry", _("the last try failed")
-    RESEND = "resend", _("will be sent once more")
+    RESTING = "resting", _("its route has a fault")
+    LIMIT = "limit", _("the route's hourly limit is reached")
+    CHECKING = "resend", _("asking the provider")
+    FREE_TEXT = "free_text", _("no route takes free text, only registered wording")
+    UNAPPROVED = "unapproved", _("this wording is not approved on any route yet")
+    CONTACT = "contact", _("the route forbids phone numbers and links")
+    COUNTRY = "country", _("no route reaches that country")
     REFUSED = "refused", _("every route failed")
     NO_CONSENT = "no_consent", _("no consent")
     NOT_STAFF = "not_staff", _("no longer a member")
@@ -87,14 +95,20 @@ class Message(Leased):
     outbreak = models.ForeignKey("alerts.Outbreak", models.SET_NULL, null=True, related_name="messages")
     photo = models.ForeignKey("detection.Photo", models.SET_NULL, null=True, related_name="+")
     only_through = models.ForeignKey(Node, models.PROTECT, null=True, related_name="+")
+    only_by = models.CharField(max_length=20, blank=True)  # a channel's name
     subject = models.CharField(max_length=300, blank=True)
     body = models.TextField()
+    # The same message for a route that takes only registered wording. Free text has no template.
+    template = models.CharField(max_length=20, blank=True)
+    language = models.CharField(max_length=8, blank=True)
+    slots = models.JSONField(default=dict)
+    sent_body = models.TextField(blank=True)  # the last attempt's words, where they were not `body`
     attachment = models.CharField(max_length=300, blank=True)  # a file's name in storage
     segments = models.PositiveSmallIntegerField(default=0)
 
     state = models.CharField(max_length=10, choices=State.choices, default=State.QUEUED)
     reason = models.CharField(max_length=12, choices=Reason.choices, blank=True)
-    route = models.CharField(max_length=6, choices=Route.choices, blank=True)
+    route = models.CharField(max_length=20, blank=True)
     recalled = models.BooleanField(default=False)
     # Set when it looks as if this message will not reach its farmer, and cleared once that is acted on.
     follow_up_at = models.DateTimeField(null=True)
@@ -130,7 +144,16 @@ class Message(Leased):
     @property
     def shown_body(self) -> str:
         """A code is hidden from staff: it is the proof that the phone's owner agreed."""
-        return re.sub(r"\b\d{6}\b", "••••••", self.body) if self.purpose == Purpose.CODE else self.body
+        body = self.sent_body or self.body
+        return re.sub(r"\b\d{6}\b", "••••••", body) if self.purpose == Purpose.CODE else body
+
+    @property
+    def text(self) -> Text:
+        return Text(self.body, self.template, self.language, self.slots)
+
+    @property
+    def route_label(self) -> str:
+        return label_of(self.route)
 
     @property
     def status_text(self) -> str:
@@ -161,6 +184,8 @@ class Outcome(models.TextChoices):
 
 
 NOT_FAILED = (Outcome.STARTED, Outcome.UNKNOWN, Outcome.SENT, Outcome.DELIVERED)
+# All that may be charged for: doubts too, and texts that a provider accepted but could not deliver.
+BILLED = models.Q(outcome__in=NOT_FAILED) | ~models.Q(provider_id="")
 
 
 class Attempt(TenantModel):
@@ -168,21 +193,38 @@ class Attempt(TenantModel):
 
     uuid = models.UUIDField(default=uuid.uuid4, unique=True)
     message = models.ForeignKey(Message, models.CASCADE, related_name="history")
-    route = models.CharField(max_length=6, choices=Route.choices)
+    route = models.CharField(max_length=20)
     node = models.ForeignKey(Node, models.PROTECT, null=True, related_name="+")
     offline = models.BooleanField(default=False)  # the node sent it on its own, and reported later
     outcome = models.CharField(max_length=10, choices=Outcome.choices, default=Outcome.STARTED)
     provider_id = models.CharField(max_length=64, blank=True)
+    cause = models.CharField(max_length=20, choices=Cause.choices, blank=True)
     code = models.CharField(max_length=20, blank=True)
     detail = models.CharField(max_length=200, blank=True)
+    # It counts for nothing against the message: the route was at fault, or a person has begun afresh.
+    set_aside = models.BooleanField(default=False)
+    segments = models.PositiveSmallIntegerField(default=0)
+    cost = models.DecimalField(max_digits=14, decimal_places=4, null=True)
     started_at = models.DateTimeField(default=timezone.now)
+    ask_at = models.DateTimeField(null=True)  # when to ask the provider what became of it
 
     class Meta:
         ordering = ["id"]
         indexes = [
             models.Index(fields=["cooperative", "started_at"], name="attempt_time"),
             models.Index(fields=["node", "started_at"], name="attempt_node"),
+            models.Index(fields=["cooperative", "route", "started_at"], name="attempt_route"),
+            models.Index(fields=["ask_at"], condition=models.Q(ask_at__isnull=False), name="attempt_ask"),
         ]
 
     def __str__(self) -> str:
         return f"{self.route} {self.outcome}"
+
+    @property
+    def route_label(self) -> str:
+        return label_of(self.route)
+
+    @property
+    def explanation(self) -> str:
+        """What went wrong, in plain words. `code` and `detail` are the provider's own."""
+        return self.get_cause_display()

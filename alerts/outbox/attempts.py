@@ -1,65 +1,95 @@
 """Starts attempts, takes news of them, and derives a message's state from all of them.
 
-The policy for an unknown outcome: wait ten minutes for news, then send once more, because a missed warning
-costs more than a repeated one. A second doubt is final. A text that someone asked for, or that a node sent
-while offline, is not resent at all.
+Nothing is sent again on a guess. An unknown outcome is looked up at the provider, or repeated under an id
+that the provider sends only once. Where neither settles it, the managers are told, and they decide.
 """
 
 from datetime import timedelta
 
 from django.db import transaction
+from django.db.models import F
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from alerts.channels.base import Failure, SendError
+from alerts.channels.base import Report
+from alerts.channels.causes import Cause, Failure, SendError
 from alerts.farmers import consent
 from alerts.models.farmers import Farmer, How
-from alerts.models.messages import ASKED_FOR, Attempt, Kind, Message, Outcome, Reason, Route, State
+from alerts.models.messages import ASKED_FOR, MODEM, Attempt, Kind, Message, Outcome, Purpose, Reason, State
 from alerts.outbox import routing
 from alerts.outbox.notices import notify_staff
+from alerts.outbox.queueing import LIFETIME
+from alerts.routes import faults
+from alerts.routes.accounts import way_of
 from devices.models.nodes import Node
+from farm.accounts.phone_numbers import country_of
 from farm.background.wakeups import wake
-from farm.models.people import Role
 
-# Each outlasts its route's own time limits: SMTP has one for every command, and a modem a minute a part.
-LEASES = {
-    Route.TWILIO: timedelta(minutes=1),
-    Route.EMAIL: timedelta(minutes=3),
-    Route.MODEM: timedelta(minutes=10),
+# Long enough for a callback to spare us the question, and for a provider's own list to catch up.
+FIRST_ENQUIRY = timedelta(minutes=2)
+
+_OUTCOMES = {
+    Failure.ROUTE: Outcome.TEMPORARY,
+    Failure.TEMPORARY: Outcome.TEMPORARY,
+    Failure.UNKNOWN: Outcome.UNKNOWN,
 }
-WAIT_FOR_NEWS = timedelta(minutes=10)
-
-_OUTCOMES = {Failure.TEMPORARY: Outcome.TEMPORARY, Failure.UNKNOWN: Outcome.UNKNOWN}
 
 
-def start(message: Message, route: Route, node: Node | None = None) -> Attempt:
+def start(message: Message, choice: routing.Choice, node: Node | None = None) -> Attempt:
     """Call with the message locked, and commit before sending."""
-    message.state, message.reason, message.route = State.SENDING, "", route
-    message.due_at = timezone.now() + LEASES[route]
-    message.attempts += 1
+    message.state, message.reason, message.route = State.SENDING, "", choice.way.name
+    message.due_at = timezone.now() + choice.way.channel.lease
+    message.attempts += not choice.repeats
+    message.segments = choice.segments
+    message.sent_body = "" if choice.words.body == message.body else choice.words.body
     message.save()
-    return Attempt.objects.create(cooperative=message.cooperative, message=message, route=route, node=node)
+    if attempt := choice.repeats:
+        attempt.outcome, attempt.message = Outcome.STARTED, message
+        attempt.save(update_fields=["outcome"])
+        return attempt
+    return Attempt.objects.create(
+        cooperative=message.cooperative,
+        message=message,
+        route=choice.way.name,
+        node=node,
+        segments=choice.segments,
+        cost=choice.cost,
+    )
 
 
 def give_up_lease(message: Message) -> None:
     """Whoever took this locked message has died or lost its link, before or after sending it."""
-    message.history.filter(outcome=Outcome.STARTED).update(outcome=Outcome.UNKNOWN)
+    cut_off = message.history.filter(outcome=Outcome.STARTED)
+    cut_off.update(outcome=Outcome.UNKNOWN, cause=Cause.INTERRUPTED, ask_at=timezone.now() + FIRST_ENQUIRY)
     derive_state(message)
 
 
+def take_report(attempt: Attempt, report: Report) -> None:
+    """Any news but a failure shows that the provider has the message, which ends a doubt."""
+    if report.error:
+        fail(attempt, report.error, report.provider_id)
+    else:
+        settle(attempt, Outcome.DELIVERED if report.delivered else Outcome.SENT, report.provider_id)
+
+
 @transaction.atomic
-def settle(
-    attempt: Attempt, outcome: Outcome, *, provider_id: str = "", code: str = "", detail: str = ""
-) -> bool:
+def settle(attempt: Attempt, outcome: Outcome, provider_id: str = "", **facts: object) -> bool:
     """False if this was no news."""
     message = Message.objects.select_for_update().get(pk=attempt.message_id)
+    message.cooperative = attempt.cooperative
     this = Attempt.objects.filter(pk=attempt.pk)
+    if provider_id := "".join(filter(str.isprintable, provider_id[:64])):
+        this.filter(provider_id="").update(provider_id=provider_id)
+    is_open = (
+        outcome in (Outcome.UNKNOWN, Outcome.SENT) and attempt.route != MODEM and message.kind == Kind.SMS
+    )
+    changes = {"cause": "", "code": "", "detail": "", "set_aside": False, **facts, "outcome": outcome}
+    ask_at = timezone.now() + FIRST_ENQUIRY if is_open else None
+    if outcome in (Outcome.TEMPORARY, Outcome.REFUSED) and "set_aside" not in facts:
+        del changes["set_aside"]  # A manager may have had the message sent afresh.
     earlier = Outcome.values[: Outcome.values.index(outcome)]
-    changes = {"outcome": outcome, "code": code, "detail": detail}
-    if provider_id:
-        changes["provider_id"] = provider_id[:64]
-    if not this.filter(outcome__in=earlier).update(**changes):
+    if not this.filter(outcome__in=earlier).update(**changes, ask_at=ask_at):
         return False
     derive_state(message)
     return True
@@ -67,23 +97,37 @@ def settle(
 
 @transaction.atomic
 def fail(attempt: Attempt, error: SendError, provider_id: str = "") -> None:
-    outcome = _OUTCOMES.get(error.failure, Outcome.REFUSED)
-    if not settle(attempt, outcome, provider_id=provider_id, code=error.code, detail=error.detail):
+    message, cooperative, failure = attempt.message, attempt.cooperative, error.failure
+    if error.cause is Cause.COUNTRY and country_of(message.address) != cooperative.phone_region:
+        failure = Failure.SETUP  # One foreign number must not rest the route for everyone.
+    outcome = _OUTCOMES.get(failure, Outcome.REFUSED)
+    facts: dict[str, object] = {"cause": error.cause, "code": error.code, "detail": error.detail}
+    if error.cause is Cause.PRIVATE:
+        facts["detail"] = ""
+    is_excused = failure is Failure.ROUTE and message.purpose != Purpose.TEST
+    if is_excused:
+        facts["set_aside"] = True
+    elif failure is Failure.ROUTE:
+        outcome = Outcome.REFUSED  # Someone is watching this test, and wants its answer now.
+    if not settle(attempt, outcome, provider_id, **facts):
         return
-    message = attempt.message
-    if error.failure is Failure.SETUP:
-        _tell_admins(attempt, error)
+    if is_excused:
+        Message.objects.filter(pk=message.pk, attempts__gt=0).update(attempts=F("attempts") - 1)
+    if failure is Failure.ROUTE:
+        faults.rest(cooperative, attempt.route, error)
+    elif failure is Failure.SETUP:
+        faults.tell_admins(cooperative, attempt.route, error)
     elif message.kind == Kind.SMS and message.address:
-        if error.failure is Failure.OPTED_OUT:
-            consent.stop_phone(message.cooperative, message.address, How.PROVIDER, attempt.started_at)
+        if failure is Failure.OPTED_OUT:
+            consent.stop_phone(cooperative, message.address, How.PROVIDER, attempt.started_at)
             _drop(message)
-        elif error.failure is Failure.BAD_ADDRESS:
+        elif failure is Failure.BAD_ADDRESS:
             Farmer.objects.filter(phone=message.address).update(phone_failed_at=timezone.now())
 
 
 def derive_state(message: Message) -> None:
     history = list(message.history.all())
-    outcomes = [attempt.outcome for attempt in history]
+    outcomes, last = [attempt.outcome for attempt in history], history[-1]
     went = [attempt for attempt in history if attempt.outcome in (Outcome.SENT, Outcome.DELIVERED)]
     now = timezone.now()
     message.sent_at = went[0].started_at if went else None
@@ -92,47 +136,60 @@ def derive_state(message: Message) -> None:
         message.route, message.reason, message.due_at, message.follow_up_at = went[0].route, "", None, None
     elif Outcome.STARTED in outcomes:
         return
-    elif outcomes[-1] != Outcome.UNKNOWN:
+    elif last.outcome != Outcome.UNKNOWN or last.set_aside:
         message.state, message.reason = State.QUEUED, Reason.RETRY
-        wait = routing.backoff(message, history)
+        wait = routing.Routes(message.cooperative).backoff(message, history)
         message.due_at = now + wait
-        if wait and not routing.is_open(history[-1].route, history):
+        if wait and not routing.is_open(last.route, history):
             message.follow_up_at = now  # It goes on trying, but nobody should count on that.
         wake("messages.send")
-    elif outcomes.count(Outcome.UNKNOWN) > 1 or message.purpose in ASKED_FOR or history[-1].offline:
-        message.state, message.reason, message.due_at, message.follow_up_at = State.UNKNOWN, "", None, now
+    elif routing.may_settle_itself(last, way := way_of(message.cooperative, last.route)) and way:
+        message.state, message.reason = State.UNKNOWN, Reason.CHECKING
+        message.due_at = last.started_at + routing.PATIENCE_WITH_A_DOUBT
+        if way.channel.repeats_safely:
+            message.due_at = min(message.due_at, now + max(routing.FIRST_BACKOFF, now - last.started_at))
     else:
-        message.state, message.reason, message.due_at = State.UNKNOWN, Reason.RESEND, now + WAIT_FOR_NEWS
+        end(message, State.UNKNOWN, "")
+        return
     message.save()
 
 
 def end(message: Message, state: State, reason: str) -> None:
     """Stops trying. If any attempt may have gone, it would be untrue to say that the message did not."""
-    message.follow_up_at = None if state == State.CANCELLED else timezone.now()
+    is_wanted = state != State.CANCELLED and not message.recalled
+    message.follow_up_at = timezone.now() if is_wanted else None
     if message.history.filter(outcome=Outcome.UNKNOWN).exists():
         state, reason = State.UNKNOWN, ""
     message.state, message.reason, message.due_at = state, reason, None
     message.save()
+    # Staff have on the site whatever is emailed to them.
+    is_copy = message.purpose == Purpose.STAFF and message.kind == Kind.EMAIL
+    if state == State.UNKNOWN and is_wanted and message.purpose not in ASKED_FOR and not is_copy:
+        _tell_of_doubt(message)
+
+
+def try_afresh(message: Message) -> None:
+    """A person has asked for a locked, ended message to go again. Every gate still applies."""
+    now = timezone.now()
+    message.history.update(set_aside=True)
+    message.state, message.reason, message.follow_up_at = State.QUEUED, "", None
+    message.due_at, message.expires_at = now, now + LIFETIME
+    message.save()
+    wake("messages.send")
 
 
 def _drop(message: Message) -> None:
-    """Staff and strangers have no consent to withdraw, yet a modem must not get round their STOP either."""
+    """Staff and strangers have no consent to withdraw, yet no other route may get round their STOP either."""
     message.refresh_from_db()
     if message.state == State.QUEUED:
         end(message, State.CANCELLED, Reason.NO_CONSENT)
 
 
-def _tell_admins(attempt: Attempt, error: SendError) -> None:
-    cooperative = attempt.cooperative
+def _tell_of_doubt(message: Message) -> None:
     notify_staff(
-        cooperative,
-        key=f"provider:{attempt.route}:{error.code}:{cooperative.today()}",
-        roles=[Role.ADMIN],
-        subject=lambda: _("%(provider)s is refusing messages") % {"provider": attempt.get_route_display()},
-        body=lambda: (
-            _("It answered %(code)s: %(detail)s. Ask whoever runs the site to check the account.")
-            % {"code": error.code, "detail": error.detail}
-        ),
-        url=reverse("outbox:waiting", args=[cooperative.slug]),
-        email=attempt.route != Route.EMAIL,
+        message.cooperative,
+        key=f"doubt:{timezone.now():%Y-%m-%d:%H}",
+        subject=_("Some messages may not have gone"),
+        body=_("No clear answer came back, and it could not be looked up. One button sends them again."),
+        url=reverse("routes:doubts", args=[message.cooperative.slug]),
     )

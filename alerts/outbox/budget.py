@@ -2,11 +2,11 @@
 
 from datetime import datetime, time
 
-from django.db.models import Q, Sum
+from django.db.models import QuerySet, Sum
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
-from alerts.models.messages import NOT_FAILED, Attempt
+from alerts.models.messages import BILLED, Attempt
 from alerts.models.policy import AlertPolicy
 from alerts.outbox.notices import notify_staff
 from farm.access import for_each_cooperative, working_for
@@ -16,12 +16,14 @@ from farm.models.people import Role
 WARN_AT_PERCENT = (100, 80)
 
 
-def segments_this_month(cooperative: Cooperative) -> int:
-    """All that may be billed: resends, doubts, and texts that Twilio accepted but could not deliver."""
+def billed_this_month(cooperative: Cooperative) -> QuerySet[Attempt]:
     start = datetime.combine(cooperative.today().replace(day=1), time.min, cooperative.zone)
+    return Attempt.objects.filter(BILLED, started_at__gte=start)
+
+
+def segments_this_month(cooperative: Cooperative) -> int:
     with working_for(cooperative):
-        billed = Attempt.objects.filter(Q(outcome__in=NOT_FAILED) | ~Q(provider_id=""), started_at__gte=start)
-        return billed.aggregate(total=Sum("message__segments", default=0))["total"]
+        return billed_this_month(cooperative).aggregate(total=Sum("segments", default=0))["total"]
 
 
 def check_budgets() -> None:

@@ -1,19 +1,25 @@
 """Drains the outbox. Any number of workers may do so at once, and any may be killed at any point."""
 
 import logging
-from collections.abc import Iterable, Iterator
+import time
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from functools import partial
 from itertools import takewhile
 from threading import Event
+from typing import NamedTuple
 
+from django.db import DatabaseError
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from alerts.channels import CHANNELS
-from alerts.channels.base import Failure, Parcel, SendError
-from alerts.models.messages import FROM_THE_PUBLIC, Attempt, Message, Outcome, Reason, Route, State
+from alerts.channels.base import Account
+from alerts.channels.causes import Cause, SendError
+from alerts.models.messages import FROM_THE_PUBLIC, MODEM, Attempt, Message, Outcome, Reason, State
 from alerts.outbox import attempts, gates, unreached
 from alerts.outbox.parcels import pack
+from alerts.outbox.routing import Choice
+from alerts.routes import faults
 from farm.access import across_cooperatives, for_each_cooperative, working_for
 
 logger = logging.getLogger(__name__)
@@ -21,32 +27,46 @@ logger = logging.getLogger(__name__)
 # Providers answer in a quarter of a second on a good day. It is also the most that one crash leaves in doubt.
 IN_FLIGHT = 8
 _BATCH = 50
+# How long a clean stop waits for providers. Whatever stops a worker must allow it longer.
+SECONDS_TO_FINISH = 35
+
+
+class Flight(NamedTuple):
+    attempt: Attempt
+    choice: Choice
+
+
+Flying = dict[Future[str], Flight]
 
 
 def deliver_due(stopping: Event) -> None:
     """Only the calls to providers run in other threads. This one does all the database's work.
 
-    Once `stopping` is set, it takes no more and records those in flight, so that a restart leaves no doubt.
+    Once `stopping` is set, or the database refuses a write, it takes no more and records those in flight.
     """
-    flying: dict[Future[str], Attempt] = {}
-    with ThreadPoolExecutor(IN_FLIGHT) as pool:
+    flying: Flying = {}
+    pool = ThreadPoolExecutor(IN_FLIGHT)
+    try:
         while not stopping.is_set():
             due = _due()
-            for attempt, parcel in _take_each(takewhile(lambda _: not stopping.is_set(), due)):
-                flying[pool.submit(CHANNELS[attempt.route].send, parcel)] = attempt
-                _land(flying, timeout=None if len(flying) >= IN_FLIGHT else 0)
+            for flight, call in _take_each(takewhile(lambda _: not stopping.is_set(), due)):
+                flying[pool.submit(call)] = flight
+                _land(flying, timeout=0)
+                while len(flying) >= IN_FLIGHT and not stopping.is_set():
+                    _land(flying, timeout=0.25)
             if unreached.follow_up_due() or due:
                 continue
             if not flying:
                 return
             _land(flying, timeout=0.25)  # A provider that hangs must not keep new messages waiting.
-        while flying:
-            _land(flying, timeout=None)
+    finally:
+        pool.shutdown(wait=False)
+        _finish(flying)
 
 
 def reconsider_held() -> None:
     """Makes held messages due, after a change to what held them."""
-    reasons = (Reason.NO_PROVIDER, Reason.PAUSED, Reason.QUIET_HOURS, Reason.DAILY_CAP, Reason.MODEM)
+    reasons = (Reason.PAUSED, Reason.QUIET_HOURS, Reason.DAILY_CAP, *faults.WAITING_FOR_A_ROUTE)
     held = Q(due_at__gt=timezone.now(), state=State.QUEUED, reason__in=reasons)
     for_each_cooperative(lambda _: Message.objects.filter(held).update(due_at=timezone.now()))
 
@@ -61,13 +81,15 @@ def _due() -> list[Message]:
         return list(in_turn(due).select_related("cooperative")[:_BATCH])
 
 
-def _take_each(due: Iterable[Message]) -> Iterator[tuple[Attempt, Parcel]]:
+def _take_each(due: Iterable[Message]) -> Iterator[tuple[Flight, Callable[[], str]]]:
     for seen in due:
         try:
-            if attempt := _take(seen):
+            # The attempt is committed first, so nothing goes while the database cannot record it.
+            if flight := _take(seen):
+                way = flight.choice.way
                 with working_for(seen.cooperative):
-                    parcel = pack(attempt)
-                yield attempt, parcel
+                    parcel = pack(flight.attempt, flight.choice.words)
+                yield flight, partial(way.channel.send, way.account or Account(), parcel)
         except Exception:
             # Left as it is, it would be first in line for ever.
             logger.exception("Message %s is put aside", seen.pk)
@@ -76,7 +98,7 @@ def _take_each(due: Iterable[Message]) -> Iterator[tuple[Attempt, Parcel]]:
                 still_due.update(due_at=timezone.now() + gates.RECHECK)
 
 
-def _take(seen: Message) -> Attempt | None:
+def _take(seen: Message) -> Flight | None:
     with gates.one_at_a_time(seen.cooperative):
         message = Message.objects.select_for_update().filter(pk=seen.pk, due_at__lte=timezone.now()).first()
         if message is None:
@@ -84,22 +106,43 @@ def _take(seen: Message) -> Attempt | None:
         message.cooperative = seen.cooperative
         if message.state == State.SENDING:
             attempts.give_up_lease(message)
-        elif (route := gates.clear(message)) == Route.MODEM:
+        elif (choice := gates.clear(message)) and choice.way.name == MODEM:
             gates.hold(message, Reason.MODEM)
-        elif route:
-            return attempts.start(message, route)
+        elif choice:
+            return Flight(attempts.start(message, choice), choice)
     return None
 
 
-def _land(flying: dict[Future[str], Attempt], timeout: float | None) -> None:
+def _land(flying: Flying, timeout: float) -> None:
     for future in wait(flying, timeout, FIRST_COMPLETED).done:
-        attempt = flying.pop(future)
-        with working_for(attempt.cooperative):
-            error = future.exception()
-            if error is None:
-                attempts.settle(attempt, Outcome.SENT, provider_id=future.result())
-            elif isinstance(error, SendError):
-                attempts.fail(attempt, error)
-            else:
-                logger.error("Sending message %s broke", attempt.message_id, exc_info=error)
-                attempts.fail(attempt, SendError(Failure.UNKNOWN, type(error).__name__))
+        error = future.exception()
+        _record(flying[future], error or future.result())
+        del flying[future]
+
+
+def _finish(flying: Flying) -> None:
+    """Whatever cannot be recorded even now becomes a doubt when its lease runs out."""
+    deadline = time.monotonic() + SECONDS_TO_FINISH
+    while flying and time.monotonic() < deadline:
+        try:
+            _land(flying, timeout=0.25)
+        except DatabaseError:
+            time.sleep(0.5)
+    for flight in flying.values():
+        _record(flight, SendError(Cause.INTERRUPTED))
+
+
+def _record(flight: Flight, result: str | BaseException) -> None:
+    attempt, choice = flight
+    with working_for(attempt.cooperative):
+        if isinstance(result, str):
+            attempts.settle(attempt, Outcome.SENT, result)
+            if choice.way.route.fault:
+                faults.recover(attempt.route)
+            return
+        if not isinstance(result, SendError):
+            logger.error("Sending message %s broke", attempt.message_id, exc_info=result)
+            result = SendError(Cause.NO_ANSWER, type(result).__name__)
+        elif choice.repeats:  # That a repeat failed says nothing of the first time.
+            result = SendError(Cause.NO_ANSWER, result.detail, result.code)
+        attempts.fail(attempt, result)

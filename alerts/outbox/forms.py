@@ -4,17 +4,20 @@ from django import forms
 from django.db.models import Q, QuerySet
 from django.utils.translation import gettext_lazy as _
 
+from alerts.channels import CHANNELS
 from alerts.farmers.forms import HiddenId
 from alerts.farmers.searching import named, phone_search
-from alerts.models.messages import Kind, Message, Route, State
+from alerts.models.messages import Kind, Message, State
 from farm.accounts.phone_numbers import parse_mobile
 from farm.models.cooperative import Cooperative
+
+_ROUTES = [(name, channel.label) for name, channel in CHANNELS.items()]
 
 
 class LogFilter(forms.Form):
     q = forms.CharField(label=_("Name, number or email"), required=False, max_length=100)
     state = forms.ChoiceField(label=_("Outcome"), required=False, choices=[("", _("any")), *State.choices])
-    route = forms.ChoiceField(label=_("Route"), required=False, choices=[("", _("any")), *Route.choices])
+    route = forms.ChoiceField(label=_("Route"), required=False, choices=[("", _("any")), *_ROUTES])
     outbreak = HiddenId()
 
     def narrow(self, messages: QuerySet[Message]) -> QuerySet[Message]:

@@ -17,7 +17,6 @@ from alerts.models.messages import (
     Message,
     Purpose,
     Reason,
-    Route,
     State,
 )
 from alerts.models.policy import AlertPolicy
@@ -40,7 +39,7 @@ def one_at_a_time(cooperative: Cooperative) -> Iterator[None]:
         yield
 
 
-def clear(message: Message) -> Route | None:
+def clear(message: Message) -> routing.Choice | None:
     """The route by which a locked message may go now. If there is none, it has been held or ended."""
     now, site = timezone.now(), Site.current()
     if objection := _objection(message):
@@ -50,15 +49,16 @@ def clear(message: Message) -> Route | None:
     elif site.sending_paused:
         hold(message, Reason.PAUSED)
     else:
-        route = routing.next_route(message, list(message.history.all()), site)
-        if route is None and message.attempts:
-            attempts.end(message, State.FAILED, Reason.REFUSED)
-        elif route is None:
-            hold(message, Reason.NO_PROVIDER)
+        choice = routing.Routes(message.cooperative, site).choose(message, list(message.history.all()))
+        if isinstance(choice, routing.Blocked):
+            if choice.waits:
+                hold(message, choice.reason, choice.until)
+            else:
+                attempts.end(message, State.FAILED, choice.reason)
         elif wait := _wait(message, now):
             hold(message, *wait)
         else:
-            return route
+            return choice
     return None
 
 

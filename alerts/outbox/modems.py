@@ -7,31 +7,29 @@ from uuid import UUID
 from django.db.models import Count, Q, QuerySet
 from django.utils import timezone
 
-from alerts.channels.base import Failure, SendError
+from alerts.channels.causes import Cause, SendError
+from alerts.channels.modem import MOST_REPLIES_A_DAY, MOST_TEXTS_A_DAY, Modem
 from alerts.farmers.consent import readers_of
 from alerts.models.messages import (
     FROM_THE_PUBLIC,
+    MODEM,
     NOT_FAILED,
     TO_FARMERS,
     Attempt,
     Kind,
     Message,
     Outcome,
-    Reason,
-    Route,
     State,
 )
 from alerts.outbox import attempts, gates
 from alerts.outbox.delivery import in_turn
 from alerts.outbox.queueing import queue_test
+from alerts.routes.faults import WAITING_FOR_A_ROUTE
 from devices.fleet import modems_in_reach
 from devices.models.nodes import Node
 from farm.access import working_for
 from farm.models.people import User
 
-# Carriers bar an ordinary SIM that sends in bulk. Replies and codes have a share of their own.
-MOST_TEXTS_A_DAY = 150
-MOST_REPLIES_A_DAY = 50
 # A modem that is this far ahead of another leaves a fresh text to it, for a while.
 LEAD = 3
 GIVE_WAY_FOR = timedelta(minutes=2)
@@ -58,8 +56,8 @@ def lease_text(node: Node) -> Lease | None:
             return _lease(held) if _is_still_wanted(held, node) else None
         for seen in _offers(node):
             message = _waiting(node).select_for_update().filter(pk=seen.pk).first()
-            if message and gates.clear(message) == Route.MODEM:
-                return _lease(attempts.start(message, Route.MODEM, node))
+            if message and (choice := gates.clear(message)) and choice.way.name == MODEM:
+                return _lease(attempts.start(message, choice, node))
     return None
 
 
@@ -73,8 +71,8 @@ def report_outcome(
             if outcome == "sent":
                 attempts.settle(attempt, Outcome.SENT)
             else:
-                failed = Failure.REFUSED if permanent else Failure.TEMPORARY
-                attempts.fail(attempt, SendError(failed if outcome == "failed" else Failure.UNKNOWN, detail))
+                failed = Cause.REFUSED if permanent else Cause.BUSY
+                attempts.fail(attempt, SendError(failed if outcome == "failed" else Cause.NO_ANSWER, detail))
         return attempt is not None
 
 
@@ -84,12 +82,12 @@ def queue_modem_test(node: Node, phone: str, user: User | None = None) -> Messag
 
 
 def _lease(attempt: Attempt) -> Lease:
-    start_by = attempt.started_at + attempts.LEASES[Route.MODEM] - TIME_TO_SEND
+    start_by = attempt.started_at + Modem.lease - TIME_TO_SEND
     return Lease(attempt.uuid, attempt.message.address, attempt.message.body, start_by)
 
 
 def _held_by(node: Node) -> QuerySet[Attempt]:
-    since = timezone.now() - attempts.LEASES[Route.MODEM]
+    since = timezone.now() - Modem.lease
     return Attempt.objects.filter(node=node, outcome=Outcome.STARTED, started_at__gt=since)
 
 
@@ -102,7 +100,7 @@ def _is_still_wanted(attempt: Attempt, node: Node) -> bool:
 
 
 def _waiting(node: Node) -> QuerySet[Message]:
-    ready = Q(reason__in=(Reason.MODEM, Reason.NO_PROVIDER)) | Q(due_at__lte=timezone.now())
+    ready = Q(reason__in=WAITING_FOR_A_ROUTE) | Q(due_at__lte=timezone.now())
     texts = Message.objects.filter(ready, due_at__isnull=False, kind=Kind.SMS, state=State.QUEUED)
     # Its own test, and replies to texts that it received, show it no number that it does not have already.
     own = Q(only_through=node)
@@ -113,7 +111,7 @@ def _offers(node: Node) -> list[Message]:
     """The next few texts that this modem should take rather than another."""
     now = timezone.now()
     today = Attempt.objects.filter(
-        route=Route.MODEM, outcome__in=NOT_FAILED, started_at__gt=now - timedelta(days=1)
+        route=MODEM, outcome__in=NOT_FAILED, started_at__gt=now - timedelta(days=1)
     )
     public = Q(message__purpose__in=FROM_THE_PUBLIC)
     sent = dict(today.exclude(public).order_by().values_list("node").annotate(Count("id")))

@@ -11,6 +11,7 @@ from alerts.models.messages import Kind, Purpose
 from alerts.models.notices import Notice
 from alerts.models.outbreaks import Outbreak
 from alerts.outbox.queueing import queue
+from alerts.routes.wording import STAFF
 from detection.models.photos import Photo
 from farm.access import working_for
 from farm.models.cooperative import Cooperative
@@ -66,6 +67,9 @@ def notify_staff(
                     kind=Kind.SMS,
                     address=member.user.phone,
                     body=short,
+                    template=STAFF,
+                    language=member.user.language or cooperative.language,
+                    slots={"name": str(member), "news": notice.subject},
                     purpose=Purpose.STAFF,
                     user=member.user,
                     outbreak=outbreak,

@@ -15,16 +15,17 @@ from alerts.channels.base import Parcel
 from alerts.farmers.consent import readers_of
 from alerts.farmers.links import leave_url
 from alerts.models.messages import TO_FARMERS, Attempt, Kind, Message
+from alerts.routes.wording import Words
 from detection.pictures import boxed_jpeg
 
 logger = logging.getLogger(__name__)
 
 
-def pack(attempt: Attempt) -> Parcel:
+def pack(attempt: Attempt, words: Words) -> Parcel:
     message = attempt.message
     seconds_left = int((message.expires_at - timezone.now()).total_seconds())
     if message.kind == Kind.SMS:
-        return Parcel(message.address, message.body, seconds_left, callback_url=_callback_url(attempt))
+        return Parcel(attempt.uuid, message.address, words.body, seconds_left, words.template_id, words.slots)
 
     body = message.body
     # One id for all attempts, so that a mailbox can drop a resent copy.
@@ -40,14 +41,15 @@ def pack(attempt: Attempt) -> Parcel:
         page = reverse("outbreaks:settings", args=[message.cooperative.slug])
         headers["List-Unsubscribe"] = f"<{settings.PUBLIC_URL}{page}>"
     files = _attachments(message)
-    return Parcel(message.address, body, seconds_left, message.subject, attachments=files, headers=headers)
-
-
-def _callback_url(attempt: Attempt) -> str:
-    # Twilio refuses the whole text if its callback is one that it could never call.
-    if _host() in ("localhost", "127.0.0.1", "::1") and settings.TWILIO_BASE_URL.endswith(".twilio.com"):
-        return ""
-    return settings.PUBLIC_URL + reverse("outbox:twilio-status", args=[attempt.uuid])
+    return Parcel(
+        attempt.uuid,
+        message.address,
+        body,
+        seconds_left,
+        subject=message.subject,
+        attachments=files,
+        headers=headers,
+    )
 
 
 def _host() -> str:

@@ -21,6 +21,7 @@ from farm.models.cooperative import Cooperative
 from farm.models.people import User
 from paddyrules.replies import Reply, reply_text
 from paddyrules.segments import count_segments, normalise
+from paddyrules.wording import Text
 
 LIFETIME = timedelta(hours=24)
 
@@ -71,11 +72,15 @@ def _reopen_for_sharer(message: Message) -> None:
         wake("messages.send")
 
 
+def columns(text: Text) -> dict[str, Any]:
+    return {"body": text.body, "template": text.kind, "language": text.language, "slots": dict(text.slots)}
+
+
 def queue_for_farmer(
     farmer: Farmer,
     *,
     key: str,
-    text: str,
+    text: Text,
     subject: str = "",
     body: str = "",
     outbreak: Outbreak | None = None,
@@ -86,25 +91,36 @@ def queue_for_farmer(
     shared: dict[str, Any] = {"key": key, "purpose": purpose, "farmer": farmer, "outbreak": outbreak}
     queued = []
     if farmer.phone:
-        queued.append(queue(farmer.cooperative, kind=Kind.SMS, address=farmer.phone, body=text, **shared))
+        queued.append(
+            queue(farmer.cooperative, kind=Kind.SMS, address=farmer.phone, **columns(text), **shared)
+        )
     if farmer.email and (subject or not farmer.phone):
-        email: dict[str, Any] = {"subject": subject or farmer.cooperative.name, "body": body or text}
+        email: dict[str, Any] = {"subject": subject or farmer.cooperative.name, "body": body or text.body}
         queued.append(
             queue(farmer.cooperative, kind=Kind.EMAIL, address=farmer.email, photo=photo, **email, **shared)
         )
     return [message for message, created in queued if created]
 
 
-def worded(reply: Reply, cooperative: Cooperative, language: str, **values: str) -> str:
+def worded(reply: Reply, cooperative: Cooperative, language: str, **values: str) -> Text:
     policy = AlertPolicy.of(cooperative)
     help_phone = as_dialled(policy.help_phone, cooperative.phone_region)
-    return reply_text(
-        reply, language, cooperative=policy.sender_name or cooperative.name, help_phone=help_phone, **values
+    name = policy.sender_name or cooperative.name
+    return Text(
+        reply_text(reply, language, cooperative=name, help_phone=help_phone, **values),
+        reply,
+        language,
+        values,
     )
 
 
 def queue_test(
-    cooperative: Cooperative, kind: Kind, address: str, user: User | None, only_through: Node | None = None
+    cooperative: Cooperative,
+    kind: Kind,
+    address: str,
+    user: User | None,
+    only_through: Node | None = None,
+    only_by: str = "",
 ) -> Message:
     message, _ = queue(
         cooperative,
@@ -112,11 +128,12 @@ def queue_test(
         kind=kind,
         address=address,
         subject=cooperative.name if kind == Kind.EMAIL else "",
-        body=worded(Reply.TEST, cooperative, cooperative.language),
+        **columns(worded(Reply.TEST, cooperative, cooperative.language, code=f"{timezone.localtime():%H%M}")),
         purpose=Purpose.TEST,
         lifetime=timedelta(hours=1),
         user=user,
         only_through=only_through,
+        only_by=only_by,
     )
     return message
 

@@ -6,10 +6,12 @@ from celery import signals
 from alerts.farmers.erasure import forget_strangers
 from alerts.outbox.budget import check_budgets
 from alerts.outbox.delivery import deliver_due, reconsider_held
+from alerts.outbox.enquiries import ask_due
 from farm.background.wakeups import job
 
 _sending = threading.Lock()
 _next_in_line = threading.Lock()
+_asking = threading.Lock()
 _stopping = threading.Event()
 
 
@@ -21,6 +23,15 @@ def send() -> None:
         with _sending:
             _next_in_line.release()
             deliver_due(_stopping)
+
+
+@job("messages.ask", every=20)
+def ask() -> None:
+    if _asking.acquire(blocking=False):
+        try:
+            ask_due(_stopping)
+        finally:
+            _asking.release()
 
 
 @job("chores.check_budgets", every=60)
@@ -35,7 +46,7 @@ def strangers() -> None:
 
 @signals.worker_ready.connect
 def notice_new_settings(**kwargs: Any) -> None:
-    """Providers come from the environment, so a restart is when one appears."""
+    """The site's own providers come from the environment, so a restart is when one appears."""
     reconsider_held()
 
 

@@ -8,10 +8,9 @@ from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from alerts.channels import configured
 from alerts.farmers.consent import readers_of
 from alerts.models.farmers import Farmer
-from alerts.models.messages import GAVE_UP, TO_FARMERS, WENT, Kind, Message, Reason
+from alerts.models.messages import GAVE_UP, TO_FARMERS, WENT, Kind, Message, Reason, State
 from alerts.outbox import routing
 from alerts.outbox.notices import notify_staff
 from alerts.outbox.queueing import queue
@@ -22,7 +21,7 @@ from farm.access import across_cooperatives, working_for
 PATIENCE = timedelta(minutes=30)
 # An email may stand in for a text that has just expired, but not for one from an old backup.
 GRACE = timedelta(hours=1)
-STALLED = (Reason.NO_PROVIDER, Reason.MODEM)
+STALLED = (Reason.NO_PROVIDER, Reason.MODEM, Reason.RESTING)
 
 
 def first_look(message: Message, reason: Reason) -> datetime:
@@ -61,7 +60,8 @@ def _follow_up(message: Message) -> None:
     for farmer in readers_of(message):
         if message.kind == Kind.SMS and farmer.email:
             _email_instead(message, farmer)
-        if not is_early and not _has_another_way(message, farmer):
+        # A doubt has a notice of its own.
+        if not is_early and message.state != State.UNKNOWN and not _has_another_way(message, farmer):
             _tell_managers(message)
 
 
@@ -97,5 +97,5 @@ def _tell_managers(message: Message) -> None:
         subject=lambda: _("A warning has not reached every farmer"),
         body=lambda: _("The outbox lists who was not reached, and why. Call them or visit."),
         url=reverse("outbox:waiting", args=[message.cooperative.slug]),
-        email=configured()["email"],
+        email=bool(routing.Routes(message.cooperative).providers(Kind.EMAIL)),
     )

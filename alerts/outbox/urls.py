@@ -1,6 +1,6 @@
 from django.urls import path
 
-from alerts.outbox import views, webhooks
+from alerts.outbox import views
 
 app_name = "outbox"
 urlpatterns = [
@@ -11,6 +11,4 @@ urlpatterns = [
     path("c/<slug:coop>/messages/<int:message_id>/", views.detail, name="detail"),
     path("c/<slug:coop>/notices/", views.notices, name="notices"),
     path("c/<slug:coop>/notices/read/", views.mark_read, name="notices-read"),
-    path("twilio/status/<uuid:attempt_uuid>", webhooks.status, name="twilio-status"),
-    path("twilio/inbound", webhooks.inbound, name="twilio-inbound"),
 ]

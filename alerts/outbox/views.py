@@ -9,14 +9,15 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
-from alerts.channels import configured
 from alerts.models.farmers import Farmer, IncomingText
-from alerts.models.messages import FROM_THE_PUBLIC, GAVE_UP, Message, Purpose
+from alerts.models.messages import FROM_THE_PUBLIC, GAVE_UP, Kind, Message, Purpose
 from alerts.models.notices import Notice
 from alerts.models.policy import AlertPolicy
 from alerts.outbox.budget import segments_this_month
 from alerts.outbox.forms import LogFilter, TestForm
 from alerts.outbox.queueing import queue_test
+from alerts.outbox.routing import Routes
+from alerts.routes.doubts import in_doubt
 from devices.fleet import AWAITS_TRUST, modems_in_reach
 from devices.models.nodes import Node
 from farm.access import MemberRequest, requires
@@ -53,7 +54,8 @@ def waiting(request: MemberRequest) -> HttpResponse:
     rows = _messages().filter(Q(due_at__isnull=False) | (failed & ~Q(purpose__in=FROM_THE_PUBLIC)))
     context = {
         "page": _page(request, rows),
-        "providers": configured(),
+        "providers": Routes(request.cooperative).providers(Kind.SMS),
+        "doubts": in_doubt().count(),
         "modems": modems_in_reach(request.cooperative).count(),
         "untrusted": Node.objects.filter(AWAITS_TRUST).count(),
     }

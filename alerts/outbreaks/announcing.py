@@ -1,8 +1,6 @@
 """Tells farmers. Messages are queued in the caller's transaction, so they commit with the outbreak."""
 
-from collections.abc import Callable
 from datetime import timedelta
-from functools import partial
 
 from django.db.models import QuerySet, prefetch_related_objects
 
@@ -17,17 +15,12 @@ from alerts.outbreaks.situation import Crop, Situation
 from farm.land.locating import plots_near
 from farm.models.cooperative import Cooperative
 from paddyrules.keys import Topic
-from paddyrules.wording import News, alert_text, correction_text, nearby_text
+from paddyrules.wording import News, compose
 
 # As a disease crosses a field, each confirmed plot would otherwise warn the same neighbours again.
 ONE_NEARBY_WARNING_IN = timedelta(days=14)
 
-_TEXTS: dict[str, tuple[Topic, Callable[[News, str, bool], str]]] = {
-    "alert": (Topic.ALERT, alert_text),
-    "found": (Topic.ALERT, partial(alert_text, confirmed=True)),
-    "nearby": (Topic.NEARBY, nearby_text),
-    "correction": (Topic.CORRECTION, correction_text),
-}
+_TOPICS = {"alert": Topic.ALERT, "found": Topic.ALERT, "nearby": Topic.NEARBY, "correction": Topic.CORRECTION}
 
 
 def warn_farmers(situation: Situation, outbreak: Outbreak, *, try_again: bool = False) -> None:
@@ -99,7 +92,7 @@ def warn_neighbours(situation: Situation, outbreak: Outbreak) -> None:
 
 
 def tell(kind: str, situation: Situation, outbreak: Outbreak, farmer: Farmer, crop: Crop) -> list[Message]:
-    topic, word = _TEXTS[kind]
+    topic = _TOPICS[kind]
     today = situation.rules.day_of(situation.now)
     news = News(crop.place(situation.sender), outbreak.condition, today, outbreak.problem)
     email = letter(kind, news, farmer.language, warning_link(outbreak, crop.plot, farmer.language))
@@ -107,7 +100,7 @@ def tell(kind: str, situation: Situation, outbreak: Outbreak, farmer: Farmer, cr
     return queue_for_farmer(
         farmer,
         key=outbreak.key(topic),
-        text=word(news, farmer.language, farmer.unaccented),
+        text=compose(kind, news, farmer.language, farmer.unaccented),
         subject=email.subject,
         body=email.body,
         outbreak=outbreak,

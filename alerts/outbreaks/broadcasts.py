@@ -15,7 +15,7 @@ from farm.changes import log
 from farm.models.land import Field
 from farm.models.people import Member
 from paddyrules.segments import count_segments
-from paddyrules.wording import broadcast_text
+from paddyrules.wording import Text, broadcast_text
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,7 @@ def draft(field: Field, message: str) -> Broadcast:
 def send(member: Member, broadcast: Broadcast, nonce: str) -> None:
     """The nonce comes from the preview, so a second press of the button sends nothing."""
     key = f"broadcast:{nonce}"
-    queued = [queue_for_farmer(farmer, key=key, text=text) for farmer, text in broadcast.texts.items()]
+    queued = [queue_for_farmer(farmer, key=key, text=Text(text)) for farmer, text in broadcast.texts.items()]
     if any(queued):
         sentence = gettext_noop("Texted the farmers of field %(field)s (%(segments)s segments).")
         log(member, sentence, field=broadcast.field, segments=broadcast.segments)

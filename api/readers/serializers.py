@@ -17,6 +17,7 @@ from rest_framework.fields import (
     UUIDField,
 )
 
+from alerts.channels import CHANNELS
 from alerts.models import messages
 from alerts.models.outbreaks import OTHER, Outbreak, Visit
 from alerts.overview.responses import response
@@ -122,7 +123,7 @@ class MessageSerializer(Serializer):
     kind = one_of(messages.Kind.values)
     purpose = one_of(messages.Purpose.values)
     state = one_of(messages.State.values)
-    route = one_of(messages.Route.values, allow_blank=True)
+    route = one_of(list(CHANNELS), allow_blank=True)
     segments = IntegerField()
     created_at = DateTimeField()
     sent_at = DateTimeField(allow_null=True)

@@ -58,6 +58,14 @@ def is_in_region(phone: str, region: str) -> bool:
     return number is not None and phonenumbers.is_valid_number_for_region(number, region)
 
 
+def country_of(phone: str) -> str:
+    """Of a number in E.164, and "" for anything else."""
+    try:
+        return phonenumbers.region_code_for_number(phonenumbers.parse(phone)) or ""
+    except phonenumbers.NumberParseException:
+        return ""
+
+
 def as_dialled(phone: str, region: str) -> str:
     """An E.164 number as someone in the region would dial it. Anything else is left as it is."""
     try:

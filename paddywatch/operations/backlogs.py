@@ -43,6 +43,8 @@ def messages() -> Backlog:
 
 def without_a_route(cooperative: Cooperative) -> Backlog:
     """What the workers cannot send. Most emails are left out: they repeat a text or a notice on the site."""
-    reasons = [Reason.NO_PROVIDER] + ([] if modems_in_reach(cooperative).exists() else [Reason.MODEM])
+    reasons = [Reason.NO_PROVIDER, Reason.RESTING] + (
+        [] if modems_in_reach(cooperative).exists() else [Reason.MODEM]
+    )
     held = Message.objects.filter(due_at__isnull=False, reason__in=reasons, only_through=None)
     return _backlog(held.filter(Q(kind=Kind.SMS) | Q(farmer__phone="")), "created_at")

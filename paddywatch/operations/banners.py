@@ -18,6 +18,6 @@ def warnings(site: Site, cooperative: Cooperative) -> Iterator[str]:
     elif backlogs.messages().stuck:
         yield _("Messages are stuck, so farmers may not have been told of outbreaks.")
     elif not site.is_demo and backlogs.without_a_route(cooperative).stuck:
-        yield _("Messages are waiting with no way to send them. Set up Twilio, email or a node with a modem.")
+        yield _("Messages are waiting with no way to send them. See the routes, under Messages.")
     if disk.nearly_full():
         yield _("The server's disk is nearly full, so new photos are being refused.")

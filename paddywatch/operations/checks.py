@@ -1,25 +1,17 @@
 """The site's health as the database tells it. The health page and `doctor` both show these."""
 
 from collections.abc import Iterator
-from typing import Literal, NamedTuple
 
 from django.conf import settings
 from django.template.defaultfilters import filesizeformat
 from django.utils.translation import gettext as _
 
-from alerts.channels import configured
+from alerts.routes import health
+from alerts.routes.health import Finding
 from detection.intake import disk
 from farm.access import across_cooperatives
 from farm.models.site import Site
 from paddywatch.operations import backlogs, pulses
-
-Level = Literal["good", "warning", "bad"]
-
-
-class Finding(NamedTuple):
-    subject: str
-    level: Level
-    detail: str
 
 
 def _processes() -> Iterator[Finding]:
@@ -41,8 +33,8 @@ def _queues() -> list[Finding]:
         (_("Message queue"), backlogs.messages()),
     ):
         detail = _("The oldest has waited %(seconds)d s.") if backlog.size else _("Nothing is waiting.")
-        level: Level = "bad" if backlog.stuck else "good"
-        findings.append(Finding(subject, level, detail % {"seconds": backlog.age.total_seconds()}))
+        detail %= {"seconds": backlog.age.total_seconds()}
+        findings.append(Finding(subject, "bad" if backlog.stuck else "good", detail))
     return findings
 
 
@@ -57,22 +49,13 @@ def _disk() -> Finding:
 def _providers() -> Iterator[Finding]:
     if Site.current().sending_paused:
         yield Finding(_("Sending"), "bad", _("Paused. No message leaves until the operator resumes it."))
-    ready = configured()
-    unset = {
-        "twilio": ("Twilio", _("Not set up, so texts leave only through nodes that have a modem.")),
-        "email": (_("Email"), _("Not set up, so no email is sent.")),
-    }
-    for name, (subject, consequence) in unset.items():
-        if ready[name]:
-            yield Finding(subject, "good", _("Set up. A test message shows whether it delivers."))
-        else:
-            yield Finding(subject, "warning", consequence)
+    yield from health.of_the_site()
 
 
 def _address() -> Finding:
     if settings.BEHIND_PROXY:
         return Finding(_("Address"), "good", settings.PUBLIC_URL)
-    detail = _("%(url)s is not HTTPS, which nodes, phones and Twilio's replies need outside this machine.")
+    detail = _("%(url)s is not HTTPS, which nodes, phones and providers' reports need outside this machine.")
     return Finding(_("Address"), "warning", detail % {"url": settings.PUBLIC_URL})
 
 

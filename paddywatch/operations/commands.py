@@ -2,6 +2,7 @@
 
 import click
 
+from alerts.routes import health
 from paddywatch.operations import checks, probes
 from paddywatch.operations.switch import set_sending
 from paddywatch.serving import update_database
@@ -13,7 +14,9 @@ MARKS = {"good": ("ok", "green"), "warning": ("note", "yellow"), "bad": ("FAIL",
 def doctor() -> None:
     """Check the site, and say what to fix. The exit status is 1 if anything fails."""
     database = probes.database()
-    findings = [database, *probes.services(), *(checks.findings() if database.level == "good" else [])]
+    findings = [database, *probes.services()]
+    if database.level == "good":
+        findings += [*health.probe_the_site(), *checks.findings()]
     for finding in findings:
         mark, colour = MARKS[finding.level]
         click.echo(f"{click.style(f'{mark:4}', fg=colour)}  {finding.subject}: {finding.detail}")

@@ -5,15 +5,14 @@ from collections.abc import Callable, Iterator
 
 import requests
 from django.conf import settings
-from django.core import mail
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.db import connection
 from django.utils.crypto import salted_hmac
 
+from alerts.routes.health import Finding
 from paddywatch.backups import databases
 from paddywatch.celery import app
-from paddywatch.operations.checks import Finding
 
 
 class Fault(Exception):
@@ -41,11 +40,6 @@ def _broker() -> str:
     with app.connection_for_write() as link:
         link.ensure_connection(max_retries=0)
     return "Redis answers." if settings.REDIS_URL else "A folder, which needs no server."
-
-
-def _mail_server() -> str:
-    with mail.get_connection():
-        return "It accepts our login."
 
 
 def _public_address() -> str:
@@ -80,7 +74,5 @@ def database() -> Finding:
 def services() -> Iterator[Finding]:
     yield _run("Storage", _storage)
     yield _run("Broker", _broker)
-    if settings.EMAIL_CONFIGURED:
-        yield _run("Mail server", _mail_server)
     if settings.PUBLIC_URL_IS_SET:
         yield _run("Public address", _public_address)

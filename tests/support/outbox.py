@@ -15,6 +15,7 @@ from alerts.models.messages import Message
 from alerts.outbox.modems import lease_text, report_outcome
 from alerts.outbox.queueing import queue_for_farmer
 from devices.models.nodes import Node
+from paddyrules.wording import Text
 from tests.support import world
 from tests.support.smtp import SmtpStandIn
 from tests.support.twilio import SENDER, TwilioStandIn, sign
@@ -23,13 +24,16 @@ PHONE = "+84912345678"
 OTHER_PHONE = "+84987654321"
 KEY = "outbreak:1:leaf_blast:1:alert"
 TEXT = "HTX Đồng Tâm: Thửa A1 nghi bị đạo ôn lá. Hãy tìm vết hình thoi trên lá. Hủy tin: báo HTX"
+WARNING = Text(
+    TEXT, "alert", "vi", {"plot": "A1", "problem": "đạo ôn lá", "check": "Hãy tìm vết hình thoi trên lá"}
+)
 
 
 @pytest.fixture
-def twilio(settings):
+def twilio(monkeypatch):
     with TwilioStandIn() as stand_in:
-        for name, value in stand_in.settings.items():
-            setattr(settings, name, value)
+        for name, value in stand_in.env.items():
+            monkeypatch.setenv(name, value)
         yield stand_in
 
 
@@ -56,14 +60,14 @@ def make_modem(plot, name="M1", **fields):
     return world.make_node(plot, name, has_modem=True, last_contact_at=timezone.now(), **fields)
 
 
-def warn(farmer, key=KEY, **options):
+def warn(farmer, key=KEY, text=WARNING, **options):
     """Queues a warning and returns its text message, or its email for a farmer with no phone."""
-    queue_for_farmer(farmer, key=key, text=TEXT, **options)
+    queue_for_farmer(farmer, key=key, text=text, **options)
     return Message.objects.get(key=key, address=farmer.phone or farmer.email)
 
 
 def send():
-    world.run_jobs("messages.send")
+    world.run_jobs("messages.ask", "messages.send")
 
 
 def send_after(clock, **delay):

@@ -150,17 +150,17 @@ def test_an_unsigned_stop_is_refused(plot, twilio):
 def test_on_a_shared_twilio_number_the_posters_code_tells_cooperatives_apart(
     coop, plot, other_coop, twilio, manager
 ):
-    coop.phone_region, coop.language = "PH", "en"
+    coop.phone_region, coop.language = "MY", "en"
     coop.save()
     with working_for(other_coop):
         make_plot(other_coop, "A1")
-    text_to_twilio("JOIN A1", "+639171234567")
+    text_to_twilio("JOIN A1", "+60123456789")
     assert consents() == []
 
     assert f"JOIN A1*{coop.pk}" in logged_in(manager).get(f"/c/dong-tam/farmers/poster/{plot.pk}/").text
-    text_to_twilio(f"JOIN A1*{coop.pk}", "+639171234567")
+    text_to_twilio(f"JOIN A1*{coop.pk}", "+60123456789")
     send()
-    assert plot.farmers.get().phone == "+639171234567"
+    assert plot.farmers.get().phone == "+60123456789"
     assert "plot A1" in twilio.texts[0].body
 
 

@@ -7,13 +7,13 @@ import pytest
 from django.db import connection, transaction
 from django.utils import timezone
 
-from alerts.models.messages import Message, Outcome, State
+from alerts.models.messages import Attempt, Message, Outcome, State
 from alerts.models.policy import AlertPolicy
 from farm.background.wakeups import wake
 from tests.support.needs import ROOT
 from tests.support.outbox import call_back, make_farmer, send, warn
+from tests.support.providers import HANG_AFTER_SENDING, HANG_BEFORE_SENDING
 from tests.support.site import PADDYWATCH
-from tests.support.twilio import HANG_AFTER_SENDING, HANG_BEFORE_SENDING
 from tests.support.waiting import wait_for
 
 pytestmark = [pytest.mark.slow, pytest.mark.django_db(transaction=True)]
@@ -77,15 +77,8 @@ def test_two_workers_killed_on_either_side_of_a_send_lose_nothing(phones, twilio
     send()
     in_doubt = set(Message.objects.filter(state=State.UNKNOWN).values_list("address", flat=True))
     assert {*before, *after} <= in_doubt
-    Message.objects.filter(state=State.UNKNOWN).update(
-        due_at=timezone.now()
-    )  # and so does the wait for news.
+    Attempt.objects.filter(outcome=Outcome.UNKNOWN).update(ask_at=timezone.now())  # and Twilio is asked.
     send()
 
     assert not Message.objects.exclude(state=State.SENT).exists()
-    texts = Counter(text.to for text in twilio.texts)
-    assert set(texts) == set(phones)
-    assert [texts[phone] for phone in before + after + reported] == [1] * 4 + [2] * 4 + [1] * 4
-    assert {phone for phone, count in texts.items() if count > 1} <= in_doubt
-    assert max(texts.values()) == 2
-    assert Message.objects.filter(history__outcome=Outcome.UNKNOWN).count() == len(in_doubt) <= 16
+    assert Counter(text.to for text in twilio.texts) == dict.fromkeys(phones, 1)

@@ -68,12 +68,14 @@ def test_a_modem_gets_a_text_only_once_twilio_has_definitely_failed(plot, modem,
     assert modem_sends(modem) == [(PHONE, TEXT)]
 
 
-def test_the_resend_after_a_doubt_prefers_a_modem(plot, modem, twilio, clock):
+def test_no_modem_takes_a_text_that_a_provider_may_have_sent(plot, modem, twilio, clock):
+    twilio.lists = False
     twilio.answer(SERVER_ERROR)
-    warn(make_farmer(plot))
-    send()
-    send_after(clock, minutes=11)
-    assert (len(twilio.requests), modem_sends(modem)) == (1, [(PHONE, TEXT)])
+    message = warn(make_farmer(plot))
+    for _ in range(4):
+        send_after(clock, minutes=11)
+        assert (len(twilio.requests), modem_sends(modem)) == (1, [])
+    assert status(message) == "outcome unknown"
 
 
 def test_another_cooperatives_modem_gets_nothing_and_cannot_report(plot, modem, other_coop):
@@ -112,7 +114,7 @@ def test_an_expired_lease_is_unknown_until_a_late_report_settles_it(plot, modem,
     message = warn(make_farmer(plot))
     text = lease(modem)
     send_after(clock, minutes=11)
-    assert status(message) == "outcome unknown: will be sent once more"
+    assert status(message) == "outcome unknown"
     assert report_outcome(modem, text.id, "sent")
     assert report_outcome(modem, text.id, "failed")
     send_after(clock, minutes=11)

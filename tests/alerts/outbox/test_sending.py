@@ -10,11 +10,10 @@ from alerts.models.notices import Notice
 from alerts.outbox.delivery import reconsider_held
 from alerts.outbox.queueing import cancel_unsent, told
 from farm.models.site import Site
-from tests.support import smtp as smtp_answers
 from tests.support.outbox import KEY, OTHER_PHONE, PHONE, TEXT, make_farmer, send, send_after, status, warn
 from tests.support.outbreaks import break_out
 from tests.support.smtp import text_of
-from tests.support.twilio import HANG_AFTER_SENDING, SENDER, SERVER_ERROR, TOO_MANY, refuse
+from tests.support.twilio import SENDER, SERVER_ERROR, TOO_MANY, refuse
 from tests.support.world import logged_in, make_node
 
 pytestmark = pytest.mark.usefixtures("clock")
@@ -47,11 +46,11 @@ def test_an_outbreaks_email_carries_its_photo(plot, twilio, smtp):
     assert len(twilio.texts) == 1
 
 
-def test_a_messaging_service_is_named_as_one(plot, twilio, settings):
-    settings.TWILIO_FROM = "MG" + "1" * 32
+def test_a_messaging_service_is_named_as_one(plot, twilio, monkeypatch):
+    monkeypatch.setenv("TWILIO_FROM", "MG" + "1" * 32)
     warn(make_farmer(plot))
     send()
-    assert twilio.texts[0].fields["MessagingServiceSid"] == settings.TWILIO_FROM
+    assert twilio.texts[0].fields["MessagingServiceSid"] == "MG" + "1" * 32
     assert "From" not in twilio.texts[0].fields
 
 
@@ -134,18 +133,19 @@ def test_too_many_requests_is_retried_with_growing_waits(plot, twilio, clock):
     assert [attempt.outcome for attempt in message.history.all()] == ["temporary", "temporary", "sent"]
 
 
-def test_a_refused_connection_is_retried_and_then_fails_visibly(plot, twilio, settings, clock, manager):
+def test_a_refused_connection_is_retried_and_then_fails_visibly(plot, twilio, monkeypatch, clock, manager):
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
-        settings.TWILIO_BASE_URL = f"http://127.0.0.1:{closed.getsockname()[1]}"
+        monkeypatch.setenv("TWILIO_BASE_URL", f"http://127.0.0.1:{closed.getsockname()[1]}")
         message = warn(make_farmer(plot))
-        for _ in range(5):
-            send_after(clock, minutes=3)
-        assert [attempt.outcome for attempt in message.history.all()] == ["temporary"] * 5
+        for minutes in (0, 1, 2):
+            send_after(clock, minutes=minutes)
+        assert [attempt.outcome for attempt in message.history.all()] == ["temporary"] * 3
+        assert status(message) == "not sent: its route has a fault"
         send_after(clock, minutes=31)
         assert Notice.objects.filter(user=manager.user).count() == 1
         send_after(clock, hours=24)
-    assert status(message) == "expired: the last try failed"
+    assert status(message) == "expired: its route has a fault"
     assert Notice.objects.filter(user=manager.user).count() == 1
 
 
@@ -162,26 +162,8 @@ def test_a_warning_outlasts_an_outage_while_email_stands_in(plot, twilio, smtp, 
     assert (status(message), len(twilio.texts), len(smtp.emails)) == ("sent", 1, 1)
 
 
-@pytest.mark.parametrize("doubt", [SERVER_ERROR, HANG_AFTER_SENDING])
-def test_an_unknown_outcome_is_resent_once_after_ten_minutes_and_never_again(
-    plot, twilio, settings, clock, doubt
-):
-    settings.TWILIO_TIMEOUT = 0.2 if doubt.hangs else 10
-    twilio.answer(doubt, doubt)
-    message = warn(make_farmer(plot))
-    send()
-    send_after(clock, minutes=9)
-    twilio.wait_until(lambda: twilio.requests)
-    assert status(message) == "outcome unknown: will be sent once more"
-    assert message.attempts == 1
-
-    for _ in range(3):
-        send_after(clock, minutes=11)
-    assert status(message) == "outcome unknown"
-    assert message.attempts == 2
-
-
 def test_a_recalled_warning_is_not_resent_but_its_farmer_counts_as_told(plot, twilio, clock):
+    twilio.lists = False
     twilio.answer(SERVER_ERROR)
     doubtful = make_farmer(plot)
     warn(doubtful)
@@ -237,8 +219,8 @@ def test_error_21610_is_an_opt_out_that_no_other_route_gets_round(plot, twilio, 
     assert smtp.emails == []
 
 
-def test_wrong_credentials_tell_the_admins_once(plot, twilio, settings, admin):
-    settings.TWILIO_AUTH_TOKEN = "mistyped"
+def test_wrong_credentials_tell_the_admins_once(plot, twilio, monkeypatch, admin):
+    monkeypatch.setenv("TWILIO_AUTH_TOKEN", "mistyped")
     warn(make_farmer(plot))
     warn(make_farmer(plot, "Minh", OTHER_PHONE))
     send()
@@ -252,14 +234,3 @@ def test_email_is_retried_after_a_passing_refusal(plot, smtp, clock):
     assert status(message) == "not sent: the last try failed"
     send_after(clock, seconds=16)
     assert (status(message), len(smtp.emails)) == ("sent", 1)
-
-
-def test_an_email_resent_on_a_doubt_keeps_its_id(plot, smtp, settings, clock):
-    settings.EMAIL_TIMEOUT = 1
-    smtp.answer(smtp_answers.HANG_AFTER_SENDING)
-    message = warn(make_farmer(plot, phone="", email=EMAIL))
-    send()
-    assert status(message) == "outcome unknown: will be sent once more"
-    send_after(clock, minutes=11)
-    first, second = smtp.emails
-    assert first["Message-ID"] == second["Message-ID"]

@@ -14,7 +14,8 @@ from tests.support.outbox import (
     status,
     warn,
 )
-from tests.support.twilio import Answer, sign
+from tests.support.providers import Answer
+from tests.support.twilio import sign
 
 pytestmark = pytest.mark.usefixtures("clock")
 
@@ -67,11 +68,11 @@ def test_an_opt_out_may_come_by_callback(message, twilio):
     assert message.farmer.consent == Consent.WITHDRAWN
 
 
-def test_a_callback_without_the_right_signature_changes_nothing(message, twilio, settings):
+def test_a_callback_without_the_right_signature_changes_nothing(message, twilio, monkeypatch):
     url, fields = twilio.texts[0].callback_url, {"MessageStatus": "delivered"}
     for signature in ("", "é", sign(url, fields, "another token"), sign(url, {"MessageStatus": "sent"})):
         assert post_as_twilio(url, fields, signature).status_code == 403
-    settings.TWILIO_AUTH_TOKEN = ""
+    monkeypatch.setenv("TWILIO_AUTH_TOKEN", "")
     assert post_as_twilio(url, fields, sign(url, fields, "")).status_code == 403
     assert status(message) == "sent"
 

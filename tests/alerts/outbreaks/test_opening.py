@@ -38,7 +38,7 @@ def test_enough_evidence_opens_one_outbreak_with_one_text_and_one_email(plot, no
 
     assert timeline(Outbreak.objects.get()) == ["opened", "announced"]
     assert twilio.texts_to(PHONE) == [
-        "HTX Đồng Tâm: Thửa A1 nghi bị đạo ôn lá. Hãy tìm vết hình thoi trên lá. Hủy tin: gọi 02438123456"
+        "HTX Đồng Tâm: Thửa A1 nghi bị đạo ôn lá. Hãy tìm vết hình thoi trên lá. Hủy tin: báo HTX"
     ]
     (email,) = smtp.emails
     assert email["Subject"].strip() == "HTX Đồng Tâm: thửa A1 nghi bị đạo ôn lá"

@@ -58,7 +58,7 @@ def test_after_a_false_alarm_of_their_own_a_farmer_hears_of_the_real_one_nearby(
 
 
 def test_a_manager_can_send_again_a_warning_that_failed(plot, manager, twilio):
-    twilio.answer(refuse(20003))
+    twilio.answer(refuse(30004))
     farmer_of(plot)
     outbreak = break_out(plot)
     send()

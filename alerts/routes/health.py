@@ -1,0 +1,45 @@
+"""Whether the routes work, for the health page and `doctor`."""
+
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from django.utils.translation import gettext as _
+
+from alerts.channels import CHANNELS
+from alerts.channels.causes import Failure, SendError
+from alerts.routes.accounts import site_account
+from farm.models.site import Site
+
+
+class Finding(NamedTuple):
+    subject: str
+    level: Literal["good", "warning", "bad"]
+    detail: str
+
+
+def of_the_site() -> Iterator[Finding]:
+    """Which channels the operator has set up."""
+    site = Site.current()
+    for channel in CHANNELS.values():
+        if channel.if_unset and site_account(channel, site):
+            yield Finding(str(channel.label), "good", _("Set up. A test message shows whether it delivers."))
+        elif channel.if_unset:
+            yield Finding(str(channel.label), "warning", str(channel.if_unset))
+
+
+def probe_the_site() -> Iterator[Finding]:
+    """Signs in to each of the operator's accounts."""
+    site = Site.current()
+    for channel in CHANNELS.values():
+        if channel.if_unset and (account := site_account(channel, site)):
+            subject = f"{channel.label} account"
+            try:
+                notes = channel.describe(account, channel.check(account))
+            except SendError as error:
+                words = f"{error.cause.label} {error.code} {error.detail}"
+                if error.failure is Failure.ROUTE:
+                    yield Finding(subject, "bad", " ".join(words.split()))
+                else:
+                    yield Finding(subject, "warning", f"It gave no clear answer. {error.code}".strip())
+            else:
+                yield Finding(subject, "good", " ".join(["It accepts our login.", *notes]))
