@@ -11,10 +11,10 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from alerts.channels.modem.lending import lease_text, report_outcome
 from alerts.fallback.reports import adopt, record_offline_text
 from alerts.farmers.inbound import receive_from_modem
 from alerts.models.messages import Message
-from alerts.outbox.modems import lease_text, report_outcome
 from api.nodes.base import DONE, NOT_FOUND, REFUSALS, JsonNodeView, read
 from devices.activity import note_contact
 from farm.models.land import Plot

@@ -13,8 +13,8 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 from django.views.decorators.http import require_GET, require_POST
 
+from alerts.channels.modem.lending import queue_modem_test
 from alerts.models.messages import Message, Purpose, State
-from alerts.outbox.modems import queue_modem_test
 from dashboard.fleet.forms import NodeForm, PlotForm, TestTextForm
 from detection.models.photos import Photo
 from detection.registry.versions import active_model

@@ -5,9 +5,9 @@ import pytest
 import time_machine
 from django.utils import timezone
 
+from alerts.channels.modem.lending import queue_modem_test
 from alerts.farmers.consent import add_farmer
 from alerts.models.outbreaks import Outbreak
-from alerts.outbox.modems import queue_modem_test
 from detection.models import Photo
 from devices import placements, registration
 from devices.models.nodes import Node

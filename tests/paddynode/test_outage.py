@@ -5,11 +5,11 @@ from datetime import time, timedelta
 import pytest
 from django.utils import timezone
 
+from alerts.channels.modem.lending import queue_modem_test
 from alerts.farmers.consent import add_farmer
 from alerts.models.messages import Message, Purpose
 from alerts.models.outbreaks import Outbreak
 from alerts.models.policy import AlertPolicy
-from alerts.outbox.modems import queue_modem_test
 from detection.models import Photo
 from devices.models.duties import FallbackDuty
 from devices.models.nodes import Node

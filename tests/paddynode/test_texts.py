@@ -6,11 +6,11 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
+from alerts.channels.modem.lending import queue_modem_test
 from alerts.farmers.consent import add_farmer, farmers_of
 from alerts.models.messages import Message, Purpose
 from alerts.models.outbreaks import Outbreak
 from alerts.models.policy import AlertPolicy
-from alerts.outbox.modems import queue_modem_test
 from alerts.outbreaks import lifecycle
 from devices import registration
 from devices.models.nodes import Node

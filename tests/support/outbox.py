@@ -9,10 +9,10 @@ import time_machine
 from django.conf import settings
 from django.utils import timezone
 
+from alerts.channels.modem.lending import lease_text, report_outcome
 from alerts.farmers.consent import add_farmer
 from alerts.farmers.inbound import receive_from_modem
 from alerts.models.messages import Message
-from alerts.outbox.modems import lease_text, report_outcome
 from alerts.outbox.queueing import queue_for_farmer
 from devices.models.nodes import Node
 from paddyrules.wording import Text

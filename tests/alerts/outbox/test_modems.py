@@ -5,6 +5,8 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
+from alerts.channels.modem import lending
+from alerts.channels.modem.lending import queue_modem_test, report_outcome
 from alerts.fallback.briefing import Recipient, manager_recipients, offline_recipients
 from alerts.fallback.reports import record_offline_text
 from alerts.farmers.consent import withdraw
@@ -12,8 +14,6 @@ from alerts.farmers.erasure import erase
 from alerts.models.farmers import How
 from alerts.models.messages import Message
 from alerts.models.notices import Notice
-from alerts.outbox import modems
-from alerts.outbox.modems import queue_modem_test, report_outcome
 from devices.models.nodes import Node
 from devices.registration import roll_token, trust
 from farm.access import working_for
@@ -167,8 +167,8 @@ def test_texts_are_spread_even_when_one_modem_asks_more_eagerly(plot, modem):
 
 
 def test_a_modem_stops_at_its_cap_which_replies_cannot_use_up(plot, modem, monkeypatch):
-    monkeypatch.setattr(modems, "MOST_TEXTS_A_DAY", 2)
-    monkeypatch.setattr(modems, "MOST_REPLIES_A_DAY", 2)
+    monkeypatch.setattr(lending, "MOST_TEXTS_A_DAY", 2)
+    monkeypatch.setattr(lending, "MOST_REPLIES_A_DAY", 2)
     for _ in range(3):
         text_to_modem(modem, "HELP")
     assert len(modem_sends(modem)) == 2
