@@ -1,6 +1,7 @@
 from django.urls import path
 
 from dashboard.maps import views as maps
+from dashboard.plots import views as plots
 from dashboard.reports import tokens
 from dashboard.reports import views as reports
 from dashboard.search import search
@@ -18,7 +19,7 @@ urlpatterns = [
     path("c/<slug:coop>/map/states", maps.states, name="map-states"),
     path("c/<slug:coop>/map/nodes", maps.nodes, name="map-nodes"),
     path("c/<slug:coop>/map/plots/<int:plot_id>/", maps.popup, name="map-popup"),
-    path("c/<slug:coop>/plots/<int:plot_id>/", trends.plot_page, name="plot"),
+    path("c/<slug:coop>/plots/<int:plot_id>/", plots.page, name="plot"),
     path("c/<slug:coop>/trends/", trends.trends, name="trends"),
     path("c/<slug:coop>/reports/", reports.page, name="reports"),
     path("c/<slug:coop>/reports/report.pdf", reports.as_pdf, name="report-pdf"),

@@ -110,6 +110,7 @@ class Standing:
     spoilt: bool  # its latest photos were all unusable
     recent: Tally
     outbreaks: Collection[str]
+    confirmed: Collection[str] = ()  # those of its outbreaks that a person had confirmed
 
     def state(self, condition: str = "") -> State:
         if condition in self.outbreaks if condition else self.outbreaks:
@@ -165,10 +166,12 @@ def survey(
     recent = {plot: (latest, Tally._make([*counts, conditions[plot]])) for plot, latest, *counts in rows}
 
     midnight = bounds(cooperative, day, day)[1]
-    outbreaks = defaultdict(list)
+    outbreaks, confirmed = defaultdict(list), defaultdict(list)
     still_open = real_outbreaks().filter(open_during(midnight, midnight))
-    for plot_id, condition in still_open.values_list("plot", "condition"):
+    for plot_id, condition, confirmed_at in still_open.values_list("plot", "condition", "confirmed_at"):
         outbreaks[plot_id].append(condition)
+        if confirmed_at and confirmed_at < midnight:
+            confirmed[plot_id].append(condition)
 
     standings = []
     for row in _with_history(plots, day):
@@ -176,7 +179,8 @@ def survey(
         last_usable = row[-1]
         age = (day - last_usable).days if last_usable else None
         spoilt = latest not in (None, last_usable) and (age is None or age >= UNUSABLE_AFTER_DAYS)
-        standings.append(Standing(*row[:-1], age, spoilt, tally, outbreaks.get(row[0], ())))  # type: ignore[call-arg]
+        found = outbreaks.get(row[0], ()), confirmed.get(row[0], ())
+        standings.append(Standing(*row[:-1], age, spoilt, tally, *found))  # type: ignore[call-arg]
     return standings
 
 

@@ -2,7 +2,6 @@ from datetime import timedelta
 
 import pytest
 
-from farm.land.plots import set_archived
 from farm.models.land import Field, Season
 from farm.models.weather import Source
 from farm.weather.epirice import DailyWeather
@@ -14,8 +13,8 @@ from tests.support.world import logged_in
 pytestmark = pytest.mark.usefixtures("clock")
 
 
-def plot_page(member, plot):
-    return logged_in(member).get(f"/c/dong-tam/plots/{plot.pk}/")
+def plot_trends(member, plot):
+    return logged_in(member).get("/c/dong-tam/trends/", {"plot": plot.pk})
 
 
 def chart(member, **query):
@@ -26,7 +25,7 @@ def test_the_share_is_of_usable_photos_and_days_without_any_are_gaps(manager, pl
     photographed(plot, "clear", days_ago=3)
     photographed(plot, "unusable", days_ago=1)
     photographed(plot, ["leaf_blast", "brown_spot"], "leaf_blast", "clear", "other", "unusable")
-    data = embedded(plot_page(manager, plot), "chart-data")
+    data = embedded(plot_trends(manager, plot), "chart-data")
     assert data["conditions"]["leaf_blast"]["share"][-4:] == [0, None, None, 50]
     assert data["conditions"]["brown_spot"]["share"][-1] == 25
     assert (data["usable"][-4:], data["unusable"][-4:]) == ([1, 0, 0, 4], [0, 0, 1, 1])
@@ -72,7 +71,7 @@ def test_a_longer_period_reaches_before_the_season(manager, plot):
 def test_the_forecast_runs_past_today_and_credits_its_source(manager, coop, plot):
     days = [DailyWeather(coop.today() + timedelta(days=n), 28, 95, 20) for n in range(-1, 3)]
     save_days(coop, days, Source.OPEN_METEO)
-    response = plot_page(manager, plot)
+    response = plot_trends(manager, plot)
     data = embedded(response, "chart-data")
     blight = data["conditions"]["bacterial_blight"]
     assert data["days"][-1] == "12 Mar"
@@ -83,39 +82,13 @@ def test_the_forecast_runs_past_today_and_credits_its_source(manager, coop, plot
     assert "Weather data by Open-Meteo.com" in words(response)
 
 
-def test_the_plot_page_shows_photos_with_their_boxes(manager, plot):
-    photographed(plot, "leaf_blast", is_drawing=True)
-    response = plot_page(manager, plot)
-    assert 'class="mark-leaf_blast"' in response.text
-    assert "Drawing, not a photo" in words(response)
-
-
-def test_clean_frames_do_not_push_the_evidence_off_the_page(manager, plot):
-    [evidence] = photographed(plot, "leaf_blast", days_ago=2)
-    photographed(plot, *["clear"] * 8)
-    assert str(evidence.uuid) in plot_page(manager, plot).text
-
-
 def test_each_chart_sets_the_last_week_against_the_one_before(manager, plot):
     photographed(plot, "leaf_blast", days_ago=7)
     assert "Leaf blast No usable photos in the last 7 days. The 7 before: 100%." in words(
-        plot_page(manager, plot)
+        plot_trends(manager, plot)
     )
     photographed(plot, "leaf_blast", "clear", days_ago=6)
-    assert "Leaf blast Last 7 days: 50%. The 7 before: 100%." in words(plot_page(manager, plot))
-
-
-def test_a_new_plot_says_that_nothing_is_known(manager, coop):
-    text = words(plot_page(manager, plot_at(coop, "New", sown_days_ago=None)))
-    assert "Plot New No data" in text
-    assert "nothing is known of the crop's health" in text
-    assert "Start a season" in text
-
-
-def test_an_archived_plot_keeps_its_page(manager, plot):
-    photographed(plot, "clear")
-    set_archived(manager, plot, True)
-    assert "Plot A1 Archived" in words(plot_page(manager, plot))
+    assert "Leaf blast Last 7 days: 50%. The 7 before: 100%." in words(plot_trends(manager, plot))
 
 
 def test_another_cooperatives_plot_has_no_trend(outsider, plot):
