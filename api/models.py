@@ -1,9 +1,14 @@
+from typing import Any
+
 from django.db import models
+from django.dispatch import receiver
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
+from farm.access import for_each_cooperative
+from farm.accounts.handover import account_reset
 from farm.models.base import TenantModel
-from farm.models.people import Member
+from farm.models.people import Member, User
 
 
 class ReaderToken(TenantModel):
@@ -20,3 +25,8 @@ class ReaderToken(TenantModel):
 
     def __str__(self) -> str:
         return self.name
+
+
+@receiver(account_reset)
+def revoke_tokens(user: User, **kwargs: Any) -> None:
+    for_each_cooperative(lambda _: ReaderToken.objects.filter(member__user=user).delete())

@@ -1,7 +1,6 @@
 """Boxes and their key, drawn into a picture that will be seen away from the site's pages."""
 
-from importlib.metadata import distribution
-
+from django.contrib.staticfiles import finders
 from django.utils.translation import gettext as _
 from PIL import Image, ImageDraw, ImageFont
 
@@ -10,7 +9,7 @@ from detection.names import CONDITION_LABELS
 from paddyrules.catalogue import condition_colour
 
 # Pillow's own font has no Vietnamese.
-_FONT = str(distribution("matplotlib").locate_file("matplotlib/mpl-data/fonts/ttf/DejaVuSans.ttf"))
+_FONT = "fonts/BeVietnamPro-Regular.ttf"
 
 
 def marked(image: Image.Image, photo: Photo) -> Image.Image:
@@ -23,7 +22,7 @@ def marked(image: Image.Image, photo: Photo) -> Image.Image:
     row = 12 * line
     sheet = Image.new("RGB", (image.width, image.height + row * len(key)))
     sheet.paste(image)
-    pen, font = ImageDraw.Draw(sheet), ImageFont.truetype(_FONT, 7 * line)
+    pen, font = ImageDraw.Draw(sheet), ImageFont.truetype(str(finders.find(_FONT)), 7 * line)
     for found in photo.boxes:
         x0, y0, x1, y1 = (edge * image.width / photo.width for edge in found["box"])
         pen.rectangle((x0 - 1, y0 - 1, x1 + 1, y1 + 1), outline="white", width=line + 2)

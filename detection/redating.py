@@ -15,10 +15,13 @@ _BATCH = 100
 
 
 def redate(cooperative: Cooperative) -> None:
-    """Looks for wrong days rather than keeping its place, so a crash or a second change does no harm."""
-    # That reads every photo, which a cooperative that never changed its zone is spared.
-    if not LogEntry.objects.filter(sentence=SETTINGS["time_zone"]).exists():
-        return
+    # Every photo is read, which a cooperative that never changed its zone is spared.
+    if LogEntry.objects.filter(sentence=SETTINGS["time_zone"]).exists():
+        move_wrong_days(cooperative)
+
+
+def move_wrong_days(cooperative: Cooperative) -> None:
+    """Looks for them rather than keeping its place, so a crash or a second change does no harm."""
     wrong = Photo.objects.exclude(day=TruncDate("taken_at", tzinfo=cooperative.zone))
     found = list(wrong.order_by("plot", "taken_at").values_list("pk", "plot"))
     for start in range(0, len(found), _BATCH):

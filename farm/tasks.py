@@ -9,6 +9,6 @@ def fetch_weather() -> None:
     openmeteo.refresh_due_feeds()
 
 
-@job("chores.discard_plot_uploads", every=3600)
+@job("chores.discard_plot_uploads", every=3600, irreversible=True)
 def discard_plot_uploads() -> None:
     for_each_cooperative(lambda _: discard_old_uploads())

@@ -29,6 +29,8 @@ in_cooperative = [
     path("people/<int:member_id>/", people.member, name="member"),
     path("people/<int:member_id>/remove/", people.remove, name="member-remove"),
     path("people/<int:member_id>/password/", people.password_link, name="member-password"),
+    path("people/<int:member_id>/reset/", people.reset_account, name="member-reset"),
+    path("people/check/", people.doubts, name="member-doubts"),
     path("settings/", cooperatives.settings, name="settings"),
     path("changes/", cooperatives.changes, name="changes"),
 ]

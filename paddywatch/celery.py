@@ -7,7 +7,7 @@ from typing import Any
 from celery import Celery, signals
 from django.conf import settings
 
-from farm.background.wakeups import PERIODS, QUEUES
+from farm.background.wakeups import QUEUES
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "paddywatch.settings")
 
@@ -31,7 +31,7 @@ app.conf.update(
     worker_enable_remote_control=False,
     broker_connection_retry_on_startup=True,
     broker_connection_max_retries=None,
-    beat_scheduler="celery.beat:Scheduler",  # keeps no file that a kill could corrupt
+    beat_scheduler="paddywatch.scheduler:Scheduler",
 )
 if settings.REDIS_URL:
     app.conf.update(
@@ -60,16 +60,3 @@ def keep_djangos_logging(**kwargs: Any) -> None:
 def spare_the_collector(**kwargs: Any) -> None:
     """What is loaded by now lasts as long as the worker, so no collection need look at it again."""
     gc.freeze()
-
-
-@signals.beat_init.connect
-def schedule(sender: Any, **kwargs: Any) -> None:
-    """Wakes everything once at start, then at its period. Wake-ups expire rather than pile up."""
-    sender.scheduler.update_from_dict(
-        {
-            name: {"task": name, "schedule": seconds, "options": {"expires": seconds}}
-            for name, seconds in PERIODS.items()
-        }
-    )
-    for entry in sender.scheduler.schedule.values():
-        sender.scheduler.apply_entry(entry)

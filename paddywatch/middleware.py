@@ -1,7 +1,15 @@
+import logging
 from collections.abc import Callable
 
 from django.conf import settings
-from django.http import HttpRequest, HttpResponse
+from django.db import OperationalError
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.utils.deprecation import MiddlewareMixin
+from django.utils.translation import gettext as _
+
+from detection.intake import disk
+
+logger = logging.getLogger(__name__)
 
 Handler = Callable[[HttpRequest], HttpResponse]
 
@@ -16,3 +24,45 @@ def client_address(get_response: Handler) -> Handler:
         return get_response(request)
 
     return middleware
+
+
+class PlainRefusals(MiddlewareMixin):
+    """Names the faults that can meet any view, where there would otherwise be a bare 500."""
+
+    def process_view(self, request: HttpRequest, *view: object) -> HttpResponse | None:
+        # Django's limit does not reach a parser that reads the stream, and JSON unfolds thirtyfold.
+        stated = str(request.META.get("CONTENT_LENGTH", ""))
+        if (
+            "json" in (request.content_type or "")
+            and stated.isdecimal()
+            and int(stated) > settings.DATA_UPLOAD_MAX_MEMORY_SIZE
+        ):
+            return _refusal(request, 413, "too_large", _("The request is too large."))
+        return None
+
+    def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        if isinstance(error, RecursionError) and request.method not in ("GET", "HEAD"):
+            return _refusal(request, 400, "too_deep", _("The request's JSON is nested too deeply."))
+        if not isinstance(error, OperationalError):
+            return None
+        logger.error("The database refused %s: %s", request.path, error)
+        if disk.full():
+            response = _refusal(
+                request,
+                503,
+                "disk_full",
+                _("The server's disk is full, so this was not saved. Try again later."),
+            )
+        else:
+            response = _refusal(
+                request, 503, "busy", _("The database is busy or out of reach. Try again shortly.")
+            )
+        response["Retry-After"] = "60"
+        return response
+
+
+def _refusal(request: HttpRequest, status: int, code: str, detail: str) -> HttpResponse:
+    """No template, because the page's frame reads the database."""
+    if request.path.startswith("/api/"):
+        return JsonResponse({"code": code, "detail": detail}, status=status)
+    return HttpResponse(detail, "text/plain; charset=utf-8", status)

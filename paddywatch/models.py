@@ -1,6 +1,8 @@
 from django.db import models
 from django.utils import timezone
 
+from farm.models.base import TenantModel
+
 
 class Pulse(models.Model):
     """When a process of this kind last showed that it was alive."""
@@ -21,3 +23,14 @@ class SentForm(models.Model):
 
     def __str__(self) -> str:
         return self.digest
+
+
+class Restoration(TenantModel):
+    """The cooperative's data last came out of a backup. See backups/aftermath.py."""
+
+    backup_at = models.DateTimeField()
+    at = models.DateTimeField(default=timezone.now)
+    checked = models.BooleanField(default=False)
+
+    def __str__(self) -> str:
+        return str(self.backup_at)

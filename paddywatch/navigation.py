@@ -13,6 +13,7 @@ from alerts.outbox.notices import unread_count
 from farm.access import memberships, working_for
 from farm.models.people import Member, Right, Role
 from farm.models.site import Site
+from paddywatch.models import Restoration
 from paddywatch.operations.banners import warnings
 
 
@@ -137,6 +138,11 @@ def _warnings(site: Site, member: Member) -> list[str]:
         return list(warnings(site, member.cooperative))
 
 
+def _restore_unchecked(member: Member) -> bool:
+    with working_for(member.cooperative):
+        return member.may(Right.MANAGE) and Restoration.objects.filter(checked=False).exists()
+
+
 def frame(request: HttpRequest) -> dict[str, Any]:
     """Callables, so that a fragment which shows no frame makes no query for one."""
     site = cache(Site.current)
@@ -149,6 +155,7 @@ def frame(request: HttpRequest) -> dict[str, Any]:
             "may": {right.value: member.may(right) for right in Right},
             "main_menu": cache(lambda: _menu(member, request.path)),
             "warnings": lambda: _warnings(site(), member),
+            "restore_unchecked": lambda: _restore_unchecked(member),
             "unread_notices": lambda: unread_count(member),
             "memberships": lambda: memberships(member.user),
         }

@@ -66,7 +66,9 @@ def _answers(host: str, port: int) -> bool:
     link = HTTPConnection(host, port, timeout=5)
     try:
         link.request("GET", "/healthz", headers={"Host": "localhost"})
-        return link.getresponse().status == 200
+        answer = link.getresponse()
+        # With a full disk it must still run, to say so and to keep the STOPs that arrive.
+        return answer.status == 200 or b"disk full" in answer.read()
     except OSError:
         return False
     finally:

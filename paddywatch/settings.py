@@ -87,6 +87,7 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "paddywatch.middleware.PlainRefusals",
     "paddywatch.once.SentOnce",
     "axes.middleware.AxesMiddleware",
 ]
@@ -126,6 +127,7 @@ if _database["ENGINE"] == "django.db.backends.sqlite3":
         "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL;",
     }
 DATABASES = {"default": {**_database, "CONN_MAX_AGE": 60, "CONN_HEALTH_CHECKS": True}}
+DATABASE_ROUTERS = ["paddywatch.backups.router.Router"]
 REDIS_URL = env.str("REDIS_URL", "")
 # Holds only rate counters. Django's 300 entries would let a fleet's uploads push out all the others.
 CACHES = {
@@ -161,6 +163,8 @@ LOGIN_URL = LOGOUT_REDIRECT_URL = "farm:login"
 LOGIN_REDIRECT_URL = "/"
 # By name and address together, so that a stranger cannot lock a manager out.
 AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
+AXES_CLIENT_IP_CALLABLE = "farm.accounts.guessing.counted_address"
+SECONDS_A_GUESS = 3
 AXES_FAILURE_LIMIT = 5
 AXES_COOLOFF_TIME = 0.25
 AXES_RESET_ON_SUCCESS = True

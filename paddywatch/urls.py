@@ -2,6 +2,7 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.urls import include, path
 from django.views.defaults import page_not_found
 
+from paddywatch.backups.views import after_restore
 from paddywatch.demo.views import simulated_node
 from paddywatch.operations import views
 
@@ -10,6 +11,8 @@ urlpatterns = [
     path("metrics", views.metrics, name="metrics"),
     path("c/<slug:coop>/health/", views.health, name="health"),
     path("c/<slug:coop>/health/resume/", views.resume_sending, name="resume-sending"),
+    path("c/<slug:coop>/health/clock/", views.confirm_clock, name="confirm-clock"),
+    path("c/<slug:coop>/restored/", after_restore, name="after-restore"),
     path("c/<slug:coop>/demo/", simulated_node, name="demo-node"),
     path("i18n/", include("django.conf.urls.i18n")),
     path("api/v1/", include("api.urls")),

@@ -3,6 +3,6 @@ from farm.background.wakeups import job
 from surveys import rota
 
 
-@job("chores.plan_surveys", every=900)
+@job("chores.plan_surveys", every=900, irreversible=True)
 def plan_surveys() -> None:
     for_each_cooperative(rota.plan)

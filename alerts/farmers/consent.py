@@ -83,12 +83,13 @@ def withdraw(
 
 @transaction.atomic
 def stop_phone(cooperative: Cooperative, phone: str, how: How, at: datetime) -> list[Farmer]:
-    """Everyone on this phone leaves, unless a node reports the STOP late and they have since joined again."""
+    """Everyone on this phone leaves, whatever time the STOP bears: any clock may be wrong."""
     note_departure(cooperative, phone, at)
-    rejoined = ConsentEvent.objects.filter(given=True, how__in=OWN_WORD, at__gt=at).values("farmer")
-    farmers = list(Farmer.objects.filter(phone=phone).exclude(pk__in=rejoined))
+    farmers = list(Farmer.objects.filter(phone=phone))
+    # The history must end with it too.
+    joined = ConsentEvent.objects.filter(farmer__in=farmers, given=True, how__in=OWN_WORD).first()
     for farmer in farmers:
-        withdraw(farmer, how, at=at)
+        withdraw(farmer, how, at=max(at, joined.at) if joined else at)
     return farmers
 
 

@@ -1,13 +1,16 @@
 """Acts on texts from farmers, whether they came through a provider or a node's modem."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import datetime, timedelta
 from uuid import UUID
 
+from django.db import OperationalError
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from alerts.farmers import consent
+from alerts.farmers import consent, kept_stops
 from alerts.farmers.joining import enrol
 from alerts.farmers.numbers import PlotCodes
 from alerts.models.farmers import Consent, Farmer, How, IncomingText
@@ -55,17 +58,31 @@ def receive_from_route(
     received_at: datetime | None = None,
 ) -> None:
     """With no cooperative it came to the number that all share, so STOP leaves every one of them."""
-    code = keyword.plot_code if keyword else ""
-    if cooperative:
-        with working_for(cooperative):
-            cooperatives, plot = [cooperative], _find_plot(code) if code else None
-    else:
-        cooperatives, plot = _addressees(sender, code)
-    at = min(received_at or timezone.now(), timezone.now())
-    for each in cooperatives:
-        text = IncomingText(source_id=source_id[:64], sender=sender, body=body, received_at=at)
-        with one_at_a_time(each):
-            _receive(each, text, keyword, plot, answer=answer and each == cooperatives[0], by=channel)
+    with _keeping_a_stop(keyword, sender, cooperative):
+        code = keyword.plot_code if keyword else ""
+        if cooperative:
+            with working_for(cooperative):
+                cooperatives, plot = [cooperative], _find_plot(code) if code else None
+        else:
+            cooperatives, plot = _addressees(sender, code)
+        at = min(received_at or timezone.now(), timezone.now())
+        for each in cooperatives:
+            text = IncomingText(source_id=source_id[:64], sender=sender, body=body, received_at=at)
+            with one_at_a_time(each):
+                _receive(each, text, keyword, plot, answer=answer and each == cooperatives[0], by=channel)
+
+
+@contextmanager
+def _keeping_a_stop(keyword: Keyword | None, sender: str, cooperative: Cooperative | None) -> Iterator[None]:
+    try:
+        yield
+    except OperationalError as error:
+        if not (keyword and keyword.intent is Intent.STOP and is_personal_number(sender)):
+            raise
+        try:
+            kept_stops.keep(sender, cooperative)
+        except OSError:
+            raise error from None
 
 
 def _addressees(sender: str, code: str) -> tuple[list[Cooperative], Plot | None]:

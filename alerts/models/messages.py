@@ -64,6 +64,8 @@ class Reason(models.TextChoices):
 
     NO_PROVIDER = "no_provider", _("no provider")
     PAUSED = "paused", _("sending is paused")
+    CLOCK = "clock", _("the server's clock may be wrong")
+    RESTORED = "restored", _("it was waiting when the backup was made")
     QUIET_HOURS = "quiet_hours", _("quiet hours")
     DAILY_CAP = "daily_cap", _("daily cap reached")
     MODEM = "modem", _("waiting for a modem")

@@ -15,11 +15,13 @@ from django.utils import timezone
 
 from alerts.channels.base import Account
 from alerts.channels.causes import Cause, SendError
+from alerts.farmers import kept_stops
 from alerts.models.messages import FROM_THE_PUBLIC, MODEM, Attempt, Message, Outcome, Reason, State
 from alerts.outbox import attempts, gates, unreached
 from alerts.outbox.parcels import pack
 from alerts.outbox.routing import Choice
 from alerts.routes import faults
+from detection.intake import disk
 from farm.access import across_cooperatives, for_each_cooperative, working_for
 
 logger = logging.getLogger(__name__)
@@ -42,14 +44,19 @@ Flying = dict[Future[str], Flight]
 def deliver_due(stopping: Event) -> None:
     """Only the calls to providers run in other threads. This one does all the database's work.
 
-    Once `stopping` is set, or the database refuses a write, it takes no more and records those in flight.
+    Once `stopping` is set, or the database may refuse a write, it takes no more and records those in flight.
     """
     flying: Flying = {}
     pool = ThreadPoolExecutor(IN_FLIGHT)
+
+    def may_send(*message: Message) -> bool:
+        return not stopping.is_set() and not disk.full()
+
     try:
-        while not stopping.is_set():
+        while may_send():
+            kept_stops.apply()
             due = _due()
-            for flight, call in _take_each(takewhile(lambda _: not stopping.is_set(), due)):
+            for flight, call in _take_each(takewhile(may_send, due)):
                 flying[pool.submit(call)] = flight
                 _land(flying, timeout=0)
                 while len(flying) >= IN_FLIGHT and not stopping.is_set():
@@ -66,7 +73,7 @@ def deliver_due(stopping: Event) -> None:
 
 def reconsider_held() -> None:
     """Makes held messages due, after a change to what held them."""
-    reasons = (Reason.PAUSED, Reason.QUIET_HOURS, Reason.DAILY_CAP, *faults.WAITING_FOR_A_ROUTE)
+    reasons = (Reason.PAUSED, Reason.CLOCK, Reason.QUIET_HOURS, Reason.DAILY_CAP, *faults.WAITING_FOR_A_ROUTE)
     held = Q(due_at__gt=timezone.now(), state=State.QUEUED, reason__in=reasons)
     for_each_cooperative(lambda _: Message.objects.filter(held).update(due_at=timezone.now()))
 

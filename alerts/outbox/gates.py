@@ -8,6 +8,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from alerts.farmers import kept_stops
 from alerts.farmers.consent import readers_of
 from alerts.models.messages import (
     ASKED_FOR,
@@ -22,6 +23,7 @@ from alerts.models.messages import (
 from alerts.models.policy import AlertPolicy
 from alerts.outbox import attempts, routing, unreached
 from farm.access import working_for
+from farm.background import clock
 from farm.models.cooperative import Cooperative
 from farm.models.people import Member
 from farm.models.site import Site
@@ -44,9 +46,13 @@ def clear(message: Message) -> routing.Choice | None:
     now, site = timezone.now(), Site.current()
     if objection := _objection(message):
         attempts.end(message, State.CANCELLED, objection)
+    elif now >= message.expires_at and clock.in_doubt():
+        hold(message, Reason.CLOCK)
     elif now >= message.expires_at:
         attempts.end(message, State.EXPIRED, message.reason)
-    elif site.sending_paused:
+    elif site.sending_paused or (
+        message.purpose in TO_FARMERS and (site.catching_up or kept_stops.holds(message.address))
+    ):
         hold(message, Reason.PAUSED)
     else:
         choice = routing.Routes(message.cooperative, site).choose(message, list(message.history.all()))
@@ -67,7 +73,8 @@ def hold(message: Message, reason: Reason, until: datetime | None = None) -> Non
     if reason != message.reason and reason in unreached.STALLED:
         message.follow_up_at = unreached.first_look(message, reason)
     message.state, message.reason = State.QUEUED, reason
-    message.due_at = min(until or message.expires_at, now + RECHECK, message.expires_at)
+    last = now + RECHECK if reason == Reason.CLOCK else message.expires_at
+    message.due_at = min(until or last, now + RECHECK, last)
     message.save()
 
 

@@ -39,7 +39,7 @@ def budgets() -> None:
     check_budgets()
 
 
-@job("chores.forget_strangers", every=3600)
+@job("chores.forget_strangers", every=3600, irreversible=True)
 def strangers() -> None:
     forget_strangers()
 

@@ -11,7 +11,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
-from alerts.models.messages import ASKED_FOR, Message, State
+from alerts.models.messages import ASKED_FOR, Message, Reason, State
 from alerts.outbox import attempts
 from alerts.outbox.gates import one_at_a_time
 from farm.access import MemberRequest, requires
@@ -24,7 +24,9 @@ PAGE_SIZE = 50
 
 
 def in_doubt() -> QuerySet[Message]:
-    ended = Message.objects.filter(state=State.UNKNOWN, due_at=None, recalled=False)
+    ended = Message.objects.filter(state=State.UNKNOWN, due_at=None, recalled=False).exclude(
+        reason=Reason.RESTORED
+    )
     return ended.filter(created_at__gt=timezone.now() - OFFERED_FOR).exclude(purpose__in=ASKED_FOR)
 
 

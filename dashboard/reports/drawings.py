@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from datetime import date, timedelta
 from itertools import pairwise
-from pathlib import Path
 from typing import Any, NamedTuple
 
+from django.contrib.staticfiles import finders
 from django.utils.formats import date_format
 from django.utils.translation import gettext as _
 from reportlab.graphics import shapes
@@ -23,7 +23,7 @@ from paddyvision.labels import CONDITIONS
 
 FONT, BOLD = "BeVietnamPro-Regular", "BeVietnamPro-SemiBold"
 for _name in (FONT, BOLD):
-    pdfmetrics.registerFont(TTFont(_name, Path(__file__).with_name("fonts") / f"{_name}.ttf"))
+    pdfmetrics.registerFont(TTFont(_name, finders.find(f"fonts/{_name}.ttf")))
 
 INK, GREY, RULE = HexColor("#1a1a1a"), HexColor("#4d545b"), HexColor("#dde2da")
 SEEN, PHOTOS = HexColor("#8a3b00"), HexColor("#9db8a6")

@@ -1,8 +1,14 @@
 """Uploads stop while there is still room for the database, so that alerts and logins keep working."""
 
+import os
 import shutil
+from pathlib import Path
 
 from django.conf import settings
+from django.db import connection
+
+# Enough to record every text in flight, many times over.
+RECORDS_BYTES = 4 * 2**20
 
 
 class DiskFull(Exception):
@@ -17,3 +23,11 @@ def free_bytes() -> int:
 
 def nearly_full() -> bool:
     return free_bytes() < settings.MIN_FREE_BYTES
+
+
+def full() -> bool:
+    """Whether the database may be unable to record what happens next. Something else took the reserve."""
+    if connection.vendor != "sqlite":
+        return False
+    folder = Path(connection.settings_dict["NAME"]).parent
+    return shutil.disk_usage(folder).free < RECORDS_BYTES or not os.access(folder, os.W_OK)

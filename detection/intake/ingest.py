@@ -18,6 +18,7 @@ from detection.intake import disk
 from detection.models import Photo
 from devices.models.nodes import Node
 from devices.placements import plot_at
+from farm.background import clock
 from farm.models.cooperative import Cooperative
 from farm.models.land import Plot
 from farm.models.people import User
@@ -95,7 +96,10 @@ def find_repeat(uuid: UUID, sha256: str, node: Node | None) -> Photo | None:
 
 
 def is_possible(taken_at: datetime) -> bool:
-    return EARLIEST <= taken_at <= timezone.now() + CLOCK_SLACK
+    if taken_at <= timezone.now() + CLOCK_SLACK:
+        return taken_at >= EARLIEST
+    # It may be the server's clock that is wrong.
+    return (seen := clock.read()).is_wrong and taken_at <= seen.latest + CLOCK_SLACK
 
 
 def plot_of(node: Node, taken_at: datetime) -> Plot | None:

@@ -4,19 +4,20 @@ from datetime import timedelta
 
 from django.core.files.storage import default_storage
 from django.db import transaction
-from django.utils import timezone
 
 from detection.models import Photo
 from detection.pictures import thumbnail_name
+from farm.background import clock
 from farm.models.cooperative import Cooperative
 
 _BATCH = 50
 
 
 def drop_old_pixels(cooperative: Cooperative) -> int:
-    if not cooperative.keep_pixels_days:
+    seen = clock.read()
+    if seen.in_doubt or not cooperative.keep_pixels_days:
         return 0
-    now = timezone.now()
+    now = seen.now
     cutoff = now - timedelta(days=cooperative.keep_pixels_days)
     # By arrival too, or last year's photos would vanish on the day that they are uploaded.
     old = Photo.objects.with_pixels().filter(

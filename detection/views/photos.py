@@ -97,6 +97,8 @@ def retry_failed(request: MemberRequest) -> HttpResponse:
 
 @requires(Right.VIEW)
 def photo_file(request: MemberRequest, photo_uuid: UUID, size: str) -> HttpResponse:
+    if size == "original" and not request.member.may(Right.MANAGE):  # its EXIF says where somebody stood
+        raise PermissionDenied
     photo = get_object_or_404(Photo.objects.with_pixels(), uuid=photo_uuid)
     try:
         if size == "original":

@@ -11,6 +11,7 @@ from django.utils.translation import gettext_noop
 
 from farm.access import across_cooperatives, working_for
 from farm.accounts.digests import digest, new_token
+from farm.accounts.handover import note_link
 from farm.changes import log
 from farm.models.people import Invitation, Member, Role, User
 
@@ -35,7 +36,7 @@ def invite(admin: Member, invitation: Invitation) -> str:
 
 def open_invitation(token: str) -> Invitation | None:
     with across_cooperatives("the invitation's token says which"):
-        invitations = Invitation.objects.select_related("cooperative")
+        invitations = Invitation.objects.select_related("cooperative", "invited_by")
         return invitations.filter(token_digest=digest(token), expires_at__gt=timezone.now()).first()
 
 
@@ -47,6 +48,7 @@ def accept(invitation: Invitation, user: User) -> None:
             raise Refused(_("Someone has just used this invitation. Ask for a new one."))
         user.save()
         member = Member.objects.create(cooperative=invitation.cooperative, user=user, role=invitation.role)
+        note_link(invitation.invited_by, user)
         sentence = gettext_noop("Joined as %(role)s, with the invitation for %(name)s.")
         log(member, sentence, role=member.role, name=invitation.name)
 

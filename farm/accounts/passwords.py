@@ -12,6 +12,7 @@ from django.utils.http import urlsafe_base64_encode
 from django.utils.translation import gettext_noop
 
 from farm.access import memberships, working_for
+from farm.accounts.handover import note_link
 from farm.changes import log
 from farm.models.people import Member, Role, User
 
@@ -55,6 +56,7 @@ def link_from_admin(admin: Member, person: Member) -> str:
         if own.cooperative_id in theirs:
             with working_for(own.cooperative):
                 log(own, gettext_noop("Made a new-password link for %(name)s."), name=person)
+                note_link(own, person.user)
     return reset_link(person.user)
 
 

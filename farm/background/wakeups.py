@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable
+from functools import wraps
 
 from celery import current_app, shared_task
 from django.db import transaction
@@ -15,15 +16,23 @@ PERIODS: dict[str, float] = {}
 Job = Callable[[], None]
 
 
-def job(name: str, *, every: float) -> Callable[[Job], Job]:
+def job(name: str, *, every: float, irreversible: bool = False) -> Callable[[Job], Job]:
     """Makes a function the task `QUEUE.verb`, run when woken and at least once in `every` seconds.
 
-    Several workers may run it at once, and any of them may be killed half way.
+    Several workers may run it at once, and any of them may be killed half way. One that deletes, closes
+    or mails by the date is `irreversible`, and does not run while the clock is in doubt.
     """
 
     def register(function: Job) -> Job:
+        @wraps(function)
+        def run() -> None:
+            from farm.background import clock  # this module is loaded before the models are
+
+            if not (irreversible and clock.in_doubt()):
+                function()
+
         PERIODS[name] = every
-        shared_task(name=name)(function)
+        shared_task(name=name)(run)
         return function
 
     return register
@@ -31,11 +40,13 @@ def job(name: str, *, every: float) -> Callable[[Job], Job]:
 
 def wake(name: str) -> None:
     """Runs a job soon after the current transaction commits."""
-    transaction.on_commit(lambda: _send(name))
+    transaction.on_commit(lambda: send(name))
 
 
-def _send(name: str) -> None:
+def send(name: str, expires: float | None = None) -> bool:
     try:
-        current_app.send_task(name, ignore_result=True, retry=False)
+        current_app.send_task(name, ignore_result=True, retry=False, expires=expires)
     except (KombuError, ChannelError, OSError) as error:
         logger.warning("The broker is out of reach, so %s waits for the scheduler: %s", name, error)
+        return False
+    return True

@@ -5,6 +5,7 @@ from django.conf import settings
 from django.contrib.auth.forms import AuthenticationForm, PasswordChangeForm, UserCreationForm, UsernameField
 from django.utils.translation import gettext_lazy as _
 
+from farm.accounts.guessing import account_named
 from farm.accounts.phone_numbers import parse_mobile
 from farm.models.people import Invitation, Role, User
 
@@ -19,10 +20,9 @@ class LoginForm(AuthenticationForm):
     error_messages = {**AuthenticationForm.error_messages, "invalid_login": _("Wrong username or password.")}
 
     def clean_username(self) -> str:
-        # Phones capitalise the first letter. Every spelling must also count towards one lockout.
-        written = self.cleaned_data["username"]
-        known = User.objects.filter(username__iexact=written).values_list("username", flat=True)
-        return written if written in known else known.first() or written.lower()
+        # Every spelling must count towards one lockout.
+        known = account_named(written := self.cleaned_data["username"])
+        return known.username if known else written.lower()
 
 
 class NewAccountForm(UserCreationForm[User]):

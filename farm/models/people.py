@@ -70,3 +70,18 @@ class Invitation(TenantModel):
 
     def __str__(self) -> str:
         return self.name
+
+
+class KeyHolder(TenantModel):
+    """An admin made the account's invitation or a password link for it, and so may hold the account."""
+
+    account = models.ForeignKey(User, models.CASCADE, related_name="+")
+    holder = models.ForeignKey(User, models.CASCADE, related_name="+")
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["cooperative", "account", "holder"], name="one_key_holder")
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.holder} {self.account}"

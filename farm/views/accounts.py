@@ -18,6 +18,7 @@ from django.utils.translation import gettext_lazy
 from django.views.decorators.cache import never_cache
 
 from farm.access import memberships, public, signed_in
+from farm.accounts import guessing
 from farm.accounts.digests import digest
 from farm.accounts.first_admin import setup_code
 from farm.accounts.mail import can_send, send_reset_link
@@ -73,8 +74,17 @@ class LoginView(auth_views.LoginView):
         del context["site"]  # Django's would hide ours from the page's frame.
         return context
 
+    def post(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        try:
+            with guessing.in_turn(request):
+                return super().post(request, *args, **kwargs)
+        except guessing.Crowded:
+            return render(request, "farm/locked_out.html", {"crowded": True}, status=429)
+
     def form_valid(self, form: Any) -> HttpResponse:
-        return _in_own_language(super().form_valid(form), form.get_user())
+        response = super().form_valid(form)
+        guessing.remember_browser(response, form.get_user())
+        return _in_own_language(response, form.get_user())
 
 
 @public
@@ -104,7 +114,9 @@ class NewPasswordView(auth_views.PasswordResetConfirmView):
         with still_holding(user):
             lift_lockout(username=user.username)
             messages.success(self.request, _("Your password is changed."))
-            return super().form_valid(form)
+            response = super().form_valid(form)
+        guessing.remember_browser(response, user)
+        return response
 
 
 class ChangePasswordView(auth_views.PasswordChangeView):
@@ -113,9 +125,12 @@ class ChangePasswordView(auth_views.PasswordChangeView):
     title = gettext_lazy("Change my password")
 
     def form_valid(self, form: BaseForm) -> HttpResponse:
-        with still_holding(cast(User, self.request.user)):
+        user = cast(User, self.request.user)
+        with still_holding(user):
             messages.success(self.request, _("Your password is changed."))
-            return super().form_valid(form)
+            response = super().form_valid(form)
+        guessing.remember_browser(response, user)
+        return response
 
 
 @signed_in

@@ -11,7 +11,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from farm.access import MemberRequest, memberships, public, requires
-from farm.accounts import members
+from farm.accounts import handover, members
 from farm.accounts.mail import send_invitation
 from farm.accounts.passwords import link_from_admin, may_reset, still_holding
 from farm.forms.accounts import InvitationForm, JoinForm, NewAccountForm, RoleForm
@@ -25,6 +25,7 @@ def people(request: MemberRequest) -> HttpResponse:
     context = {
         "people": Member.objects.select_related("user").order_by("user__username"),
         "invitations": Invitation.objects.order_by("-expires_at"),
+        "in_doubt": len(handover.in_doubt()),
         "now": timezone.now(),
     }
     return render(request, "farm/people.html", context)
@@ -105,11 +106,7 @@ def member(request: MemberRequest, member_id: int) -> HttpResponse:
         except members.Refused as refusal:
             form.add_error("role", str(refusal))
         else:
-            return (
-                redirect("/")
-                if person == request.member
-                else redirect("farm:people", request.cooperative.slug)
-            )
+            return _after_change(request, person)
     context = {
         "form": form,
         "title": person,
@@ -127,10 +124,38 @@ def remove(request: MemberRequest, member_id: int) -> HttpResponse:
         members.remove(request.member, person)
     except members.Refused as refusal:
         messages.error(request, str(refusal))
-    else:
-        if person.user == request.user:
-            return redirect("/")
-    return redirect("farm:people", request.cooperative.slug)
+        return redirect("farm:people", request.cooperative.slug)
+    return _after_change(request, person)
+
+
+def _after_change(request: MemberRequest, person: Member) -> HttpResponse:
+    if person.user == request.user:
+        return redirect("/")
+    made_links = any(person.user in holders for holders in handover.in_doubt().values())
+    return redirect("farm:member-doubts" if made_links else "farm:people", request.cooperative.slug)
+
+
+@requires(Right.ADMINISTER)
+def doubts(request: MemberRequest) -> HttpResponse:
+    rows = [(person, holders, _may_wipe(request, person)) for person, holders in handover.in_doubt().items()]
+    return render(request, "farm/handover.html", {"rows": rows})
+
+
+def _may_wipe(request: MemberRequest, person: Member) -> bool:
+    return person != request.member and may_reset(request.member, person.user)
+
+
+@requires(Right.ADMINISTER)
+@require_POST
+@never_cache
+def reset_account(request: MemberRequest, member_id: int) -> HttpResponse:
+    person = get_object_or_404(Member, pk=member_id)
+    if "keep" in request.POST:
+        handover.keep(request.member, person)
+    elif _may_wipe(request, person):
+        handover.reset(request.member, person)
+        return _new_password_page(request, person)
+    return redirect("farm:member-doubts", request.cooperative.slug)
 
 
 @requires(Right.ADMINISTER)
@@ -140,6 +165,10 @@ def password_link(request: MemberRequest, member_id: int) -> HttpResponse:
     person = get_object_or_404(Member, pk=member_id)
     if not may_reset(request.member, person.user):
         return redirect("farm:member", request.cooperative.slug, person.pk)
+    return _new_password_page(request, person)
+
+
+def _new_password_page(request: MemberRequest, person: Member) -> HttpResponse:
     link = link_from_admin(request.member, person)
     title = _("New password for %(name)s") % {"name": person}
     intro = _("The link works once, within 3 days. Their username is %(username)s.")

@@ -8,6 +8,7 @@ import tarfile
 import tempfile
 import time
 from collections.abc import Callable, Iterable
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import IO, NamedTuple
 
@@ -17,8 +18,7 @@ from django.core.files.storage import default_storage
 from django.db import DEFAULT_DB_ALIAS, connections, models
 
 from farm.access import across_cooperatives
-from farm.models.site import Site
-from paddywatch.backups import databases
+from paddywatch.backups import aftermath, databases
 from paddywatch.datafolder import KEY_FILE, SETTINGS_FILE
 
 FORMAT = 1
@@ -123,8 +123,8 @@ def _restore(archive: tarfile.TarFile, database: Path, progress: Progress) -> Ou
         if manifest["format"] > FORMAT or databases.is_from_later_release(alias):
             raise BackupError("A later release of PaddyWatch made this backup. Upgrade first.")
         databases.migrate(alias)
-        # The backup does not know which of its waiting messages the original went on to send.
-        Site.objects.using(alias).update_or_create(id=1, defaults={"sending_paused": True})
+        # The database's file was last written when it was copied, which may be hours before the backup ended.
+        aftermath.hold_back(alias, datetime.fromtimestamp(archive.getmember(DATABASE).mtime, UTC))
         entries = {entry.name: entry for entry in archive.getmembers() if entry.name.startswith(FILES)}
         for name in progress(list(entries)):
             default_storage.delete(name.removeprefix(FILES))  # what a restore that failed left behind

@@ -65,7 +65,11 @@ def restore(file: Path) -> None:
         outcome = archive.restore(file, _progress)
     _warn_of_missing(outcome)
     click.echo(f"Restored the database and {outcome.files} files to {settings.DATA_DIR}.")
-    click.echo("Sending is paused. Check the message log, then run `paddywatch sending resume`.")
+    click.echo(
+        "Sending is paused, and what was waiting at the backup is dropped unless a manager picks it.\n"
+        "STOPs, dismissals and revoked tokens since the backup are not in it. Start the site, have a manager "
+        "of each\ncooperative follow the banner's checks, then run `paddywatch sending resume`."
+    )
 
 
 @click.command()

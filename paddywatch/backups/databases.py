@@ -16,6 +16,7 @@ from django.db.migrations.executor import MigrationExecutor
 from farm.access import across_cooperatives
 from farm.models.cooperative import Cooperative
 from farm.models.people import User
+from paddywatch.backups.router import migrating
 
 OTHER = "other"
 # Django fills these in itself, under ids of its own choosing, and nothing of ours points at them.
@@ -39,7 +40,11 @@ def sqlite_file(path: Path) -> dict[str, Any]:
 
 
 def migrate(alias: str = DEFAULT_DB_ALIAS) -> None:
-    call_command("migrate", database=alias, verbosity=0, skip_checks=True)
+    before = migrating.set(alias)
+    try:
+        call_command("migrate", database=alias, verbosity=0, skip_checks=True)
+    finally:
+        migrating.reset(before)
 
 
 def needs_migrating(alias: str = DEFAULT_DB_ALIAS) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from django.utils.translation import gettext as _
 
 from detection.intake import disk
+from farm.background import clock
 from farm.models.cooperative import Cooperative
 from farm.models.site import Site
 from paddywatch.operations import backlogs
@@ -19,5 +20,9 @@ def warnings(site: Site, cooperative: Cooperative) -> Iterator[str]:
         yield _("Messages are stuck, so farmers may not have been told of outbreaks.")
     elif not site.is_demo and backlogs.without_a_route(cooperative).stuck:
         yield _("Messages are waiting with no way to send them. See the routes, under Messages.")
-    if disk.nearly_full():
+    if clock.in_doubt():
+        yield _("The server's clock may be wrong, so dates and the map may be too.")
+    if disk.full():
+        yield _("The server's disk is full. Nothing can be saved, and no message is being sent.")
+    elif disk.nearly_full():
         yield _("The server's disk is nearly full, so new photos are being refused.")

@@ -4,12 +4,14 @@ from collections.abc import Iterator
 
 from django.conf import settings
 from django.template.defaultfilters import filesizeformat
+from django.utils.timezone import localtime
 from django.utils.translation import gettext as _
 
 from alerts.routes import health
 from alerts.routes.health import Finding
 from detection.intake import disk
 from farm.access import across_cooperatives
+from farm.background import clock
 from farm.models.site import Site
 from paddywatch.operations import backlogs, pulses
 
@@ -40,10 +42,25 @@ def _queues() -> list[Finding]:
 
 def _disk() -> Finding:
     free = {"size": filesizeformat(disk.free_bytes())}
+    if disk.full():
+        detail = _("%(size)s free, so nothing can be saved and no message is sent. Add space now.")
+        return Finding(_("Disk"), "bad", detail % free)
     if disk.nearly_full():
         detail = _("%(size)s free, so photos are refused. Add space, or keep photo files for fewer days.")
         return Finding(_("Disk"), "bad", detail % free)
     return Finding(_("Disk"), "good", _("%(size)s free.") % free)
+
+
+def _clock() -> Finding:
+    seen = clock.read()
+    if not seen.in_doubt:
+        return Finding(_("Clock"), "good", _("It has not jumped."))
+    detail = _(
+        "It says %(now)s, but %(expected)s was expected. Nothing is deleted, closed or expired meanwhile. "
+        "Set it right, or run “paddywatch clock confirm” if it is."
+    )
+    times = {name: f"{localtime(getattr(seen, name)):%Y-%m-%d %H:%M %Z}" for name in ("now", "expected")}
+    return Finding(_("Clock"), "bad", detail % times)
 
 
 def _providers() -> Iterator[Finding]:
@@ -60,4 +77,4 @@ def _address() -> Finding:
 
 
 def findings() -> list[Finding]:
-    return [*_processes(), *_queues(), _disk(), *_providers(), _address()]
+    return [*_processes(), *_queues(), _disk(), _clock(), *_providers(), _address()]

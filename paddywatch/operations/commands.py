@@ -1,9 +1,10 @@
 """`paddywatch doctor` and `sending`."""
 
 import click
+from django.utils import timezone
 
 from alerts.routes import health
-from paddywatch.operations import checks, probes
+from paddywatch.operations import checks, probes, timekeeping
 from paddywatch.operations.switch import set_sending
 from paddywatch.serving import update_database
 
@@ -30,3 +31,12 @@ def sending(action: str) -> None:
     update_database()
     set_sending(paused=action == "pause")
     click.echo("Sending is paused." if action == "pause" else "Sending has resumed.")
+
+
+@click.command()
+@click.argument("action", type=click.Choice(["confirm"]))
+def clock(action: str) -> None:
+    """Say that the clock is right. Old photo files are then deleted, and messages expire, by it."""
+    update_database()
+    timekeeping.accept()
+    click.echo(f"The clock is confirmed at {timezone.now():%Y-%m-%d %H:%M} UTC.")

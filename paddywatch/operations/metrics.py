@@ -15,6 +15,7 @@ from detection.intake import disk
 from devices.fleet import with_state
 from devices.models.nodes import Node
 from farm.access import across_cooperatives
+from farm.background import clock
 from farm.models.site import Site
 from paddywatch.operations import backlogs, pulses
 
@@ -45,6 +46,7 @@ class SiteCollector(Collector):
         yield _gauges("nodes", "Camera nodes.", "state", nodes)
         yield _gauge("open_outbreaks", "Outbreaks now open.", Outbreak.objects.filter(closed_at=None).count())
         yield _gauge("disk_free_bytes", "Free space under the data folder.", disk.free_bytes())
+        yield _gauge("clock_in_doubt", "1 while the clock may be wrong.", clock.in_doubt())
         yield _gauge("sending_paused", "1 while sending is paused.", Site.current().sending_paused)
 
 

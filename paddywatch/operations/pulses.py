@@ -3,6 +3,7 @@
 import logging
 import threading
 import time
+from collections.abc import Callable
 from datetime import timedelta
 
 from django.db import Error, connection
@@ -17,18 +18,25 @@ PATIENCE = 4 * PERIOD
 
 
 def start_pulse(part: str) -> None:
-    threading.Thread(target=_beat, args=[part], daemon=True).start()
+    repeat(lambda: Pulse.objects.update_or_create(part=part, defaults={"at": timezone.now()}), PERIOD)
 
 
-def _beat(part: str) -> None:
-    while True:
-        try:
-            Pulse.objects.update_or_create(part=part, defaults={"at": timezone.now()})
-        except Error as error:
-            logger.warning("The database is out of reach: %s", error)
-        finally:
-            connection.close()
-        time.sleep(PERIOD.total_seconds())
+def repeat(chore: Callable[[], object], period: timedelta) -> None:
+    """In a thread of this process, for what must not wait for the broker or a free worker."""
+
+    def loop() -> None:
+        while True:
+            try:
+                chore()
+            except Error as error:
+                logger.warning("The database is out of reach: %s", error)
+            except Exception:
+                logger.exception("A repeated chore failed")
+            finally:
+                connection.close()
+            time.sleep(period.total_seconds())
+
+    threading.Thread(target=loop, daemon=True).start()
 
 
 def ages() -> dict[str, timedelta]:

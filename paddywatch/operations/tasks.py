@@ -1,3 +1,5 @@
+import logging
+from datetime import timedelta
 from typing import Any
 
 from celery import signals
@@ -13,12 +15,18 @@ from farm.background.wakeups import job
 from farm.models.cooperative import Cooperative
 from farm.models.people import Role
 from paddywatch import once
-from paddywatch.operations.pulses import start_pulse
+from paddywatch.backups import aftermath
+from paddywatch.operations import timekeeping
+from paddywatch.operations.pulses import repeat, start_pulse
+
+logger = logging.getLogger(__name__)
 
 
 @job("chores.watch_disk", every=60)
 def watch_disk() -> None:
-    if not disk.nearly_full():
+    if disk.full():
+        logger.error("The disk is full. No message is sent until there is room to record it.")
+    if disk.full() or not disk.nearly_full():
         return
     for cooperative in Cooperative.objects.all():
         with working_for(cooperative):
@@ -35,7 +43,12 @@ def watch_disk() -> None:
             )
 
 
-@job("chores.tidy_database", every=24 * 3600)
+@job("chores.catch_up_after_restore", every=10)
+def catch_up_after_restore() -> None:
+    aftermath.finish_catching_up()
+
+
+@job("chores.tidy_database", every=24 * 3600, irreversible=True)
 def tidy_database() -> None:
     call_command("clearsessions")
     once.forget_old()
@@ -53,3 +66,4 @@ def pulse_as_worker(sender: Any, **kwargs: Any) -> None:
 @signals.beat_init.connect
 def pulse_as_scheduler(**kwargs: Any) -> None:
     start_pulse("scheduler")
+    repeat(timekeeping.watch, timedelta(seconds=3))

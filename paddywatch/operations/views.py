@@ -7,10 +7,12 @@ from django.utils.crypto import constant_time_compare
 from django.views.decorators.http import require_POST, require_safe
 from prometheus_client import CONTENT_TYPE_LATEST
 
+from detection.intake import disk
 from farm.access import MemberRequest, public, requires
+from farm.background import clock
 from farm.models.people import Right
 from farm.models.site import Site
-from paddywatch.operations import checks, probes
+from paddywatch.operations import checks, probes, timekeeping
 from paddywatch.operations.metrics import exposition
 from paddywatch.operations.switch import set_sending
 
@@ -18,6 +20,8 @@ from paddywatch.operations.switch import set_sending
 @public
 @require_safe
 def healthz(request: HttpRequest) -> JsonResponse:
+    if disk.full():
+        return JsonResponse({"status": "disk full"}, status=503)
     try:
         Site.objects.exists()
     except DatabaseError:
@@ -43,7 +47,8 @@ def metrics(request: HttpRequest) -> HttpResponse:
 def health(request: MemberRequest) -> HttpResponse:
     findings = checks.findings()
     faults = sum(finding.level == "bad" for finding in findings)
-    return render(request, "operations/health.html", {"findings": findings, "faults": faults})
+    context = {"findings": findings, "faults": faults, "clock": clock.read()}
+    return render(request, "operations/health.html", context)
 
 
 @requires(Right.ADMINISTER)
@@ -52,4 +57,13 @@ def resume_sending(request: MemberRequest) -> HttpResponse:
     if not request.user.is_superuser:  # the pause covers every cooperative on the site
         raise PermissionDenied
     set_sending(paused=False)
+    return redirect("health", request.cooperative.slug)
+
+
+@requires(Right.ADMINISTER)
+@require_POST
+def confirm_clock(request: MemberRequest) -> HttpResponse:
+    if not request.user.is_superuser:  # so does the clock
+        raise PermissionDenied
+    timekeeping.accept()
     return redirect("health", request.cooperative.slug)

@@ -1,4 +1,5 @@
 import re
+import time
 from datetime import timedelta
 
 import pytest
@@ -8,6 +9,7 @@ from django.core.cache import cache
 from django.db import connection
 from django.utils import timezone
 
+from api.readers.tokens import issue
 from farm.accounts.first_admin import setup_path
 from farm.commands import password_link
 from farm.models.cooperative import Cooperative
@@ -76,6 +78,71 @@ def test_five_wrong_passwords_lock_that_name_at_that_address_for_a_while(manager
     assert log_in(name, address="127.0.0.2").status_code == 302
     with time_machine.travel(timezone.now() + timedelta(minutes=16)):
         assert log_in(name.title()).status_code == 302
+
+
+@pytest.fixture
+def pauses(monkeypatch):
+    monkeypatch.setattr(time, "sleep", (found := []).append)
+    return found
+
+
+def test_many_addresses_against_one_name_are_slowed_but_its_owner_gets_in(manager, pauses):
+    name, usual = manager.user.username, Visitor()
+    usual.post("/login/", {"username": name, "password": PASSWORD})
+    for number in range(17):
+        log_in(name, "wrong", f"203.0.113.{number}")
+    assert pauses == [3, 3]
+    for _ in range(5):
+        log_in(name, "wrong")
+    pauses.clear()
+
+    assert usual.post("/login/", {"username": name, "password": PASSWORD}).status_code == 302
+    assert not pauses
+    assert log_in(name, address="198.51.100.1").status_code == 302
+    assert pauses
+
+
+def test_one_network_against_many_names_is_slowed_and_nobody_else_is(manager, pauses):
+    for number in range(16):
+        log_in(f"name{number}", "wrong", f"2001:db8::{number}")
+    assert log_in(manager.user.username).status_code == 302
+    assert pauses == [3]
+
+
+def test_a_removed_admin_loses_the_accounts_that_they_kept(coop, admin, manager, client):
+    leaving, puppet = make_member(coop, "admin", "leaving"), Visitor()
+    puppet.post(link_in(invite(leaving, "admin")), NEW_ACCOUNT | {"email": "leaving@example.org"})
+    kept = Member.objects.get(user__username="hoa")
+    token = {"Authorization": f"Bearer {issue(kept, 'mine')}"}
+    logged_in(kept).post(f"{PEOPLE}{manager.pk}/password/")
+    spare = link_in(invite(kept))
+    visitor = logged_in(admin)
+    assert visitor.get(f"{PEOPLE}check/").context["rows"] == []
+
+    page = visitor.post(f"{PEOPLE}{leaving.pk}/remove/", follow=True)
+    assert [row[0] for row in page.context["rows"]] == [kept, manager]
+    link = link_in(visitor.post(f"{PEOPLE}{kept.pk}/reset/").text)
+
+    assert puppet.get(PEOPLE).status_code == 302
+    assert log_in("hoa").status_code == 200
+    assert client.get("/api/v1/plots", headers=token).status_code == 401
+    assert client.get(spare).status_code == 404
+    assert User.objects.get(username="hoa").email == ""
+    assert set_password(link)
+    assert "may still hold 1 account" in visitor.get(PEOPLE).text
+    visitor.post(f"{PEOPLE}{manager.pk}/reset/", {"keep": ""})
+    assert "may still hold" not in visitor.get(PEOPLE).text
+    assert log_in(manager.user.username).status_code == 302
+
+
+def test_a_demoted_admins_accounts_are_listed_but_none_of_another_cooperative_is_reset(coop, admin, outsider):
+    leaving = make_member(coop, "admin", "leaving")
+    logged_in(outsider).post(link_in(invite(leaving)), JOINING)
+    guest = Member.objects.get(user=outsider.user)
+    page = logged_in(admin).post(f"{PEOPLE}{leaving.pk}/", {"role": "viewer"}, follow=True)
+    assert page.context["rows"] == [(guest, [leaving.user], False)]
+    logged_in(admin).post(f"{PEOPLE}{guest.pk}/reset/")
+    assert log_in(outsider.user.username, "egrets-at-dawn").status_code == 302
 
 
 def test_an_invitation_link_makes_one_account_with_no_email(admin, client):

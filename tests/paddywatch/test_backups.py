@@ -32,13 +32,19 @@ def elsewhere(tmp_path):
     return {"PADDYWATCH_DATA": str(tmp_path / "restored"), "DATABASE_URL": "", "SECRET_KEY": ""}
 
 
-def test_a_restored_site_is_the_same_but_for_paused_sending(backup, site_env, elsewhere, tmp_path, settings):
+def test_a_restored_site_is_the_same_but_for_what_was_waiting_to_be_sent(
+    backup, site_env, elsewhere, tmp_path, settings
+):
     done = paddywatch("restore", backup, env=elsewhere)
     assert "Sending is paused" in done.stdout, done.stderr
 
     original, restored = contents(site_env), contents(elsewhere)
-    assert restored["rows"].pop("farm.site") == [{"id": 1, "is_demo": False, "sending_paused": True}]
-    del original["rows"]["farm.site"]
+    assert restored["rows"]["farm.site"][0].pop("sending_paused")
+    assert not original["rows"]["farm.site"][0].pop("sending_paused")
+    waiting = [message for message in original["rows"]["alerts.message"] if message["due_at"]]
+    assert waiting
+    for message in waiting:
+        message.update(state="unknown", reason="restored", due_at=None, follow_up_at=None)
     assert restored == original
     assert len(restored["files"]) == 3
     assert restored["rows"]["alerts.message"]

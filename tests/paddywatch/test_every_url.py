@@ -31,7 +31,8 @@ EVERYONE, MANAGERS = set(Role.values), {"admin", "manager"}
 ALLOWED = [
     (
         {"admin"},
-        "health resume-sending farm:settings farm:people farm:invite farm:withdraw farm:member* "
+        "health resume-sending confirm-clock "
+        "farm:settings farm:people farm:invite farm:withdraw farm:member* "
         "farm:open-meteo detection:*model* detection:classes detection:compare detection:activate "
         "detection:roll-back detection:reanalyse",
     ),
@@ -39,7 +40,7 @@ ALLOWED = [
         EVERYONE,
         "dashboard:* guide:* farm:plots farm:export farm:weather fleet:nodes fleet:node "
         "outbreaks:list outbreaks:detail outbox:notices* detection:photo detection:photos "
-        "detection:thumbnail detection:picture detection:file",
+        "detection:thumbnail detection:picture",
     ),
     (
         MANAGERS | {"scout"},

@@ -24,7 +24,10 @@ MOVED = {
     for condition in ("leaf_blast", "brown_spot", "bacterial_blight", "leaf_folder")
 }
 # A restore holds back what was waiting to be sent.
-HELD = {"farm_site.sending_paused", *(f"alerts_message.{name}" for name in ("state", "reason", "due_at"))}
+HELD = {
+    "farm_site.sending_paused",
+    *(f"alerts_message.{name}" for name in ("state", "reason", "due_at", "follow_up_at")),
+}
 
 
 def columns(path):

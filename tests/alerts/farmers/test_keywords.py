@@ -98,9 +98,9 @@ def test_a_repeated_report_and_one_already_answered_get_no_second_reply(plot, mo
 
 
 @pytest.mark.parametrize(
-    ("newer", "older", "result"), [("STOP", "DK A1", "withdrawn"), ("DK A1", "STOP", "given")]
+    ("newer", "older", "result"), [("STOP", "DK A1", "withdrawn"), ("DK A1", "STOP", "withdrawn")]
 )
-def test_the_farmers_latest_word_stands_when_an_older_one_is_reported_late(plot, modem, newer, older, result):
+def test_a_stop_wins_whatever_the_order_and_the_times(plot, modem, newer, older, result):
     make_farmer(plot)
     text_to_modem(modem, newer)
     text_to_modem(modem, older, received_at=timezone.now() - timedelta(hours=5))

@@ -1,0 +1,80 @@
+"""A restored site cannot know what the original did after the backup, so it drops what was waiting."""
+
+from datetime import datetime
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils.translation import gettext_noop
+
+from alerts.models.messages import TO_FARMERS, Attempt, Message, Reason, State
+from alerts.outbox import attempts
+from alerts.outbox.delivery import reconsider_held
+from alerts.outbox.gates import one_at_a_time
+from detection.models import Photo
+from farm.access import across_cooperatives
+from farm.changes import log
+from farm.models.changes import ChangedPlot
+from farm.models.cooperative import Cooperative
+from farm.models.people import Member
+from farm.models.site import Site
+from paddywatch.models import Restoration
+
+_DROPPED = {"state": State.UNKNOWN, "reason": Reason.RESTORED, "due_at": None, "follow_up_at": None}
+
+
+@across_cooperatives("a backup holds all")
+def hold_back(alias: str, backup_at: datetime) -> None:
+    """In the backup's copy of the database, before any of it reaches the site."""
+    messages = Message.objects.using(alias)
+    messages.filter(due_at__isnull=False).update(**_DROPPED)
+    # Each of these could end in another try.
+    messages.filter(follow_up_at__isnull=False).update(follow_up_at=None)
+    Attempt.objects.using(alias).filter(ask_at__isnull=False).update(ask_at=None)
+    Restoration.objects.using(alias).all().delete()
+    Restoration.objects.using(alias).bulk_create(
+        Restoration(cooperative_id=pk, backup_at=backup_at)
+        for pk in Cooperative.objects.using(alias).values_list("pk", flat=True)
+    )
+    state = {"sending_paused": True, "catching_up": _has_work_left(alias, backup_at)}
+    Site.objects.using(alias).update_or_create(id=1, defaults=state)
+
+
+def _has_work_left(alias: str, until: datetime) -> bool:
+    photos = Photo.objects.using(alias).filter(due_at__isnull=False, status=Photo.Status.PENDING)
+    return photos.filter(received_at__lte=until).exists() or ChangedPlot.objects.using(alias).exists()
+
+
+@across_cooperatives("a backup holds all")
+def finish_catching_up() -> None:
+    """The original went on to analyse the same photos, so the warnings that they lead to are dropped too."""
+    if not Site.current().catching_up:
+        return
+    with transaction.atomic():
+        restoration = Restoration.objects.first()
+        if restoration and _has_work_left(Restoration.objects.db, restoration.backup_at):
+            return
+        # One that a manager has picked since was first made before the backup.
+        waiting = Message.objects.filter(purpose__in=TO_FARMERS, due_at__isnull=False)
+        if restoration:
+            waiting.filter(created_at__gte=restoration.at).update(**_DROPPED)
+        Site.objects.update(catching_up=False)
+    reconsider_held()
+
+
+def dropped() -> QuerySet[Message]:
+    held = Message.objects.filter(state=State.UNKNOWN, reason=Reason.RESTORED, recalled=False)
+    return held.filter(purpose__in=TO_FARMERS).exclude(address="")
+
+
+def send_after_all(member: Member, keys: list[str]) -> int:
+    with one_at_a_time(member.cooperative):
+        picked = list(dropped().filter(key__in=keys).select_for_update())
+        for message in picked:
+            attempts.try_afresh(message)
+        if picked:
+            log(
+                member,
+                gettext_noop("Sent %(count)s messages that the restore had held back."),
+                count=len(picked),
+            )
+    return len(picked)

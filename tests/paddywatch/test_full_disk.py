@@ -1,0 +1,85 @@
+"""The drill fills a real disk. Here the system reports one as full, and the database refuses every write."""
+
+import shutil
+from contextlib import contextmanager
+
+import pytest
+from django.db import OperationalError, connection
+
+from alerts.farmers import kept_stops
+from alerts.models.farmers import Consent, Farmer
+from tests.support.outbox import (
+    PHONE,
+    make_farmer,
+    make_modem,
+    modem_sends,
+    post_as_twilio,
+    send,
+    text_to_twilio,
+    warn,
+)
+from tests.support.world import logged_in
+
+
+@pytest.fixture(autouse=True)
+def own_folder(settings, tmp_path):
+    settings.DATA_DIR = tmp_path
+    kept_stops.claim_space()
+
+
+@pytest.fixture
+def no_room(monkeypatch):
+    if connection.vendor != "sqlite":
+        pytest.skip("PostgreSQL's disk is not ours to measure.")
+    usage = shutil.disk_usage(".")._replace(free=0)
+    monkeypatch.setattr(shutil, "disk_usage", lambda folder: usage)
+
+
+@contextmanager
+def writes_refused():
+    def refuse(execute, sql, *rest):
+        if sql.startswith(("INSERT", "UPDATE", "DELETE")):
+            raise OperationalError("database or disk is full")
+        return execute(sql, *rest)
+
+    with connection.execute_wrapper(refuse):
+        yield
+
+
+def test_nothing_is_sent_and_the_fault_is_reported(plot, manager, client, twilio, no_room):
+    warn(make_farmer(plot))
+    send()
+    assert twilio.requests == []
+    assert (client.get("/healthz").status_code, client.get("/healthz").json()) == (
+        503,
+        {"status": "disk full"},
+    )
+    visitor = logged_in(manager)
+    assert "disk is full" in visitor.get("/c/dong-tam/plots/").text
+    with writes_refused():
+        answer = visitor.post("/c/dong-tam/fields/new/", {"name": "South"})
+    assert (answer.status_code, "this was not saved" in answer.text) == (503, True)
+
+
+def test_a_stop_that_cannot_be_recorded_is_kept_and_comes_before_any_text(plot, twilio, tmp_path):
+    warn(make_farmer(plot))
+    with writes_refused():
+        text_to_twilio("STOP")
+        other = post_as_twilio("http://127.0.0.1:8000/twilio/inbound", {"From": PHONE, "Body": "HELP"})
+        with pytest.raises(OperationalError):
+            kept_stops.apply()
+    assert other.status_code == 503
+    assert (tmp_path / kept_stops.FILE).stat().st_size == kept_stops.SIZE
+
+    send()
+
+    assert (twilio.texts, Farmer.objects.get().consent) == ([], Consent.WITHDRAWN)
+    assert not kept_stops.holds(PHONE)
+
+
+def test_no_modem_is_handed_a_text_for_a_kept_stop(plot):
+    modem = make_modem(plot)
+    warn(make_farmer(plot))
+    warn(make_farmer(plot, phone="+84987654321"))
+    kept_stops.keep(PHONE, None)
+    assert [phone for phone, _ in modem_sends(modem)] == ["+84987654321"]

@@ -1,0 +1,77 @@
+"""What a restored site does with the work that was waiting in its backup."""
+
+import pytest
+from django.db import DEFAULT_DB_ALIAS
+from django.utils import timezone
+
+from alerts.farmers.consent import withdraw
+from alerts.models.farmers import How
+from api.readers.tokens import issue
+from paddywatch.backups import aftermath
+from paddywatch.operations.switch import set_sending
+from tests.support.outbox import KEY, OTHER_PHONE, PHONE, make_farmer, send, send_after, status, warn
+from tests.support.photos import pending_photo
+from tests.support.world import logged_in, run_jobs, without_scope
+
+pytestmark = pytest.mark.usefixtures("clock")
+PAGE = "/c/dong-tam/restored/"
+
+
+def restore_and_resume():
+    without_scope(aftermath.hold_back, DEFAULT_DB_ALIAS, timezone.now())
+    without_scope(set_sending, paused=False)
+
+
+def test_what_was_waiting_goes_only_if_a_manager_picks_it_and_consent_still_stands(
+    plot, manager, twilio, clock
+):
+    stays, leaves = make_farmer(plot), make_farmer(plot, phone=OTHER_PHONE)
+    message = warn(stays)
+    warn(leaves)
+    warn(stays, key="dismissed since")
+    restore_and_resume()
+    send_after(clock, hours=1)
+    assert (twilio.requests, status(message)) == (
+        [],
+        "outcome unknown: it was waiting when the backup was made",
+    )
+
+    visitor = logged_in(manager)
+    assert {g["key"]: g["count"] for g in visitor.get(PAGE).context["groups"]} == {
+        KEY: 2,
+        "dismissed since": 1,
+    }
+    assert visitor.post("/c/dong-tam/messages/unknown/", {"newest": "9"}).status_code == 302
+    withdraw(leaves, How.BY_PHONE)
+    for _ in range(2):
+        visitor.post(PAGE, {"key": KEY})
+        send()
+    assert [text.to for text in twilio.texts] == [PHONE]
+
+
+def test_managers_are_shown_what_the_backup_cannot_know_until_they_have_checked(plot, node, manager):
+    issue(manager, "District office")
+    visitor = logged_in(manager)
+    assert "has not been restored" in visitor.get(PAGE).text
+    restore_and_resume()
+
+    assert PAGE in visitor.get("/c/dong-tam/plots/").text
+    page = visitor.get(PAGE).text
+    assert all(words in page for words in ("said STOP", "District office", f">{node.name}<"))
+    visitor.post(PAGE, {"checked": ""})
+    assert PAGE not in visitor.get("/c/dong-tam/plots/").text
+
+
+def test_warnings_that_the_backups_last_photos_lead_to_are_dropped_too(plot, twilio):
+    farmer = make_farmer(plot)
+    pending_photo(plot)
+    restore_and_resume()
+    made_again = warn(farmer)
+    run_jobs("chores.catch_up_after_restore", "messages.send")
+    assert status(made_again) == "not sent: sending is paused"
+
+    run_jobs("photos.analyse", "messages.assess", "chores.catch_up_after_restore", "messages.send")
+    assert twilio.requests == []
+    warn(farmer, key="new")
+    send()
+    assert len(twilio.texts) == 1
