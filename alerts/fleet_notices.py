@@ -12,9 +12,10 @@ from django.utils.translation import ngettext
 
 from alerts.models.notices import Notice
 from alerts.outbox.notices import MANAGERS, notify_staff
-from devices.fleet import AWAITS_TRUST, IDLE, SILENT_AFTER, State, sim_trouble, with_state
+from devices.fleet import AWAITS_TRUST, IDLE, State, sim_trouble, with_state
 from devices.models.duties import FleetWatch
 from devices.models.nodes import Node
+from devices.troubles import SILENT_AFTER, TROUBLES
 from farm.access import working_for
 from farm.accounts.digests import digest
 from farm.background.wakeups import job
@@ -68,36 +69,42 @@ def _listening_since(cooperative: Cooperative, now: datetime) -> datetime:
 
 
 def _tell_trouble(cooperative: Cooperative, nodes: list[Any], now: datetime) -> None:
-    fresh = [
-        node for node in nodes if node.state in (State.SILENT, State.UNUSABLE) and not node.noticed_state
-    ]
+    fresh = [node for node in nodes if _is_news(node)]
     # Other nodes that are about to cross the line are waited for, but not for ever.
     nearly = any(
-        node.state == State.WORKING and now - node.last_contact_at > SILENT_AFTER - TOGETHER for node in nodes
+        node.state != State.SILENT and now - node.last_contact_at > SILENT_AFTER - TOGETHER
+        for node in nodes
+        if node.state != State.WAITING
     )
     overdue = any(now - node.last_contact_at > SILENT_AFTER + TOGETHER for node in fresh)
     if not fresh or (nearly and not overdue):
         return
-    silent, blind = (
-        [node for node in fresh if node.state == state] for state in (State.SILENT, State.UNUSABLE)
-    )
+    groups = {key: group for key in TROUBLES if (group := [node for node in fresh if node.trouble == key])}
 
     def body() -> str:
-        parts = [
-            (silent, _("Silent for over two hours: %(nodes)s. Check their power and their internet link.")),
-            (blind, _("No usable photo for over a day: %(nodes)s. Check their lens, cable and aim.")),
-        ]
-        return "\n\n".join(sentence % {"nodes": _names(group)} for group, sentence in parts if group)
+        return "\n\n".join(
+            f"{TROUBLES[key].label}: {_names(group)}. {TROUBLES[key].advice}" for key, group in groups.items()
+        )
 
     def subject() -> str:
         count = len(fresh)
-        return ngettext("%(count)s node needs a visit", "%(count)s nodes need a visit", count) % {
+        return ngettext("%(count)s camera needs a visit", "%(count)s cameras need a visit", count) % {
             "count": count
         }
 
     _notify(cooperative, f"trouble:{now.isoformat()}", subject, body)
-    for group, state in ((silent, State.SILENT), (blind, State.UNUSABLE)):
-        _rows(group).update(noticed_state=state, recovered_at=None)
+    for key, group in groups.items():
+        _rows(group).update(noticed_state=key, recovered_at=None)
+
+
+def _stops_photos(node: Any) -> bool:
+    return node.trouble in TROUBLES and TROUBLES[node.trouble].stops_photos
+
+
+def _is_news(node: Any) -> bool:
+    """Staff hear once of a node in trouble, and again only if something worse follows."""
+    order = [*TROUBLES, ""]
+    return _stops_photos(node) and order.index(node.trouble) < order.index(node.noticed_state)
 
 
 def _tell_recovery(cooperative: Cooperative, nodes: list[Any], now: datetime) -> None:
@@ -111,7 +118,9 @@ def _tell_recovery(cooperative: Cooperative, nodes: list[Any], now: datetime) ->
 
     def subject() -> str:
         count = len(well)
-        return ngettext("%(count)s node works again", "%(count)s nodes work again", count) % {"count": count}
+        return ngettext("%(count)s camera works again", "%(count)s cameras work again", count) % {
+            "count": count
+        }
 
     _notify(
         cooperative,
@@ -124,7 +133,8 @@ def _tell_recovery(cooperative: Cooperative, nodes: list[Any], now: datetime) ->
 
 def _is_well(node: Any, now: datetime) -> bool:
     can_see = now - (node.last_usable_at or node.created_at) <= timedelta(days=1)
-    return bool(node.state == State.WORKING and (can_see or node.noticed_state != State.UNUSABLE))
+    was_blind = TROUBLES[node.noticed_state].state == State.UNUSABLE
+    return node.state != State.WAITING and not _stops_photos(node) and (can_see or not was_blind)
 
 
 def _tell_sims(cooperative: Cooperative, nodes: Sequence[Any]) -> None:
@@ -149,7 +159,7 @@ def _ask_for_trust(cooperative: Cooperative, nodes: Sequence[Any], now: datetime
             key=f"trust:{digest(' '.join(node.token_digest for node in nodes))}",
             subject=lambda: _("A modem is waiting for your permission to text farmers"),
             body=lambda: (
-                _("These nodes send no warnings until a manager allows it: %(nodes)s.")
+                _("These cameras send no texts until a manager allows it: %(nodes)s.")
                 % {"nodes": _names(nodes)}
             ),
             url=reverse("fleet:nodes", args=[cooperative.slug]) + "?state=untrusted",

@@ -8,40 +8,74 @@ from uuid import UUID
 from django.db import transaction
 from django.db.models import F
 from django.utils import timezone
+from msgspec.structs import asdict
 
 from devices.models.nodes import Node, NodeDay
+from devices.troubles import STUCK_AFTER
+from paddyrules.protocol.bodies import Vitals
 
 # Under a stream of uploads, one write a minute says as much as one a photo.
 CONTACT_GRAIN = timedelta(minutes=1)
 LONG_ABSENCE = timedelta(days=1)
+# The code of a refusal that the server never saw, such as its proxy's.
+REFUSED_UNSEEN = "unseen"
 
 
-def note_contact(node: Node, at: datetime | None = None) -> None:
+def note_contact(node: Node, at: datetime | None = None, **changes: Any) -> None:
+    """`changes` are other columns of the node, which go in the same write."""
     at = at or timezone.now()
     before, zone = node.last_contact_at, node.cooperative.zone
     local = at.astimezone(zone)
-    if before and timedelta(0) <= at - before < CONTACT_GRAIN and before.astimezone(zone).hour == local.hour:
+    same_hour = before and f"{before.astimezone(zone):%F %H}" == f"{local:%F %H}"
+    if not changes and before and same_hour and timedelta(0) <= at - before < CONTACT_GRAIN:
         return
-    changes = {"last_contact_at": max(at, before or at)}
+    changes["last_contact_at"] = min(max(at, before or at), max(at, timezone.now()))
     if before is None or at - before > LONG_ABSENCE:
         changes["last_idle_at"] = at
-    with transaction.atomic():
+    with transaction.atomic(savepoint=False):
         Node.objects.filter(pk=node.pk).update(**changes)
         # The update above holds the node's row, so no other request can add the day in between.
         day = {"cooperative": node.cooperative, "node": node, "day": local.date()}
-        if not NodeDay.objects.filter(**day).update(hours=F("hours").bitor(1 << local.hour)):
+        if not same_hour and not NodeDay.objects.filter(**day).update(
+            hours=F("hours").bitor(1 << local.hour)
+        ):
             NodeDay.objects.create(**day, hours=1 << local.hour)
-    node.last_contact_at = changes["last_contact_at"]
+    vars(node).update(changes)
 
 
-def note_vitals(node: Node, vitals: dict[str, Any], *, idle: bool) -> None:
-    """`vitals` are columns of the node. `idle` says that it has been told to take no photos."""
+def note_vitals(node: Node, vitals: Vitals, *, idle: bool, needs_upgrade: bool) -> None:
+    """`idle` says that the node has been told to take no photos."""
+    now, said = timezone.now(), asdict(vitals)
+    for name in ("holding", "protocol", "model_format"):
+        del said[name]
+    if vitals.self_test_at is None:
+        del said["self_test_at"], said["self_test_passed"]
+    said["needs_upgrade"] = needs_upgrade
+    # Time out of reach is not time for which its photos were stuck.
+    was_in_reach = node.last_contact_at and now - node.last_contact_at < STUCK_AFTER
+    said["backlog_since"] = ((was_in_reach and node.backlog_since) or now) if vitals.backlog else None
+    # Later versions say so in words, and this count also holds a watched folder's broken files.
+    if vitals.protocol == 1 and vitals.refused > node.refused:
+        said["upload_refusal"] = node.upload_refusal or REFUSED_UNSEEN
+    changes = {name: value for name, value in said.items() if value != getattr(node, name)}
+    note_contact(node, now, **changes | ({"last_idle_at": now} if idle else {}))
+
+
+def note_upload(node: Node, *, with_picture: bool = True) -> None:
+    """A result alone proves nothing about pictures, unless results are what the node is meant to send."""
     now = timezone.now()
-    note_contact(node, now)
-    changes = vitals | ({"last_idle_at": now} if idle else {})
-    for name, value in changes.items():
-        setattr(node, name, value)
-    node.save(update_fields=list(changes))
+    changes: dict[str, Any] = {}
+    if not node.last_upload_at or abs(now - node.last_upload_at) > CONTACT_GRAIN:
+        changes["last_upload_at"] = now
+    if node.backlog_since and (with_picture or node.data_saver):
+        changes["backlog_since"] = None
+    if node.upload_refusal and with_picture:
+        changes["upload_refusal"] = ""
+    note_contact(node, now, **changes)
+
+
+def note_refusal(node: Node, code: str) -> None:
+    note_contact(node, **({} if node.upload_refusal == code else {"upload_refusal": code}))
 
 
 class Shot(NamedTuple):

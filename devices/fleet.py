@@ -1,7 +1,7 @@
 """The state of each node, worked out in the query so that lists can filter and count by it."""
 
 from datetime import timedelta
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.db import models
 from django.db.models import Case, Exists, F, FilteredRelation, OuterRef, Q, QuerySet, Value, When
@@ -9,12 +9,10 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from devices.models.nodes import Node
+from devices.troubles import TROUBLES
 from farm.models.cooperative import Cooperative
-from farm.models.land import Season
+from farm.models.land import Plot, Season
 
-SILENT_AFTER = timedelta(hours=2)
-# Longer than a day, so that it always holds a whole day's light.
-UNUSABLE_AFTER = timedelta(hours=26)
 # A node with a modem asks for texts every minute.
 MODEM_REACH = timedelta(minutes=10)
 SIM_WARNING = timedelta(days=14)
@@ -22,6 +20,7 @@ SIM_WARNING = timedelta(days=14)
 
 class State(models.TextChoices):
     SILENT = "silent", _("Silent")
+    FAULTY = "faulty", _("Has a fault")
     UNUSABLE = "unusable", _("No usable photos")
     WAITING = "waiting", _("Not connected yet")
     WORKING = "working", _("Working")
@@ -31,36 +30,63 @@ class State(models.TextChoices):
 
 
 IDLE = (State.PAUSED, State.RESTING, State.RETIRED)
+IN_TROUBLE = (State.SILENT, State.FAULTY, State.UNUSABLE)
 AWAITS_TRUST = Q(has_modem=True, trusted=False, token_digest__isnull=False)
 
 
-def with_state(nodes: QuerySet[Node]) -> QuerySet[Any]:
-    """Adds `state`, and the `plot_id`, `plot_code`, `latitude` and `longitude` of where each stands.
+class Post(NamedTuple):
+    plot: Plot | None
+    resting: bool
 
-    Harvest needs no step of its own: a node rests whenever its plot has had a season and has none open.
+
+def _resting(plot: str, archived_at: str) -> Q:
+    """Harvest needs no step of its own: a node rests whenever its plot has had a season and has none open."""
+    seasons = Season.objects.filter(plot=OuterRef(plot))
+    harvested = Exists(seasons) & ~Exists(seasons.filter(harvested_on=None))
+    return Q(**{f"{archived_at}__isnull": False}) | Q(harvested)
+
+
+def post_of(node: Node) -> Post:
+    """Where one node stands, in a query that is cheap enough for every check-in."""
+    here = Plot.objects.filter(placements__node=node, placements__ended_at=None).defer("boundary")
+    plot = next(iter(here.annotate(resting=_resting("pk", "archived_at")).order_by()), None)
+    if plot is None:
+        return Post(None, True)
+    plot.cooperative = node.cooperative
+    return Post(plot, plot.resting)
+
+
+def with_state(nodes: QuerySet[Node]) -> QuerySet[Any]:
+    """Adds `state`, the key of the worst `trouble`, and `plot_id`, `plot_code`, `latitude` and `longitude`.
+
+    A node that is idle or not yet connected has its state in the place of a trouble.
     """
     now = timezone.now()
-    seasons = Season.objects.filter(plot=OuterRef("plot_id"))
-    harvested = Exists(seasons) & ~Exists(seasons.filter(harvested_on=None))
-    cut = now - UNUSABLE_AFTER
-    excused = Q(last_usable_at__gt=cut) | Q(last_idle_at__gt=cut) | Q(created_at__gt=cut)
+    quiet = {
+        State.RETIRED: Q(retired_at__isnull=False),
+        State.PAUSED: Q(paused=True),
+        State.RESTING: _resting("plot_id", "here__plot__archived_at"),
+        State.WAITING: Q(token_digest=None) | Q(last_contact_at=None),
+    }
+    causes = [(matches, state.value, state.value) for state, matches in quiet.items()]
+    causes += [(trouble.matches(now), trouble.state, key) for key, trouble in TROUBLES.items()]
+    working = Value(State.WORKING.value)
     return nodes.annotate(
         here=FilteredRelation("placements", condition=Q(placements__ended_at=None)),
         plot_id=F("here__plot"),
         plot_code=F("here__plot__code"),
         latitude=F("here__plot__latitude"),
         longitude=F("here__plot__longitude"),
-        state=Case(
-            When(retired_at__isnull=False, then=Value(State.RETIRED)),
-            When(paused=True, then=Value(State.PAUSED)),
-            When(Q(here__plot__archived_at__isnull=False) | Q(harvested), then=Value(State.RESTING)),
-            When(Q(token_digest=None) | Q(last_contact_at=None), then=Value(State.WAITING)),
-            When(last_contact_at__lt=now - SILENT_AFTER, then=Value(State.SILENT)),
-            When(excused, then=Value(State.WORKING)),
-            default=Value(State.UNUSABLE),
-            output_field=models.CharField(),
-        ),
+        state=Case(*(When(matches, then=Value(state)) for matches, state, _key in causes), default=working),
+        trouble=Case(*(When(matches, then=Value(key)) for matches, _state, key in causes), default=working),
     )
+
+
+def troubles_of(node: Node) -> list[str]:
+    """The keys of all that is wrong with one node, worst first."""
+    now = timezone.now()
+    tests = {key: Case(When(t.matches(now), then=True), default=False) for key, t in TROUBLES.items()}
+    return [key for key, found in Node.objects.filter(pk=node.pk).values(**tests).get().items() if found]
 
 
 def modems_in_reach(cooperative: Cooperative) -> QuerySet[Node]:

@@ -79,7 +79,15 @@ def trust(nodes: QuerySet[Node], *, allowed: bool = True) -> int:
 def replace_pi(node: Node) -> str:
     """Lock the old Pi out, and give the code for the new one."""
     revoke_token(node)
-    _change(node, problems=[], modem_problem="", self_test_at=None, self_test_passed=None)
+    _change(
+        node,
+        problems=[],
+        modem_problem="",
+        upload_refusal="",
+        refused=0,
+        self_test_at=None,
+        self_test_passed=None,
+    )
     return issue_code(node)
 
 

@@ -1,3 +1,3 @@
 """The program on the Pi. It imports neither Django nor torch."""
 
-__version__ = "0.1.0"
+__version__ = "0.3.0"

@@ -8,7 +8,6 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
-from datetime import datetime
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -24,6 +23,8 @@ from paddynode.modem.driver import Modem
 from paddynode.modem.errors import ModemError
 from paddynode.spool.photos import Spool
 from paddynode.uplink.client import Uplink, UplinkError
+from paddyrules.protocol import calls
+from paddyrules.protocol.bodies import Enrolment
 
 LOOPBACK = {"localhost", "127.0.0.1", "::1"}
 Command = Callable[..., None]
@@ -100,24 +101,22 @@ def enrol(
     # Held before the code is spent, which also proves that the token can be saved.
     with _alone(folder):
         if code:
-            config.token = Uplink(config).call("POST", "node/enrol", {"code": code})["token"]
+            config.token = Uplink(config).ask(calls.ENROL, body=Enrolment(code)).token
             config.save(folder)
-        answer = Uplink(config).call("GET", "node")
+        answer = Uplink(config).ask(calls.GREET)
         config.save(folder)
         store = Store(folder)
-        Clock(store).set(datetime.fromisoformat(answer["time"]))
-        another_node = store.get("settings", {}).get("node") != answer["settings"]["node"]
+        Clock(store).set(answer.time)
+        another_node = store.get("settings", {}).get("node") != answer.settings.node
         if another_node and (count := Spool(store).disown()):
             click.echo(
                 f"{count} photos from this Pi's former post will not be sent. They stay in {folder}/spool."
             )
-        for name, value in {"settings": answer["settings"], "duty": None, "tls_time": 0}.items():
+        for name, value in {"settings": answer.settings, "duty": None, "tls_time": 0}.items():
             store.put(name, value)
         store.close()
-    settings = answer["settings"]
-    click.echo(
-        f"Enrolled as {settings['name']}, on plot {settings['plot_code']}. Next, run `paddynode doctor`."
-    )
+    settings = answer.settings
+    click.echo(f"Enrolled as {settings.name}, on plot {settings.plot_code}. Next, run `paddynode doctor`.")
 
 
 @main.command()

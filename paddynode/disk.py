@@ -8,6 +8,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+import msgspec
+
 SCHEMA = """
 CREATE TABLE IF NOT EXISTS facts (name TEXT PRIMARY KEY, value TEXT NOT NULL);
 CREATE TABLE IF NOT EXISTS boots (
@@ -97,8 +99,9 @@ class Store:
 
     def put(self, name: str, value: object) -> None:
         # Most heartbeats change nothing, and each write wears the card.
-        if self.get(name) != value:
-            self.run("INSERT OR REPLACE INTO facts VALUES (?, ?)", name, json.dumps(value))
+        text = msgspec.json.encode(value).decode()
+        if self.value("SELECT value FROM facts WHERE name = ?", name) != text:
+            self.run("INSERT OR REPLACE INTO facts VALUES (?, ?)", name, text)
 
     def count(self, name: str) -> None:
         self.put(name, self.get(name, 0) + 1)

@@ -8,23 +8,27 @@ from pathlib import Path
 from typing import NamedTuple
 
 from paddynode import health
-from paddynode.camera.sources import CameraError, Folder, open_camera
+from paddynode.camera.sources import CameraError, Folder, open_camera, size_fault
 from paddynode.config import Config
 from paddynode.disk import write_durably
 from paddynode.modem.errors import ModemError
 from paddynode.modem.radio import open_modem
 from paddynode.spool.photos import KEEP_FREE_BYTES
 from paddynode.uplink.client import Unauthorised, Uplink, UplinkError
+from paddyrules.protocol import calls
 from paddyrules.protocol.faults import Fault
+from paddyrules.protocol.settings import TOO_HOT_CELSIUS
 from paddyvision.decoding import PhotoError
 from paddyvision.detector import Detector
 
 WEAK_SIGNAL_DBM = -100
 MOST_SKEW_SECONDS = 300
+MODEM_MANAGER = "ModemManager is running, and may have taken the port: docs/nodes.md says how to keep it off."
 UNUSABLE = {
     "dark": "Try in daylight, and take off the lens cap.",
     "blurred": "Clean and focus the lens, and steady the pole.",
     "blank": "Something covers the lens, or it faces the sky.",
+    "far": "Move it nearer the leaves, or fit a narrower lens.",
     "not_crop": "Aim it so that leaves fill the picture.",
 }
 
@@ -40,9 +44,9 @@ def examine(config: Config, folder: Path) -> Iterator[Finding]:
     yield Finding("disk", *_disk(folder))
     server_time = None
     try:
-        answer = Uplink(config).call("GET", "node")
-        server_time = datetime.fromisoformat(answer["time"])
-        yield Finding("server", "ok", f"{config.server} knows this node as {answer['settings']['name']}.")
+        answer = Uplink(config).ask(calls.GREET)
+        server_time = answer.time
+        yield Finding("server", "ok", f"{config.server} knows this node as {answer.settings.name}.")
     except Unauthorised:
         yield Finding("server", "FAIL", "The token is refused. Get a new code and run `paddynode enrol`.")
     except UplinkError as error:
@@ -51,6 +55,7 @@ def examine(config: Config, folder: Path) -> Iterator[Finding]:
         )
     yield Finding("clock", *_clock(server_time))
     yield Finding("modem", *_modem(config, folder))
+    yield from _system()
 
 
 def _camera(config: Config) -> tuple[str, str]:
@@ -71,6 +76,8 @@ def _camera(config: Config) -> tuple[str, str]:
             "FAIL",
             f"The camera works, but its picture is unusable ({result.reason}). {UNUSABLE[result.reason]}",
         )
+    if small := size_fault(result.size):
+        return "note", small
     return "ok", f"A usable picture of {result.size[0]}×{result.size[1]} pixels."
 
 
@@ -108,11 +115,20 @@ def _modem(config: Config, folder: Path) -> tuple[str, str]:
     try:
         with open_modem(config, folder) as modem:
             modem.await_network()
-            signal, low_voltage = modem.signal_dbm(), modem.saw_low_voltage()
+            signal, supply_faults = modem.signal_dbm(), modem.supply_faults()
     except ModemError as error:
-        return "FAIL", str(error)
-    if low_voltage:
-        return "FAIL", Fault.LOW_VOLTAGE
+        return "FAIL", f"{error} {MODEM_MANAGER}" if health.is_running("ModemManager") else str(error)
+    if supply_faults:
+        return "FAIL", " ".join(sorted(supply_faults))
     if signal is None or signal < WEAK_SIGNAL_DBM:
         return "note", "It is registered, but its signal is weak. Raise the antenna, outside the box."
     return "ok", f"Registered, with a signal of {signal} dBm."
+
+
+def _system() -> Iterator[Finding]:
+    """Only what is amiss."""
+    if (degrees := health.temperature() or 0) >= TOO_HOT_CELSIUS:
+        yield Finding("heat", "FAIL", f"The Pi is at {degrees:.0f} °C. Shade the box and open its vents.")
+    if health.lacks_memory_limits():
+        advice = "Run install.sh, which turns them on, and restart the Pi."
+        yield Finding("memory", "note", f"The kernel's memory limits are off. {advice}")

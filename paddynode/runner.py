@@ -6,9 +6,7 @@ rests: read the SIM, report texts, and only then send photos.
 
 import logging
 import threading
-from datetime import datetime
 from pathlib import Path
-from typing import Any
 
 from paddynode import __version__, health
 from paddynode.camera.capture import Photographer
@@ -25,17 +23,21 @@ from paddynode.modem.ledger import Kind, Ledger
 from paddynode.modem.radio import Radio
 from paddynode.modem.selftest import SelfTest
 from paddynode.spool.photos import Spool
-from paddynode.spool.uploads import upload
+from paddynode.spool.uploads import Uploader
 from paddynode.timers import Timer
 from paddynode.uplink.client import UplinkError
 from paddynode.uplink.contact import Contact
+from paddyrules.protocol import calls
+from paddyrules.protocol.bodies import MOST_PROBLEM_LETTERS, VERSION, Vitals
 from paddyrules.verdicts import Verdict
+from paddyvision.modelfile import FORMAT
 
 log = logging.getLogger(__name__)
 
 TURN_SECONDS = 0.5
 MODEM_EVERY = 60
-UPLOADS_A_TURN = 50
+# A backlog gives way this often, so that a new photo is taken on time and goes ahead of it.
+UPLOAD_SECONDS = 10
 # By then the server has analysed a suspected photo, and the node learns what it announced.
 HEAR_BACK_SECONDS = 20
 
@@ -55,6 +57,7 @@ class Runner:
         self.fallback = Fallback(store, clock, self.spool, self.ledger)
         self.inbox = Inbox(store, clock, self.ledger, self.fallback, self.self_test)
         self.contact = Contact(config, store, clock, self.ledger, self.inbox, self.fallback)
+        self.uploader = Uploader(self.spool, self.contact.uplink, clock)
         jobs = [self._capture, self._check_in, self._upload, self._update_model, self._tidy]
         if config.modem:
             jobs.insert(2, self._use_modem)
@@ -92,7 +95,8 @@ class Runner:
         if not self.contact.in_reach and not self.contact.timer.failures:
             return 0
         before = self.photographer.problem
-        verdicts = self.photographer.work(self.contact.settings, self.contact.orders.get("test_shot"))
+        asked = self.contact.orders and self.contact.orders.test_shot
+        verdicts = self.photographer.work(self.contact.settings, str(asked) if asked else None)
         # An upload into a dead link leaves it open whether the server has the photo, and then the node
         # may not warn anyone. So the link is proved just before a photo that matters goes.
         if Verdict.SUSPECTED in verdicts or self.photographer.problem != before:
@@ -107,19 +111,23 @@ class Runner:
         return 0
 
     def _upload(self) -> float:
-        for _ in range(UPLOADS_A_TURN):
-            if not self.contact.in_reach or self.contact.timer.due or not (entry := self.spool.next()):
+        if not self.contact.in_reach:
+            return 0
+        until = self.clock.machine.uptime() + UPLOAD_SECONDS
+        for entry in self.uploader.queue():
+            if self.contact.timer.due or self.clock.machine.uptime() > until:
                 break
-            data_saver = self.contact.settings.data_saver
-            upload(entry, self.spool, self.contact.uplink, self.clock, data_saver=data_saver)
+            self.uploader.upload(entry, data_saver=self.contact.settings.data_saver)
+            # A photo has gone, so if the next one fails, its pause starts short again.
+            self._timers[self._upload].succeeded()
             health.tell_watchdog()
             if entry.result["verdict"] == Verdict.SUSPECTED:
                 self.contact.timer.hurry(HEAR_BACK_SECONDS)
         return 0
 
     def _update_model(self) -> float:
-        if self.contact.in_reach:
-            self.model.follow(self.contact.orders["model"], self.contact.uplink)
+        if self.contact.in_reach and self.contact.orders:
+            self.model.follow(self.contact.orders.model, self.contact.uplink)
         return 0
 
     def _use_modem(self) -> float:
@@ -138,7 +146,7 @@ class Runner:
                 return True
             if self.contact.lost and self.self_test.ask_the_time(modem, settings.sim_number):
                 return True
-            return self.contact.long_silent and self.fallback.warn_one(modem, settings.node)
+            return self.contact.long_silent and self.fallback.text_one(modem, settings.node)
         if self.inbox.unreported():
             # The server hears of a STOP before it is asked for another text.
             self.contact.timer.hurry()
@@ -147,12 +155,10 @@ class Runner:
 
     def _carry_one(self, modem: Modem) -> bool:
         """Send a text for the server, which offers the same one again until it has heard the outcome."""
-        lease = self.contact.uplink.call("POST", "node/texts/lease")
-        fresh = bool(lease) and not self.ledger.has(lease["id"])
-        if fresh and self.clock.now() < datetime.fromisoformat(lease["expires_at"]):
-            self.ledger.send(
-                modem, Kind.LEASED, lease["id"], lease["phone"], lease["body"], news=lease["key"]
-            )
+        lease = self.contact.uplink.ask(calls.LEASE)
+        fresh = lease is not None and not self.ledger.has(str(lease.id))
+        if lease and fresh and self.clock.now() < lease.expires_at:
+            self.ledger.send(modem, Kind.LEASED, str(lease.id), lease.phone, lease.body, news=lease.key)
         self.contact.report()
         return fresh
 
@@ -162,18 +168,22 @@ class Runner:
         self.inbox.forget_old()
         return 3600
 
-    def _vitals(self) -> dict[str, Any]:
-        problems = [self.photographer.problem, self.model.problem, *self.radio.warnings()]
-        return {
-            "clock_skew_seconds": round(self.clock.machine.wall() - self.clock.now().timestamp()),
-            "software_version": __version__,
-            "model_sha256": self.model.detector.checksum,
-            "temperature": health.temperature(),
-            "disk_free_megabytes": health.free_megabytes(self.store.folder),
-            "backlog": self.spool.backlog(),
-            "dropped": self.store.get("dropped", 0),
-            "refused": self.store.get("refused", 0),
-            "problems": [problem[:500] for problem in problems if problem],
+    def _vitals(self) -> Vitals:
+        camera = self.photographer.problem or self.photographer.warning
+        problems = [camera, self.uploader.problem, self.model.problem, *self.radio.warnings()]
+        return Vitals(
+            protocol=VERSION,
+            model_format=FORMAT,
+            clock_skew_seconds=round(self.clock.machine.wall() - self.clock.now().timestamp()),
+            software_version=__version__,
+            model_sha256=self.model.detector.checksum,
+            temperature=health.temperature(),
+            disk_free_megabytes=health.free_megabytes(self.store.folder),
+            backlog=self.spool.backlog(),
+            dropped=self.store.get("dropped", 0),
+            refused=self.store.get("refused", 0),
+            problems=[problem[:MOST_PROBLEM_LETTERS] for problem in problems if problem],
+            holding=self.fallback.plot,
             **self.radio.report(),
             **self.self_test.report(),
-        }
+        )

@@ -20,7 +20,7 @@ app.conf.update(
         "surveys.jobs",
         "alerts.outbreaks.tasks",
         "alerts.outbox.tasks",
-        "alerts.fallback.signals",
+        "alerts.fallback.tasks",
         "alerts.fleet_notices",
         "dashboard.tasks",
         "paddywatch.operations.tasks",

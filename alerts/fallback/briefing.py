@@ -1,68 +1,82 @@
 """What the node on duty is told, so that it can text while the server is out of reach."""
 
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import replace
+from datetime import datetime
 
 from django.db.models import Count
-from django.utils import timezone
 
+from alerts.fallback import handouts
+from alerts.fallback.signals import signal_text, wait_for_server_until
 from alerts.farmers.consent import farmers_of
-from alerts.models.policy import AlertPolicy
 from alerts.outbox import gates
 from alerts.outbox.notices import MANAGERS
 from alerts.outbreaks.situation import Situation
 from detection.models import Photo
-from farm.access import working_for
-from farm.models.cooperative import Cooperative
+from devices.models.nodes import Node
 from farm.models.land import Plot
 from farm.models.people import Member
 from farm.models.site import Site
 from paddyrules.evidence import WINDOW, Sighting
-from paddyrules.protocol.watch import Standing, Watch
+from paddyrules.protocol.bodies import Duty, Recipient
+from paddyrules.protocol.watch import Standing, Watch, fallback_text
+from paddyrules.wording import News
 from paddyvision.labels import CONDITIONS
 
 
-@dataclass(frozen=True)
-class Recipient:
-    phone: str
-    language: str
-    unaccented: bool
-    texts_today: int = 0
+def brief(node: Node, plot: Plot, until: datetime, *, protocol: int) -> Duty:
+    """Only the numbers that the node may need go to a card that stands in a field."""
+    situation = Situation(plot)
+    watch = watch_of(situation)
+    # Before version 2 a node would name the condition, on its small model's word alone.
+    may_warn_farmers = not watch.policy.review_first and protocol >= 2
+    watch = replace(watch, policy=replace(watch.policy, review_first=not may_warn_farmers))
+    # Nobody while sending is paused: a restored site's consents may be out of date.
+    may_text = not Site.current().sending_paused
+    duty = Duty(
+        until=until,
+        watch=watch.to_json(),
+        wait_until=wait_for_server_until(node),
+        signals={name: signal_text(plot.pk, name, each.episode) for name, each in watch.standings.items()},
+        farmers=_farmers(situation) if may_text and may_warn_farmers else [],
+        managers=_managers(situation) if may_text else [],
+        may_warn_farmers=may_warn_farmers,
+    )
+    handouts.note(node, plot, duty)
+    return duty
 
 
-def offline_recipients(plot: Plot) -> list[Recipient]:
-    """One for each phone. Nobody while sending is paused: a restored site's consents may be out of date."""
-    if Site.current().sending_paused:
-        return []
-    with working_for(plot.cooperative):
-        by_phone = {farmer.phone: farmer for farmer in reversed(farmers_of([plot]).exclude(phone=""))}
-        today = gates.warnings_since(AlertPolicy.of(plot.cooperative).rules().day_start(timezone.now()))
-        texts = today.filter(address__in=by_phone).order_by().values_list("address")
-        counts = dict(texts.annotate(Count("pk", distinct=True)))
+def text_of(
+    situation: Situation, condition: str, at: datetime, language: str, unaccented: bool, *, to_farmers: bool
+) -> str:
+    """What a node that keeps to its duty sends."""
+    news = News(situation.crop.place(situation.sender), condition, situation.rules.day_of(at))
+    return fallback_text(news, language, unaccented, to_farmers=to_farmers)
+
+
+def _farmers(situation: Situation) -> list[Recipient]:
+    """One for each phone."""
+    by_phone = {farmer.phone: farmer for farmer in reversed(farmers_of([situation.plot]).exclude(phone=""))}
+    today = gates.warnings_since(situation.rules.day_start(situation.now))
+    texts = today.filter(address__in=by_phone).order_by().values_list("address")
+    counts = dict(texts.annotate(Count("pk", distinct=True)))
     return [
         Recipient(phone, farmer.language, farmer.unaccented, counts.get(phone, 0))
         for phone, farmer in sorted(by_phone.items())
     ]
 
 
-def manager_recipients(cooperative: Cooperative) -> list[Recipient]:
-    if Site.current().sending_paused:
-        return []
-    with working_for(cooperative):
-        managers = Member.objects.filter(role__in=MANAGERS, user__is_active=True)
-        languages = dict(
-            managers.exclude(user__phone="").order_by("id").values_list("user__phone", "user__language")
-        )
-        unaccented = AlertPolicy.of(cooperative).unaccented
+def _managers(situation: Situation) -> list[Recipient]:
+    managers = Member.objects.filter(role__in=MANAGERS, user__is_active=True).exclude(user__phone="")
+    languages = dict(managers.order_by("id").values_list("user__phone", "user__language"))
     return [
-        Recipient(phone, language or cooperative.language, unaccented)
+        Recipient(phone, language or situation.plot.cooperative.language, situation.policy.unaccented)
         for phone, language in languages.items()
     ]
 
 
-def export_watch(plot: Plot) -> dict[str, Any]:
-    """A `Watch` as JSON. It holds no phone number of a farmer."""
-    situation = Situation(plot)
+def watch_of(situation: Situation) -> Watch:
+    """It holds no phone number of a farmer."""
+    plot = situation.plot
     # Read first: an outbreak that opens meanwhile is then either seen, or has the number given here.
     episodes = situation.next_episodes()
     standings = {}
@@ -84,4 +98,4 @@ def export_watch(plot: Plot) -> dict[str, Any]:
         standings=standings,
         sightings=tuple(sightings),
         reviewed=tuple(reviewed.values_list("sha256", flat=True)),
-    ).to_json()
+    )

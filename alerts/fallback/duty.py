@@ -1,4 +1,4 @@
-"""Which node may text a plot's farmers while the server is out of reach.
+"""Which node of a plot may text while the server is out of reach.
 
 An offline node cannot be told to stop, so the duty passes on only when its holder has said that it has
 given the list up, when that list has expired, or when the holder is retired.
@@ -17,7 +17,7 @@ from farm.models.land import Plot
 from paddyrules.protocol.watch import LIFETIME
 
 
-@transaction.atomic
+@transaction.atomic(savepoint=False)
 def renew(node: Node, plot: Plot | None, *, holding: int | None) -> datetime | None:
     """Until when the node has the duty for `plot`, if it has. `holding` is the plot whose list it has now."""
     if plot and not _fit(node, plot):
@@ -28,11 +28,13 @@ def renew(node: Node, plot: Plot | None, *, holding: int | None) -> datetime | N
         return None
     now = timezone.now()
     until = now + LIFETIME
-    FallbackDuty.objects.get_or_create(
+    free = FallbackDuty.objects.filter(Q(node=node) | Q(until__lt=now), plot=plot)
+    if free.update(node=node, until=until):
+        return until
+    _, is_new = FallbackDuty.objects.get_or_create(
         cooperative=node.cooperative, plot=plot, defaults={"node": node, "until": until}
     )
-    free = FallbackDuty.objects.filter(Q(node=node) | Q(until__lt=now), plot=plot)
-    return until if free.update(node=node, until=until) else None
+    return until if is_new else None
 
 
 def _fit(node: Node, plot: Plot) -> bool:

@@ -1,116 +1,146 @@
-"""What is made of a node's report of the texts that it sent by itself."""
+"""Acting on a node's report, once it is believed. Any message that it leaves is in the server's words."""
 
 from datetime import datetime
-from uuid import UUID
+from typing import Any
 
 from django.utils import timezone
 
+from alerts.channels.modem.lending import report_outcome
+from alerts.fallback.briefing import text_of
 from alerts.farmers.consent import left_at
-from alerts.models.farmers import Farmer
+from alerts.farmers.inbound import receive_from_modem
+from alerts.models.farmers import ConsentEvent, Farmer
 from alerts.models.messages import MODEM, Attempt, Kind, Message, Outcome, Purpose
 from alerts.models.outbreaks import Event, Outbreak
 from alerts.outbox import attempts, gates
-from alerts.outbox.queueing import LIFETIME, cancel_unsent, queue
+from alerts.outbox.queueing import LIFETIME, queue
 from alerts.outbreaks import lifecycle
-from devices.models.nodes import Node
+from alerts.outbreaks.situation import Situation
+from devices.models.reports import Report
 from farm.changes import mark_changed
-from farm.models.cooperative import Cooperative
 from farm.models.land import Plot
 from farm.models.people import Member
-from paddyrules.evidence import WINDOW
-from paddyrules.keys import Topic, topic_of
-from paddyrules.segments import count_segments
+from paddyrules.catalogue import CATALOGUE
+from paddyrules.keys import Topic
 
-_OUTCOMES = {"sent": Outcome.SENT, "unknown": Outcome.UNKNOWN, "failed": Outcome.TEMPORARY}
+# A restored backup may lack the last few outbreaks that a node has heard of.
+EPISODES_AHEAD = 3
 
 
-def adopt(plot: Plot, condition: str, episode: int, at: datetime, to_farmers: bool) -> Outbreak:
-    """The outbreak that a node announced while offline, which the server may know already, or have closed.
+def can_apply(report: Report) -> bool:
+    if report.kind != Report.Kind.FALLBACK:
+        return bool(report.phone)
+    said = report.details
+    if not report.phone or said["condition"] not in CATALOGUE or not 0 < said["plot"] < 2**31:
+        return False
+    # Any plot where it has stood, since it may have been moved while it was offline.
+    plot = Plot.objects.filter(pk=said["plot"], placements__node=report.node_id).first()
+    return plot is not None and said["episode"] <= plot.outbreaks.count() + EPISODES_AHEAD
+
+
+def apply(report: Report) -> None:
+    """Call it in a transaction."""
+    if report.kind == Report.Kind.INCOMING:
+        report.changed = _receive(report)
+    elif report.kind == Report.Kind.FALLBACK:
+        _record(report, **report.details)
+    else:
+        report_outcome(report.node, report.uuid, **report.details)
+    report.status = Report.Status.APPLIED
+    report.save()
+
+
+def consent_mark(report: Report) -> list[Any]:
+    """It differs once anyone on the report's phone has joined or left, by any route."""
+    events = ConsentEvent.objects.filter(farmer__phone=report.phone).order_by("pk")
+    left = left_at(report.cooperative, report.phone)
+    return [list(events.values_list("pk", flat=True)), left and left.isoformat()]
+
+
+def _receive(report: Report) -> dict[str, Any]:
+    on_phone = Farmer.objects.filter(phone=report.phone).prefetch_related("plots")
+    farmers = {str(f.pk): [f.consent, f.consent_how, [plot.pk for plot in f.plots.all()]] for f in on_phone}
+    before = consent_mark(report)
+    said = {"sender": report.phone, "body": report.body, "received_at": report.at, **report.details}
+    receive_from_modem(report.node, text_id=report.uuid, **said)
+    after = consent_mark(report)
+    return {"farmers": farmers, "before": before, "after": after} if before != after else {}
+
+
+def _record(report: Report, plot: int, condition: str, episode: int, to_farmers: bool, outcome: str) -> None:
+    """A text that failed leaves no message: whether it is still owed is for the next assessment to say."""
+    may_have_gone = outcome != "failed"
+    with lifecycle.holding(plot) as situation, gates.one_at_a_time(report.cooperative):
+        outbreak = adopt(situation, condition, episode, report.at, to_farmers and may_have_gone)
+        report.changed = {"outbreak": outbreak.pk}
+        if not may_have_gone or Attempt.objects.filter(uuid=report.uuid).exists():
+            return
+        message = _message_for(report, situation, outbreak, to_farmers)
+        Attempt.objects.create(
+            cooperative=report.cooperative,
+            uuid=report.uuid,
+            message=message,
+            route=MODEM,
+            node=report.node,
+            segments=message.segments,
+            offline=True,
+            outcome=Outcome(outcome),
+            started_at=report.at,
+        )
+        if not message.address:
+            report.phone = report.body = ""
+        message.route = message.route or MODEM
+        attempts.derive_state(message)
+
+
+def adopt(situation: Situation, condition: str, episode: int, at: datetime, to_farmers: bool) -> Outbreak:
+    """The outbreak that a node texted about, which the server may know already, or have closed.
 
     Record the node's texts in the same transaction. The next assessment then warns only those whom the node
     did not reach, or corrects those whom it did, if the outbreak was dismissed meanwhile.
     """
-    with lifecycle.holding(plot.pk) as situation:
-        at = min(at, situation.now)
-        outbreak = plot.outbreaks.filter(condition=condition, episode=episode).first()
-        # The numbers differ only after the server was restored from a backup.
-        outbreak = outbreak or situation.open_outbreak(condition)
-        if outbreak is None:
-            outbreak = lifecycle.begin(
-                situation, condition, Event.Kind.ADOPTED, episode=episode, opened_at=at, last_evidence_at=at
-            )
-            if situation.counts_from and at < situation.counts_from:
-                outbreak.season = None  # it was of the last crop, and the next assessment closes it
-        outbreak.node_reported = True
-        if to_farmers:
-            outbreak.announced_at = min(at, outbreak.announced_at or at)
-        outbreak.save()
-        mark_changed(plot.cooperative, [plot.pk])
-        return outbreak
-
-
-def record_offline_text(
-    node: Node,
-    *,
-    text_id: UUID,
-    key: str,
-    phone: str,
-    body: str,
-    sent_at: datetime,
-    outcome: str,
-    outbreak: Outbreak | None = None,
-) -> Message:
-    """Replaces the server's own text under that key. One that "failed" is left for the server to send."""
-    sent_at = min(sent_at, timezone.now())
-    with gates.one_at_a_time(node.cooperative):
-        if repeat := Attempt.objects.filter(node=node, uuid=text_id).first():
-            return repeat.message
-        # A text that failed days ago starts its 24 hours now, for as long as its evidence counts.
-        is_owed = outcome == "failed" and sent_at > timezone.now() - WINDOW
-        queued_at = timezone.now() if is_owed else sent_at
-        message = _message_for(node.cooperative, key, phone, body, queued_at, outbreak)
-        Attempt.objects.create(
-            cooperative=node.cooperative,
-            uuid=text_id,
-            message=message,
-            route=MODEM,
-            segments=count_segments(body),
-            node=node,
-            offline=True,
-            outcome=_OUTCOMES[outcome],
-            started_at=sent_at,
+    plot = situation.plot
+    outbreak = plot.outbreaks.filter(condition=condition, episode=episode).first()
+    # The numbers differ only after the server was restored from a backup.
+    outbreak = outbreak or situation.open_outbreak(condition)
+    if outbreak is None:
+        outbreak = lifecycle.begin(
+            situation, condition, Event.Kind.ADOPTED, episode=episode, opened_at=at, last_evidence_at=at
         )
-        if outcome != "failed":
-            if message.address and not message.sent_at:
-                message.body, message.segments = body, count_segments(body)
-            message.route = message.route or MODEM
-            attempts.derive_state(message)
-        if outbreak and outbreak.closed_at:
-            cancel_unsent(node.cooperative, key)
-        return message
+        if situation.counts_from and at < situation.counts_from:
+            outbreak.season = None  # it was of the last crop, and the next assessment closes it
+    outbreak.node_reported = True
+    if to_farmers:
+        outbreak.announced_at = min(at, outbreak.announced_at or at)
+    outbreak.save()
+    mark_changed(plot.cooperative, [plot.pk])
+    return outbreak
 
 
-def _message_for(
-    cooperative: Cooperative, key: str, phone: str, body: str, sent_at: datetime, outbreak: Outbreak | None
-) -> Message:
+def _message_for(report: Report, situation: Situation, outbreak: Outbreak, to_farmers: bool) -> Message:
+    """The server's own message with this news for this phone, which is made if there is none."""
+    cooperative, phone = report.cooperative, report.phone
     on_phone = Farmer.objects.filter(phone=phone).order_by("id")
-    farmers = list((on_phone.filter(plots=outbreak.plot_id) if outbreak else None) or on_phone)
-    member = Member.objects.filter(user__phone=phone).first()
-    to_staff = topic_of(key) == Topic.REVIEW
-    was_erased = not farmers and not to_staff and left_at(cooperative, phone)
+    farmers = list(on_phone.filter(plots=outbreak.plot_id) or on_phone) if to_farmers else []
+    member = None if to_farmers else Member.objects.filter(user__phone=phone).select_related("user").first()
+    key = outbreak.key(Topic.ALERT if to_farmers else Topic.REVIEW)
+    # Anyone else has been erased or removed since, and their number must not come back.
+    is_known = bool(farmers or member)
+    reader = farmers[0] if farmers else member and member.user
+    language = (reader and reader.language) or cooperative.language
+    unaccented = farmers[0].unaccented if farmers else situation.policy.unaccented
     message, _ = queue(
         cooperative,
-        key=f"{key}:{sent_at.timestamp()}" if was_erased else key,
+        key=key if is_known else f"{key}:{report.uuid}",
         kind=Kind.SMS,
-        address="" if was_erased else phone,
-        body=body,
-        purpose=Purpose.STAFF if to_staff else Purpose.ALERT,
-        lifetime=sent_at + LIFETIME - timezone.now(),
-        farmer=farmers[0] if farmers and not to_staff else None,
-        user=member.user if member and to_staff else None,
+        address=phone if is_known else "",
+        body=text_of(situation, outbreak.condition, report.at, language, unaccented, to_farmers=to_farmers),
+        purpose=Purpose.ALERT if to_farmers else Purpose.STAFF,
+        lifetime=report.at + LIFETIME - timezone.now(),
+        farmer=farmers[0] if farmers else None,
+        user=member.user if member else None,
         outbreak=outbreak,
-        created_at=sent_at,
+        created_at=report.at,
     )
-    if not to_staff:
-        message.sharers.add(*(farmer for farmer in farmers if farmer.pk != message.farmer_id))
+    message.sharers.add(*(farmer for farmer in farmers if farmer.pk != message.farmer_id))
     return Message.objects.select_for_update().get(pk=message.pk)

@@ -13,9 +13,6 @@ from alerts.models.outbreaks import Outbreak
 from alerts.outbox import queueing, routing
 from devices.models.duties import FallbackDuty
 from devices.models.nodes import Node
-from farm.access import working_for
-from farm.background.wakeups import job
-from farm.models.cooperative import Cooperative
 from paddyrules.protocol.watch import LIFETIME, SIGNAL
 
 # An outbreak is dated a moment before it commits, so a check-in just after that date can have missed it.
@@ -37,13 +34,6 @@ def wait_for_server_until(node: Node) -> datetime:
         # By then the server's texts have either gone, and the signal with them, or expired.
         return now + queueing.LIFETIME + timedelta(hours=1)
     return now + LIFETIME
-
-
-@job("messages.signal_nodes", every=60)
-def signal_nodes() -> None:
-    for cooperative in Cooperative.objects.all():
-        with working_for(cooperative):
-            signal_cut_off_nodes()
 
 
 def signal_cut_off_nodes() -> None:

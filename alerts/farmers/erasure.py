@@ -9,6 +9,7 @@ from django.utils import timezone
 from alerts.farmers import consent
 from alerts.models.farmers import Farmer, How, IncomingText, JoinRequest
 from alerts.models.messages import FROM_THE_PUBLIC, Attempt, Message
+from devices.models.reports import Report
 from farm.access import for_each_cooperative
 from farm.models.cooperative import Cooperative
 from farm.models.people import User
@@ -31,6 +32,7 @@ def erase(farmer: Farmer, by: User | None) -> None:
     own = [a for a in addresses if not others.filter(Q(phone=a) | Q(email=a)).exists()]
     _blank(Message.objects.filter(Q(farmer=farmer) | Q(address__in=own, user=None)))
     IncomingText.objects.filter(sender__in=own).update(sender="", body="")
+    Report.objects.filter(phone__in=own).update(phone="", body="", is_stop=False)
     JoinRequest.objects.filter(phone__in=addresses).delete()
 
     farmer.consent_history.update(note="")

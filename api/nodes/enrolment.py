@@ -1,7 +1,4 @@
-from typing import Any
-
 from drf_spectacular.utils import OpenApiResponse, extend_schema
-from rest_framework import serializers
 from rest_framework.parsers import JSONParser
 from rest_framework.permissions import AllowAny
 from rest_framework.request import Request
@@ -9,13 +6,9 @@ from rest_framework.response import Response
 from rest_framework.throttling import AnonRateThrottle
 from rest_framework.views import APIView
 
-from api.nodes.base import read
+from api.nodes.base import answer, read
 from devices.registration import enrol
-
-
-class EnrolmentSerializer(serializers.Serializer[Any]):
-    code = serializers.CharField(max_length=40, write_only=True)
-    token = serializers.CharField(read_only=True)
+from paddyrules.protocol.bodies import Enrolment, Token
 
 
 class EnrolThrottle(AnonRateThrottle):
@@ -31,17 +24,17 @@ class EnrolView(APIView):
     throttle_classes = [EnrolThrottle]
 
     @extend_schema(
-        request=EnrolmentSerializer,
+        request=Enrolment,
         responses={
-            200: EnrolmentSerializer,
+            200: Token,
             400: OpenApiResponse(description="The code is wrong, used or expired."),
             429: OpenApiResponse(description="Too many tries from this address."),
         },
     )
     def post(self, request: Request) -> Response:
         """Trade a one-use code for the node's token."""
-        token = enrol(read(request, EnrolmentSerializer)["code"])
+        token = enrol(read(request, Enrolment).code)
         if token is None:
             detail = "This code is wrong, used or expired. Make a new one on the node's page."
             return Response({"detail": detail}, status=400)
-        return Response({"token": token}, headers={"Cache-Control": "no-store"})
+        return answer(Token(token), headers={"Cache-Control": "no-store"})

@@ -1,3 +1,4 @@
+from typing import Any
 from uuid import UUID
 
 from django.shortcuts import get_object_or_404
@@ -8,10 +9,13 @@ from rest_framework.response import Response
 from api.authentication import NodeView
 from api.photos.receiving import UPLOAD_RESPONSES, UploadView, read_form, stored
 from api.photos.serializers import PhotoSerializer, RefusalSerializer, UploadSerializer
-from detection.intake.guards import refusals
+from detection.intake.guards import Refusal, refusals
 from detection.intake.ingest import plot_of, store_photo
 from detection.models import Photo
-from devices.activity import note_contact
+from devices.activity import note_refusal, note_upload
+
+# A busy minute or a link that dropped. If they go on, the backlog shows it.
+PASSING = {408, 429, 503}
 
 
 class PhotoView(UploadView, NodeView):
@@ -36,5 +40,10 @@ class PhotoView(UploadView, NodeView):
                 node=self.node,
                 is_test=form["test"],
             )
-        note_contact(self.node)
+        note_upload(self.node)
         return stored(photo, created)
+
+    def handle_exception(self, exc: Exception) -> Any:
+        if isinstance(exc, Refusal) and exc.status not in PASSING:
+            note_refusal(self.node, exc.code)
+        return super().handle_exception(exc)

@@ -4,9 +4,10 @@ from typing import Any
 from django import forms
 from django.core.exceptions import ValidationError
 from django.db.models import Q, QuerySet
+from django.http import QueryDict
 from django.utils.translation import gettext_lazy as _
 
-from devices.fleet import AWAITS_TRUST, State, sim_trouble, with_state
+from devices.fleet import AWAITS_TRUST, IN_TROUBLE, State, sim_trouble, with_state
 from devices.models.nodes import Node, Placement
 from farm.accounts.phone_numbers import parse_mobile
 from farm.models.cooperative import Cooperative
@@ -14,19 +15,26 @@ from farm.models.land import Field, Plot
 
 MOST_AT_ONCE = 1000
 SETTINGS = ["capture_minutes", "data_saver", "spool_megabytes", "heartbeat_seconds", "fallback_minutes"]
+GROUPS = {
+    "trouble": _("Need a visit"),
+    "sim": _("SIM needs attention"),
+    "untrusted": _("Not yet allowed to text"),
+}
 HELP: dict[str, Any] = {
     "capture_minutes": _("In daylight only."),
     "data_saver": _("Uploads only suspected photos and one a day. The rest are sent as results."),
     "spool_megabytes": _("Beyond this, the pictures that matter least are dropped."),
-    "fallback_minutes": _(
-        "How long a node with a modem waits for the server before it warns farmers itself."
-    ),
+    "fallback_minutes": _("How long a camera with a modem waits for the server before it texts by itself."),
 }
+
+
+def ticked(posted: QueryDict, name: str) -> list[int]:
+    return [int(pk) for pk in posted.getlist(name) if pk.isdecimal() and len(pk) < 19]
 
 
 def _unused_name(name: str, besides: int = 0) -> str:
     if Node.objects.filter(name=name).exclude(pk=besides).exists():
-        raise ValidationError(_("There is already a node with this name."))
+        raise ValidationError(_("There is already a camera with this name."))
     return name
 
 
@@ -51,12 +59,12 @@ class RegisterManyForm(forms.Form):
         required=False,
         widget=forms.Textarea(attrs={"rows": 3}),
     )
-    each = forms.IntegerField(label=_("Nodes on each plot"), initial=1, min_value=1, max_value=20)
+    each = forms.IntegerField(label=_("Cameras on each plot"), initial=1, min_value=1, max_value=20)
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.fields["field"] = forms.ModelChoiceField(
-            Field.objects.all(), label=_("Every plot of this field that has no node"), required=False
+            Field.objects.all(), label=_("Every plot of this field that has no camera"), required=False
         )
         self.order_fields(["field", "codes", "each"])
         self.plots: list[Plot] = []
@@ -77,15 +85,17 @@ class RegisterManyForm(forms.Form):
         bare = Plot.objects.filter(field=self.cleaned_data["field"], archived_at=None).exclude(pk__in=watched)
         self.plots = list(dict.fromkeys([*bare, *self.cleaned_data["codes"]]))
         if not self.plots:
-            raise ValidationError(_("Choose a field that has plots without a node, or give plot codes."))
+            raise ValidationError(_("Choose a field that has plots without a camera, or give plot codes."))
         if len(self.plots) * self.cleaned_data["each"] > MOST_AT_ONCE:
-            raise ValidationError(_("At most %(count)s nodes can be made at once.") % {"count": MOST_AT_ONCE})
+            raise ValidationError(
+                _("At most %(count)s cameras can be made at once.") % {"count": MOST_AT_ONCE}
+            )
 
 
 class NodeForm(forms.ModelForm[Node]):
     sim_number = forms.CharField(
         label=_("SIM number"),
-        help_text=_("Farmers text it to join or stop, and the node texts it weekly as a self-test."),
+        help_text=_("Farmers text it to join or stop, and the camera texts it weekly as a self-test."),
         required=False,
         widget=forms.TelInput,
     )
@@ -136,7 +146,7 @@ class TestTextForm(forms.Form):
 
 class FilterForm(forms.Form):
     q = forms.CharField(required=False)
-    state = forms.ChoiceField(choices=[*State.choices, ("sim", ""), ("untrusted", "")], required=False)
+    state = forms.ChoiceField(choices=[*State.choices, *GROUPS.items()], required=False)
     plot = forms.IntegerField(required=False, min_value=1, max_value=2**63 - 1)
 
     def nodes(self, cooperative: Cooperative) -> QuerySet[Any]:
@@ -153,4 +163,5 @@ class FilterForm(forms.Form):
         if state in State.values:
             return nodes.filter(state=state)
         others = {"sim": sim_trouble(cooperative), "untrusted": AWAITS_TRUST, "": Q()}
+        others["trouble"] = Q(state__in=IN_TROUBLE)
         return nodes.filter(others[state], retired_at=None)

@@ -6,7 +6,7 @@ from typing import Any
 from django.contrib import messages
 from django.core.paginator import Paginator
 from django.db import transaction
-from django.db.models import Case, Q, QuerySet, When
+from django.db.models import Q, QuerySet
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
@@ -15,40 +15,53 @@ from django.utils.translation import gettext_noop
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_GET, require_POST
 
-from dashboard.fleet.forms import FilterForm, SettingsForm
+from alerts.fallback.gate import held
+from dashboard.fleet import wording
+from dashboard.fleet.forms import GROUPS, FilterForm, SettingsForm, ticked
 from dashboard.fleet.registering import code_sheet
-from devices.fleet import AWAITS_TRUST, State, sim_trouble, with_state
+from devices.fleet import AWAITS_TRUST, IN_TROUBLE, State, sim_trouble, with_state
 from devices.models.nodes import Node
 from devices.registration import issue_code, trust
+from devices.troubles import TROUBLES
 from farm.access import MemberRequest, requires
 from farm.changes import log
 from farm.models.people import Right
 
 PAGE_SIZE = 50
-REPORTS_A_FAULT = Q(state=State.WORKING) & ~Q(problems=[], modem_problem="")
-TROUBLE_FIRST = Case(
-    When(REPORTS_A_FAULT, then=State.values.index(State.UNUSABLE)),
-    *(When(state=state, then=rank) for rank, state in enumerate(State.values)),
-)
+WORST_FIRST = [*TROUBLES, *State.values]
 
 
 @requires(Right.VIEW)
 @require_GET
 def nodes(request: MemberRequest) -> HttpResponse:
     found = FilterForm(request.GET).nodes(request.cooperative)
-    fleet = with_state(Node.objects.all())
-    counts = Counter(fleet.values_list("state", flat=True))
+    # The map needs every node anyway, and sorting here spares the database working out each state again.
+    columns = ("pk", "name", "trouble", "state", "latitude", "longitude")
+    rows = sorted(found.values_list(*columns), key=lambda row: WORST_FIRST.index(row[2]))
+    page = Paginator(rows, PAGE_SIZE).get_page(request.GET.get("page"))
+    shown = Node.objects.filter(pk__in=[row[0] for row in page])
+    by_id = {node.pk: node for node in with_state(shown)}
+    page.object_list = [by_id[row[0]] for row in page]
+    for node in page:
+        wording.label(node)
+
+    counts = Counter(with_state(Node.objects.order_by()).values_list("state", flat=True))
+    counts["trouble"] = sum(counts[state] for state in IN_TROUBLE)
+    counts["sim"] = Node.objects.filter(sim_trouble(request.cooperative), retired_at=None).count()
+    counts["untrusted"] = Node.objects.filter(AWAITS_TRUST).count()
     context = {
-        "page": Paginator(found.order_by(TROUBLE_FIRST, "name"), PAGE_SIZE).get_page(request.GET.get("page")),
-        "states": [(state, counts[state]) for state in State if counts[state]],
-        "in_trouble": counts[State.SILENT] + counts[State.UNUSABLE] + fleet.filter(REPORTS_A_FAULT).count(),
-        "sims": Node.objects.filter(sim_trouble(request.cooperative), retired_at=None).count(),
-        "untrusted": Node.objects.filter(AWAITS_TRUST).count(),
+        "page": page,
+        "states": [
+            (key, name, counts[key]) for key, name in [*State.choices, *GROUPS.items()] if counts[key]
+        ],
+        "in_trouble": counts["trouble"],
+        "working": counts[State.WORKING],
+        "sims": counts["sim"],
+        "untrusted": counts["untrusted"],
+        "held": held().count(),
         "markers": {
-            "labels": {state.value: str(state.label) for state in State},
-            "nodes": list(
-                found.exclude(plot_id=None).values_list("pk", "name", "state", "latitude", "longitude")
-            ),
+            "labels": {key: str(name) for key, name in wording.LABELS.items()},
+            "nodes": [row for row in rows if row[-1] is not None],
         },
     }
     return render(request, "fleet/nodes.html", context)
@@ -61,7 +74,7 @@ def change_many(request: MemberRequest) -> HttpResponse:
     chosen, action = _chosen(request), request.POST.get("action")
     count = chosen.count()
     if not count:
-        messages.warning(request, _("Tick at least one node first."))
+        messages.warning(request, _("Tick at least one camera first."))
     elif action == "codes":
         return _new_codes(request, chosen)
     elif action in ("pause", "resume"):
@@ -80,9 +93,9 @@ def change_many(request: MemberRequest) -> HttpResponse:
 def trust_many(request: MemberRequest) -> HttpResponse:
     if count := trust(_chosen(request).filter(has_modem=True)):
         log(request.member, gettext_noop("Allowed %(count)s nodes to text farmers"), count=count)
-        messages.success(request, _("Saved. Each node follows at its next check-in."))
+        messages.success(request, _("Saved. Each camera follows at its next check-in."))
     else:
-        messages.warning(request, _("None of the ticked nodes has a modem that waits for permission."))
+        messages.warning(request, _("None of the ticked cameras has a modem that waits for permission."))
     return _back(request)
 
 
@@ -95,7 +108,7 @@ def _chosen(request: MemberRequest) -> QuerySet[Node]:
     if request.POST.get("all"):
         ids = list(FilterForm(request.GET).nodes(request.cooperative).values_list("pk", flat=True))
     else:
-        ids = [pk for pk in request.POST.getlist("node") if pk.isdecimal() and len(pk) < 19]
+        ids = ticked(request.POST, "node")
     return Node.objects.filter(pk__in=ids, retired_at=None)
 
 
@@ -105,7 +118,7 @@ def _change(request: MemberRequest, chosen: QuerySet[Node], changes: dict[str, A
         count = chosen.update(**changes)
         values = ", ".join(f"{name}={value}" for name, value in changes.items())
         log(request.member, gettext_noop("Changed %(count)s nodes: %(values)s"), count=count, values=values)
-        messages.success(request, _("Saved. Each node follows at its next check-in."))
+        messages.success(request, _("Saved. Each camera follows at its next check-in."))
 
 
 @transaction.atomic

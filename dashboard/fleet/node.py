@@ -14,18 +14,19 @@ from django.utils.translation import gettext_noop
 from django.views.decorators.http import require_GET, require_POST
 
 from alerts.channels.modem.lending import queue_modem_test
+from alerts.fallback.gate import held
 from alerts.models.messages import Message, Purpose, State
+from dashboard.fleet import wording
 from dashboard.fleet.forms import NodeForm, PlotForm, TestTextForm
 from detection.models.photos import Photo
-from detection.registry.versions import active_model
+from detection.registry.versions import active_model, name_of
 from devices import placements
 from devices.fleet import SIM_WARNING, with_state
-from devices.models.duties import FallbackDuty
+from devices.models.duties import FallbackDuty, Handout
 from devices.models.nodes import Node
 from farm.access import MemberRequest, requires
 from farm.changes import log
 from farm.models.people import Right
-from paddyrules.protocol.faults import split_report
 
 # The page stops asking for a test's result after this long.
 TEST_WAIT = timedelta(minutes=40)
@@ -80,7 +81,7 @@ def edit(request: MemberRequest, node_id: int) -> HttpResponse:
         # Only these columns, since a heartbeat or a revocation may have changed the others meanwhile.
         node.save(update_fields=form.changed_data)
         log(request.member, gettext_noop("Changed the settings of node %(node)s"), node=node)
-    messages.success(request, _("Saved. Each node follows at its next check-in."))
+    messages.success(request, _("Saved. Each camera follows at its next check-in."))
     return _back(request, node)
 
 
@@ -89,7 +90,9 @@ def move(request: MemberRequest, node_id: int) -> HttpResponse:
     node = in_service(node_id)
     form = PlotForm(request.POST or None, initial={"plot": node.plot})
     if not form.is_valid():
-        intro = _("Do this when the node stands on its new plot. Its photos until now stay with the old one.")
+        intro = _(
+            "Do this when the camera stands on its new plot. Its photos until now stay with the old one."
+        )
         context = {
             "form": form,
             "title": _("Move %(node)s") % {"node": node},
@@ -119,12 +122,17 @@ def pause(request: MemberRequest, node_id: int) -> HttpResponse:
 def _page(request: MemberRequest, node_id: int, form: TestTextForm) -> HttpResponse:
     node = get_object_or_404(with_state(Node.objects.all()), pk=node_id)
     photos = Photo.objects.select_related("analysis", "review")
+    wording.label(node)
+    on_duty = FallbackDuty.objects.filter(node=node, plot=node.plot_id, until__gt=timezone.now())
+    handouts = Handout.objects.filter(node=node, plot__in=on_duty.values("plot"))
     context = {
         "form": form,
-        "faults": _translated([*node.problems, node.modem_problem]),
+        "troubles": wording.troubles(node),
+        "held": held().filter(node=node).count(),
+        "model_name": node.model_sha256 and name_of(node.model_sha256),
         "photo": photos.filter(node=node).exclude(image="").order_by("-taken_at").first(),
         "placements": node.placements.select_related("plot").order_by("-started_at"),
-        "duty": FallbackDuty.objects.filter(node=node, plot=node.plot_id, until__gt=timezone.now()).first(),
+        "handout": handouts.order_by("until").last() if node.trusted else None,
         "model_is_current": node.model_sha256 == active_model(request.cooperative).sha256,
         "sim_warning_day": request.cooperative.today() + SIM_WARNING,
     }
@@ -141,16 +149,11 @@ def _tests(node: Node) -> dict[str, Any]:
     return {
         "node": node,
         "shot": shot,
-        "shot_faults": _translated(node.problems),
+        "aim": wording.aim_of(shot),
+        "shot_faults": wording.translated(node.problems),
         "text": text,
         "waiting": any(at and at > lately for at in asked),
     }
-
-
-def _translated(reports: list[str]) -> list[tuple[str, str]]:
-    """Each report as its fault in the reader's language, and the rest in the node's own words."""
-    parts = [split_report(report) for report in reports if report]
-    return [(_(fault.value) if fault else "", detail) for fault, detail in parts]
 
 
 def _back(request: MemberRequest, node: Node) -> HttpResponse:

@@ -27,7 +27,7 @@ def register(request: MemberRequest) -> HttpResponse:
     form = RegisterForm(request.POST or None, initial={"plot": request.GET.get("plot")})
     if not form.is_valid():
         return render(
-            request, "fleet/register.html", {"form": form, "title": _("Add a node"), "action": _("Add")}
+            request, "fleet/register.html", {"form": form, "title": _("Add a camera"), "action": _("Add")}
         )
     plot = form.cleaned_data["plot"]
     with transaction.atomic():
@@ -41,7 +41,7 @@ def register(request: MemberRequest) -> HttpResponse:
 def register_many(request: MemberRequest) -> HttpResponse:
     form = RegisterManyForm(request.POST or None)
     if not form.is_valid():
-        context = {"form": form, "title": _("Add many nodes"), "action": _("Add and show the codes")}
+        context = {"form": form, "title": _("Add cameras"), "action": _("Add and show the codes")}
         return render(request, "parts/form_page.html", context)
     with transaction.atomic():
         made = registration.register_many(form.plots, form.cleaned_data["each"])
@@ -77,6 +77,8 @@ def revoke_token(request: MemberRequest, node_id: int) -> HttpResponse:
     registration.revoke_token(node)
     log(request.member, gettext_noop("Revoked the token of node %(node)s"), node=node)
     messages.success(request, _("The token no longer works."))
+    if node.last_contact_at and request.member.may(Right.MANAGE):
+        return redirect("fleet:undo", request.cooperative.slug, node.pk)
     return redirect("fleet:node", request.cooperative.slug, node.pk)
 
 
@@ -87,7 +89,7 @@ def retire(request: MemberRequest, node_id: int) -> HttpResponse:
     node = in_service(node_id)
     registration.retire(node)
     log(request.member, gettext_noop("Retired node %(node)s"), node=node)
-    messages.success(request, _("The node is retired. Its photos stay with their plots."))
+    messages.success(request, _("The camera is retired. Its photos stay with their plots."))
     return redirect("fleet:node", request.cooperative.slug, node.pk)
 
 

@@ -1,6 +1,6 @@
 from django.urls import URLPattern, URLResolver, include, path
 
-from dashboard.fleet import listing, node, registering
+from dashboard.fleet import listing, node, registering, reports
 
 app_name = "fleet"
 
@@ -17,11 +17,13 @@ one_node = [
     path("roll-token/", registering.roll_token, name="roll-token"),
     path("revoke-token/", registering.revoke_token, name="revoke-token"),
     path("trust/", registering.trust, name="trust"),
+    path("undo/", reports.undo, name="undo"),
 ]
 fleet: list[URLPattern | URLResolver] = [
     path("", listing.nodes, name="nodes"),
     path("change/", listing.change_many, name="change-many"),
     path("trust/", listing.trust_many, name="trust-many"),
+    path("held/", reports.held, name="held"),
     path("new/", registering.register, name="register"),
     path("new/many/", registering.register_many, name="register-many"),
     path("<int:node_id>/", include(one_node)),

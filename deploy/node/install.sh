@@ -18,6 +18,8 @@ exec sudo -u paddynode env PADDYNODE_DATA=/var/lib/paddynode /opt/paddynode/bin/
 WRAPPER
 chmod 755 /usr/local/bin/paddynode
 
+"$here/prepare-pi.sh"
+
 install -m 644 "$here/paddynode.service" /etc/systemd/system/
 systemctl daemon-reload
 systemctl try-restart paddynode

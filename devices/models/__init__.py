@@ -1,3 +1,3 @@
-from devices.models import duties, nodes
+from devices.models import duties, nodes, reports
 
-__all__ = ["duties", "nodes"]
+__all__ = ["duties", "nodes", "reports"]

@@ -1,4 +1,5 @@
 from django.db import models
+from django.utils import timezone
 
 from devices.models.nodes import Node
 from farm.models.base import TenantModel
@@ -10,6 +11,22 @@ class FallbackDuty(TenantModel):
 
     plot = models.OneToOneField(Plot, models.CASCADE, related_name="+")
     node = models.ForeignKey(Node, models.CASCADE, related_name="+")
+    until = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return f"{self.node} for {self.plot}"
+
+
+class Handout(TenantModel):
+    """The numbers that a node was given with a duty, as digests, which an erasure can leave."""
+
+    node = models.ForeignKey(Node, models.CASCADE, related_name="+")
+    plot = models.ForeignKey(Plot, models.CASCADE, related_name="+")
+    farmers = models.JSONField(default=list)
+    managers = models.JSONField(default=list)
+    may_warn_farmers = models.BooleanField()
+    fingerprint = models.CharField(max_length=64)
+    since = models.DateTimeField(default=timezone.now)
     until = models.DateTimeField()
 
     def __str__(self) -> str:

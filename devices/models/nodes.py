@@ -43,6 +43,10 @@ class Node(TenantModel):
     # What the server has seen
     last_contact_at = models.DateTimeField(null=True, blank=True)
     last_idle_at = models.DateTimeField(null=True, blank=True)  # when it last had a reason to send no photos
+    last_upload_at = models.DateTimeField(null=True, blank=True)
+    upload_refusal = models.CharField(max_length=40, blank=True)  # why, if none has been taken since
+    backlog_since = models.DateTimeField(null=True, blank=True)  # photos have waited, and none has come
+    needs_upgrade = models.BooleanField(default=False)  # its program cannot read the active model
     last_photo = models.UUIDField(null=True, blank=True)
     last_photo_at = models.DateTimeField(null=True, blank=True)
     last_usable_at = models.DateTimeField(null=True, blank=True)

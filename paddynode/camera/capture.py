@@ -7,7 +7,7 @@ from uuid import NAMESPACE_OID, uuid4, uuid5
 from zoneinfo import ZoneInfo
 
 from paddynode.camera.model import LocalModel
-from paddynode.camera.sources import Camera, CameraError, Folder
+from paddynode.camera.sources import Camera, CameraError, Folder, size_fault
 from paddynode.clock import Clock, Stamp
 from paddynode.disk import Store
 from paddynode.spool.photos import Spool
@@ -22,6 +22,8 @@ log = logging.getLogger(__name__)
 
 FILES_A_TURN = 50
 COPY_PAUSE_SECONDS = 60
+# A folder's files come newest first, so more than the last day that has its sample is remembered.
+SAMPLE_DAYS = 30
 # A file dated before 2020 comes from a device whose clock was never set.
 EARLIEST_FILE_TIME = 1_577_836_800
 
@@ -33,7 +35,7 @@ class Photographer:
         self._camera, self._store, self._clock = camera, store, clock
         self._spool, self._model = spool, model
         self._retry = Timer(clock.machine.uptime)
-        self.problem = ""
+        self.problem = self.warning = ""
 
     def work(self, settings: Settings, test_shot: str | None) -> list[Verdict]:
         """Do what is due, and give the verdicts of the photos taken."""
@@ -120,10 +122,13 @@ class Photographer:
     ) -> list[Verdict]:
         detector = self._model.detector
         result = detector.detect(data)
+        if isinstance(self._camera, Camera):
+            self.warning = size_fault(result.size)
         if skip_dark and result.reason == "dark":
             return []
         day = self._clock.date(stamp).astimezone(ZoneInfo(settings.time_zone)).date().isoformat()
-        sample = not test and result.verdict.usable and day != self._store.get("sample_day")
+        sampled = self._store.get("sample_days", [])
+        sample = not test and result.verdict.usable and day not in sampled
         self._spool.add(
             test or uuid,
             data,
@@ -135,7 +140,9 @@ class Photographer:
             sample=sample,
             test=bool(test),
         )
-        if test or sample:
-            self._store.put(*(("test_shot", test) if test else ("sample_day", day)))
+        if test:
+            self._store.put("test_shot", test)
+        elif sample:
+            self._store.put("sample_days", [*sampled[-SAMPLE_DAYS:], day])
         log.info("Photo %s: %s %s", test or uuid, result.verdict, " ".join(result.conditions))
         return [result.verdict]

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from paddyrules.protocol.faults import Fault
+from paddyrules.protocol.settings import PICTURE_HEIGHT, PICTURE_WIDTH
 from paddyvision.decoding import SUFFIXES
 
-WIDTH, HEIGHT = 1920, 1080
 # A camera's first frames are too dark or too bright, until its exposure and white balance settle.
 SETTLING_FRAMES, SETTLING_MS = 30, 3000
 CAPTURE_SECONDS = 60
@@ -54,7 +54,7 @@ class Folder:
         self._seen: dict[Path, tuple[int, int]] = {}
 
     def finished_files(self) -> list[Path]:
-        """The pictures that have not changed since the last look, oldest first."""
+        """The pictures that have not changed since the last look, newest first."""
         if not self.path.is_dir():
             raise CameraError(Fault.NO_FOLDER.detailed(self.path))
         before, self._seen = self._seen, {}
@@ -63,7 +63,12 @@ class Folder:
                 status = file.stat()
                 self._seen[file] = (status.st_mtime_ns, status.st_size)
         finished = [file for file, state in self._seen.items() if state[1] and before.get(file) == state]
-        return sorted(finished, key=self._seen.__getitem__)
+        return sorted(finished, key=self._seen.__getitem__, reverse=True)
+
+
+def size_fault(size: tuple[int, int]) -> str:
+    """fswebcam takes a lower resolution, without a word, when the camera lacks the one asked for."""
+    return Fault.SMALL_PICTURE.detailed(f"{size[0]}×{size[1]}") if max(size) < PICTURE_WIDTH else ""
 
 
 def open_camera(spec: str) -> Camera | Folder:
@@ -72,10 +77,18 @@ def open_camera(spec: str) -> Camera | Folder:
     if kind == "folder" and place:
         return Folder(Path(place))
     if kind == "usb":
-        frame = ("-r", f"{WIDTH}x{HEIGHT}", "-S", str(SETTLING_FRAMES), "--no-banner", "--jpeg", "85")
+        frame = (
+            "-r",
+            f"{PICTURE_WIDTH}x{PICTURE_HEIGHT}",
+            "-S",
+            str(SETTLING_FRAMES),
+            "--no-banner",
+            "--jpeg",
+            "85",
+        )
         return Camera(("fswebcam", "-d", place or "/dev/video0", *frame), "fswebcam", Fault.NO_USB_PICTURE)
     if spec == "pi":
-        frame = ("--width", str(WIDTH), "--height", str(HEIGHT), "--quality", "85")
+        frame = ("--width", str(PICTURE_WIDTH), "--height", str(PICTURE_HEIGHT), "--quality", "85")
         command = ("rpicam-still", "--nopreview", "--timeout", str(SETTLING_MS), *frame, "--output")
         return Camera(command, "rpicam-apps-lite", Fault.NO_PI_PICTURE)
     raise CameraError(f"The camera must be {FORMS}, not {spec!r}.")

@@ -1,7 +1,8 @@
-"""Warning the plot's farmers from the node itself, while the server is out of reach."""
+"""The duty, and the texts that it calls for while the server is out of reach."""
 
 from datetime import datetime
-from typing import Any
+
+import msgspec
 
 from paddynode.clock import Clock
 from paddynode.disk import Store
@@ -10,7 +11,9 @@ from paddynode.modem.ledger import Kind, Ledger
 from paddynode.spool.photos import Entry, Spool
 from paddyrules.evidence import Sighting, strength
 from paddyrules.keywords import Intent
-from paddyrules.protocol.watch import SIGNAL, Watch
+from paddyrules.protocol.bodies import Duty, Recipient
+from paddyrules.protocol.watch import SIGNAL, Due, Watch
+from paddyrules.verdicts import Verdict
 
 
 class Fallback:
@@ -22,17 +25,17 @@ class Fallback:
     @property
     def plot(self) -> int | None:
         duty = self._duty()
-        return duty["watch"]["plot"] if duty else None
+        return duty.watch["plot"] if duty else None
 
-    def take(self, duty: dict[str, Any] | None) -> None:
+    def take(self, duty: Duty | None) -> None:
         self._store.put("duty", duty)
 
     def heed_signal(self, body: str) -> bool:
         """Leave an outbreak to the server, if the text says that it has it. Says whether it is a signal."""
         if duty := self._duty():
-            for condition, signal in duty["signals"].items():
+            for condition, signal in duty.signals.items():
                 if signal in body:
-                    duty["watch"]["standings"][condition]["open"] = True
+                    duty.watch["standings"][condition]["open"] = True
             self.take(duty)
         return SIGNAL in body
 
@@ -41,51 +44,66 @@ class Fallback:
         duty = self._duty()
         if not duty:
             return False
-        known = [person for person in duty["farmers"] if person["phone"] == phone]
+        known = [person for person in duty.farmers if person.phone == phone]
         if intent is Intent.JOIN and not known:
             # Unaccented, since nothing is known of a new farmer's phone.
-            known = [{"phone": phone, "language": language, "unaccented": True, "texts_today": 0}]
-            duty["farmers"] += known
-        for person in known + [person for person in duty["managers"] if person["phone"] == phone]:
-            person["stopped"] = intent is Intent.STOP
+            known = [Recipient(phone, language, unaccented=True)]
+            duty.farmers += known
+        for person in known + [person for person in duty.managers if person.phone == phone]:
+            person.stopped = intent is Intent.STOP
         self.take(duty)
         return bool(known) and intent is not Intent.STOP
 
-    def warn_one(self, modem: Modem, node: int | None) -> bool:
+    def text_one(self, modem: Modem, node: int | None) -> bool:
         """Send the next text that is due, if any. One at a time, so that a STOP is read between two."""
         duty = self._duty()
         # Without the time, neither the list's age nor quiet hours can be judged.
         if not duty or not self._clock.known:
             return False
-        watch, now = Watch.from_json(duty["watch"]), self._clock.now()
-        photos = self._spool.suspected(watch.plot)
-        sightings = [sighting for photo in photos for sighting in self._sightings(photo, node)]
-        waiting = now < datetime.fromisoformat(duty["wait_until"])
-        left_to_server = {photo.sha256 for photo in photos if photo.offered and waiting}
-        for due in watch.due(sightings, now, left_to_server):
-            for person in duty["farmers" if due.to_farmers else "managers"]:
-                phone = person["phone"]
-                if person.get("stopped") or not self._ledger.may_send(due.key, phone):
+        watch, now = Watch.from_json(duty.watch), self._clock.now()
+        for due in self._due(duty, watch, node, now):
+            for person in duty.farmers if due.to_farmers else duty.managers:
+                if person.stopped or not self._ledger.may_send(due.key, person.phone):
                     continue
-                if watch.policy.may_text(now, self._texts_today(watch, person, now)):
-                    body = watch.text(due, person["language"], person["unaccented"])
-                    about = {"condition": due.condition, "episode": due.episode, "to_farmers": due.to_farmers}
-                    self._ledger.send(modem, Kind.ALERT, due.key, phone, body, plot=watch.plot, **about)
+                sent_today = self._texts_today(watch, person, now) if due.to_farmers else 0
+                if watch.policy.may_text(now, sent_today):
+                    if not (due.to_farmers and self._signal_server(modem, duty, due)):
+                        self._send(modem, watch, due, person)
                     return True
         return False
 
-    def _duty(self) -> dict[str, Any] | None:
-        duty: dict[str, Any] | None = self._store.get("duty")
-        if duty and self._clock.now() >= datetime.fromisoformat(duty["until"]):
+    def _due(self, duty: Duty, watch: Watch, node: int | None, now: datetime) -> list[Due]:
+        photos = self._spool.evidence(watch.plot, Verdict.SUSPECTED)
+        sightings = [sighting for photo in photos for sighting in self._sightings(photo, node)]
+        left_to_server = {photo.sha256 for photo in photos if photo.offered and now < duty.wait_until}
+        found = watch.due(sightings, now, left_to_server)
+        return [due for due in found if duty.may_warn_farmers or not due.to_farmers]
+
+    def _signal_server(self, modem: Modem, duty: Duty, due: Due) -> bool:
+        """Once, before the first farmer, so that the server does not warn them as well."""
+        key, body = f"signal:{due.key}", duty.signals_back.get(due.condition)
+        if not body or not duty.server_number or self._ledger.has(key):
+            return False
+        self._ledger.send(modem, Kind.SIGNAL, key, duty.server_number, body)
+        return True
+
+    def _send(self, modem: Modem, watch: Watch, due: Due, person: Recipient) -> None:
+        body = watch.text(due, person.language, person.unaccented)
+        about = {"condition": due.condition, "episode": due.episode, "to_farmers": due.to_farmers}
+        self._ledger.send(modem, Kind.FALLBACK, due.key, person.phone, body, plot=watch.plot, **about)
+
+    def _duty(self) -> Duty | None:
+        duty: Duty | None = msgspec.convert(self._store.get("duty"), Duty | None)
+        if duty and self._clock.now() >= duty.until:
             self.take(None)
             return None
         return duty
 
-    def _texts_today(self, watch: Watch, person: dict[str, Any], now: datetime) -> int:
+    def _texts_today(self, watch: Watch, person: Recipient, now: datetime) -> int:
         midnight = watch.policy.day_start(now)
-        by_server = person["texts_today"] if watch.made_at >= midnight else 0
-        own = self._ledger.recent(Kind.ALERT, (now - max(midnight, watch.made_at)).total_seconds())
-        return by_server + own.count(person["phone"])
+        by_server = person.texts_today if watch.made_at >= midnight else 0
+        own = self._ledger.recent(Kind.FALLBACK, (now - max(midnight, watch.made_at)).total_seconds())
+        return by_server + own.count(person.phone)
 
     def _sightings(self, photo: Entry, node: int | None) -> list[Sighting]:
         result = photo.result

@@ -18,6 +18,8 @@ from paddyrules.segments import count_segments
 REGISTERED = {"1", "5", "6", "7"}
 MOST_PARTS = 10
 TRIES_PER_PART = 3
+# New texts are asked to go to the SIM, but a network can mark one for the modem's own memory.
+STORAGES = ("SM", "ME")
 
 
 @dataclass(frozen=True)
@@ -86,9 +88,9 @@ class Modem:
         found = self._query("AT+CSQ", r"\+CSQ: *(\d+),")
         return 2 * int(found[1]) - 113 if found and int(found[1]) <= 31 else None
 
-    def saw_low_voltage(self) -> bool:
-        """Whether the modem has complained of its supply since this was last asked."""
-        seen, self._line.low_voltage = self._line.low_voltage, False
+    def supply_faults(self) -> set[Fault]:
+        """What the modem has said of its supply since this was last asked."""
+        seen, self._line.supply_faults = self._line.supply_faults, set()
         return seen
 
     def ask_for_network_time(self) -> None:
@@ -129,6 +131,15 @@ class Modem:
                 raise
         return len(lines)
 
+    def read_from(self, storage: str) -> bool:
+        """Choose where `stored` and `delete` look. False if the modem has no such place."""
+        try:
+            self._command(f'AT+CPMS="{storage}"')
+        except Refused:
+            # A modem that takes no choice at all keeps its texts where it lists them from.
+            return storage == STORAGES[0]
+        return True
+
     def stored(self) -> dict[int, pdu.Part | None]:
         """The received texts by storage index, with None for an entry that is no text."""
         first = self._listing()
@@ -160,19 +171,20 @@ class Modem:
         try:
             self._line.write(line.encode("ascii") + END_OF_TEXT)
             self._line.reply(self._patience.send, last="+CMGS:")
-        except Refused:
-            raise
         except ModemError as error:
+            if isinstance(error, Refused) and not error.leaves_doubt:
+                raise
             raise OutcomeUnknown(f"It is unknown whether the text left. {error}") from error
 
     def _listing(self) -> dict[int, str]:
         entries: dict[int, str] = {}
-        index = None
+        index, received = None, False
         for line in self._line.command("AT+CMGL=4", self._patience.listing):
-            if header := re.search(r"\+CMGL: *(\d+),", line):
-                index = int(header[1])
+            if header := re.search(r"\+CMGL: *(\d+), *(\d?)", line):
+                # States 2 and 3 are drafts and sent texts, from the SIM's time in a phone.
+                index, received = int(header[1]), header[2] not in ("2", "3")
             elif index is not None and (data := re.search(r"[0-9A-Fa-f]{16,}", line)):
-                entries[index], index = data[0], None
+                entries[index], index = data[0] if received else "", None
         return entries
 
     def _set_up(self) -> None:
@@ -180,7 +192,13 @@ class Modem:
         self._command("ATE0")
         self._optional("AT+CMEE=1")
         self._unlock()
-        self._command("AT+CMGF=0")
+        try:
+            self._command("AT+CMGF=0")
+        except Refused as error:
+            if error.busy:
+                raise
+            raise ModemError(Fault.NO_SMS.detailed(error)) from error
+        self._optional('AT+CPMS="SM","SM","SM"')
         self._optional("AT+CNMI=2,1,0,0,0")
 
     def _wake(self) -> None:

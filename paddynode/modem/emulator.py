@@ -18,6 +18,7 @@ from paddynode.modem import pdu
 from paddyrules import segments
 
 # What happens to one part: a +CMS ERROR code, or a fault before or after the network takes it.
+# Codes 332 and 500 come after it has been taken.
 Mishap = int | Literal["restart at prompt", "restart before", "restart after", "no reply"] | None
 
 BOOT_LINES = ("RDY", "+CFUN: 1", "Call Ready", "SMS Ready")
@@ -42,7 +43,8 @@ class Emulator:
         self.sent: list[Text] = []
         self.pdus: list[str] = []
         self.faults: deque[Mishap] = deque()
-        self.storage: dict[int, str] = {}
+        self.storage: dict[int, str] = {}  # the SIM
+        self.memory: dict[int, str] = {}  # the modem's own, where new texts go until it is told otherwise
         self.capacity = 20
         self.sim_inserted = True
         self.wrong_pins = 0
@@ -95,14 +97,15 @@ class Emulator:
 
     def _forget_settings(self) -> None:
         self._echo, self._pdu_mode, self._unlocked = True, False, False
+        self._listed_from, self._kept_in = self.storage, self.memory
         self._expected: int | None = None
         self._input = b""
 
     def _deliver(self) -> None:
         # While the SIM is full the network keeps further texts.
-        while self._waiting and len(self.storage) < self.capacity:
-            index = min(set(range(1, self.capacity + 1)) - set(self.storage))
-            self.storage[index] = self._waiting.popleft()
+        while self._waiting and len(self._kept_in) < self.capacity:
+            index = min(set(range(1, self.capacity + 1)) - set(self._kept_in))
+            self._kept_in[index] = self._waiting.popleft()
             self._say(f'+CMTI: "SM",{index}')
 
     def _serve(self) -> None:
@@ -164,15 +167,20 @@ class Emulator:
         self._pdu_mode |= command == "AT+CMGF=0"
         if name in ("AT+CMGF", "AT+CNMI"):
             return ["OK"]
+        if name == "AT+CPMS":
+            places = [self.storage if place == '"SM"' else self.memory for place in value.split(",")]
+            self._listed_from, self._kept_in = places[0], places[2] if places[2:] else self._kept_in
+            self._deliver()
+            return ["OK"]
         if not self._pdu_mode or not value.isdecimal():
             return ["ERROR"]
         if name == "AT+CMGL":
             entries = [
-                (f"+CMGL: {i},0,,{pdu.octets(line)}", line) for i, line in sorted(self.storage.items())
+                (f"+CMGL: {i},0,,{pdu.octets(line)}", line) for i, line in sorted(self._listed_from.items())
             ]
             return [*(line for entry in entries for line in entry), "OK"]
         if name == "AT+CMGD":
-            self.storage.pop(int(value), None)
+            self._listed_from.pop(int(value), None)
             self._deliver()
             return ["OK"]
         return self._prompt(int(value)) if name == "AT+CMGS" else ["ERROR"]
@@ -197,7 +205,7 @@ class Emulator:
             self._say("+CMS ERROR: 304")
             return
         fault = self.faults.popleft() if self.faults else None
-        if fault in (None, "restart after", "no reply"):
+        if fault in (None, "restart after", "no reply", 332, 500):
             self.pdus.append(line)
             self._transmit(part)
         self._stop.wait(self.send_seconds)

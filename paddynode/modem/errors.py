@@ -61,3 +61,5 @@ class Refused(ModemError):
         self.permanent = (family, code) in {("CMS", "1"), ("CMS", "304"), ("CMS", "305")}
         self.busy = cause == Fault.SIM_BUSY
         self.passing = self.busy or (family == "CMS" and code in {"41", "42", "331", "332", "500"})
+        # The network may have taken a text that is answered so. A bare ERROR says no more than code 500.
+        self.leaves_doubt = not family or (family == "CMS" and code in {"332", "500"})

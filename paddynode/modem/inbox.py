@@ -3,17 +3,17 @@
 import logging
 from datetime import datetime, timedelta
 from sqlite3 import Row
-from typing import Any
 from uuid import NAMESPACE_OID, uuid4, uuid5
 
 from paddynode.clock import Clock
 from paddynode.disk import Store
 from paddynode.fallback.duty import Fallback
-from paddynode.modem.driver import Modem
+from paddynode.modem.driver import STORAGES, Modem
 from paddynode.modem.ledger import REMEMBER_SECONDS, Kind, Ledger, Reported, stamp_of
 from paddynode.modem.pdu import Part
 from paddynode.modem.selftest import SelfTest
 from paddyrules.keywords import Intent, Keyword, is_personal_number, plot_key, read_keyword
+from paddyrules.protocol.bodies import Incoming
 from paddyrules.protocol.settings import Settings
 from paddyrules.replies import Reply, reply_text
 
@@ -32,7 +32,12 @@ class Inbox:
         self._fallback, self._self_test = fallback, test
 
     def collect(self, modem: Modem, settings: Settings) -> None:
-        """Empty the SIM, deleting each text only once it is on the card."""
+        """Empty the SIM and the modem's memory, deleting each text only once it is on the card."""
+        for storage in STORAGES:
+            if modem.read_from(storage):
+                self._empty(modem, settings)
+
+    def _empty(self, modem: Modem, settings: Settings) -> None:
         # Texts that the network held back come in as room is made. The limit is for a SIM that cannot delete.
         for _ in range(5):
             if not (stored := modem.stored()):
@@ -55,18 +60,14 @@ class Inbox:
                 return True
         return False
 
-    def unreported(self) -> list[dict[str, Any]]:
+    def unreported(self) -> dict[str, Incoming]:
         rows = self._store.rows("SELECT * FROM inbox WHERE reported < ? ORDER BY rowid", Reported.YES)
-        return [
-            {
-                "id": row["uuid"],
-                "sender": row["phone"],
-                "body": row["body"],
-                "received_at": self._received_at(row).isoformat(),
-                "answered": self._ledger.has(f"reply:{row['uuid']}"),
-            }
+        return {
+            row["uuid"]: Incoming(
+                row["phone"], row["body"], self._received_at(row), self._ledger.has(f"reply:{row['uuid']}")
+            )
             for row in rows
-        ]
+        }
 
     def mark(self, uuid: str, reported: Reported) -> None:
         self._store.run("UPDATE inbox SET reported = ? WHERE uuid = ?", reported, uuid)

@@ -22,7 +22,8 @@ REMEMBER_SECONDS = 7 * 86400
 
 
 class Kind(StrEnum):
-    ALERT = "alert"  # the node's own, while offline
+    FALLBACK = "alert"  # the node's own, while offline
+    SIGNAL = "signal"  # to the server, before those
     LEASED = "leased"  # the server's
     REPLY = "reply"
     SELF_TEST = "self-test"
@@ -94,8 +95,8 @@ class Ledger:
         )
 
     def forget_old(self) -> None:
-        settled = "SELECT * FROM texts WHERE reported = ? OR kind IN (?, ?)"
-        for row in self._store.rows(settled, Reported.YES, Kind.REPLY, Kind.SELF_TEST):
+        settled = "SELECT * FROM texts WHERE reported = ? OR kind IN (?, ?, ?)"
+        for row in self._store.rows(settled, Reported.YES, Kind.REPLY, Kind.SELF_TEST, Kind.SIGNAL):
             if self._clock.age(stamp_of(row)) > REMEMBER_SECONDS:
                 self._store.run("DELETE FROM texts WHERE id = ?", row["id"])
 

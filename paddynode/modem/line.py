@@ -16,6 +16,7 @@ NOISE = re.compile(rb"[^\x20-\x7e]")
 # Replies are matched at the end of a line, because a burst of noise can hold printable bytes.
 OK = re.compile(r"(?<![A-Z])OK$")
 ERROR = re.compile(r"(?:\+(CM[ES]) ERROR: *(.*)|ERROR)$")
+SUPPLY = {b"UNDER-VOLTAGE": Fault.LOW_VOLTAGE, b"OVER-VOLTAGE": Fault.HIGH_VOLTAGE}
 RESTART = re.compile(r"(RDY|POWER DOWN|\*ATREADY: 1|\+CFUN: 1)$")
 
 
@@ -26,7 +27,7 @@ class Line:
         except OSError as error:
             raise ModemError(Fault.NO_PORT.detailed(error)) from error
         self._buffer, self._asked = b"", ""
-        self.low_voltage = False
+        self.supply_faults: set[Fault] = set()
 
     def close(self) -> None:
         self._serial.close()
@@ -40,7 +41,7 @@ class Line:
         # Whatever is already waiting belongs to an earlier command, or to none.
         with self._port():
             stale = self._buffer + self._serial.read(self._serial.in_waiting)
-        self.low_voltage |= b"UNDER-VOLTAGE" in stale
+        self._note_supply(stale)
         # Without its argument, which may be the PIN.
         self._buffer, self._asked = b"", text.partition("=")[0]
         self.write(text.encode("ascii") + b"\r")
@@ -81,13 +82,16 @@ class Line:
                 continue
             raw, self._buffer = self._buffer[: found.start()], self._buffer[found.end() :]
             line = NOISE.sub(b"", raw).decode("ascii").strip()
-            self.low_voltage |= "UNDER-VOLTAGE" in line
+            self._note_supply(raw)
             if RESTART.search(line):
                 raise Restarted
             if error := ERROR.search(line):
                 raise Refused(error[1] or "", error[2] or "", self._asked)
             if line:
                 return line
+
+    def _note_supply(self, heard: bytes) -> None:
+        self.supply_faults.update(fault for words, fault in SUPPLY.items() if words in heard)
 
     @contextmanager
     def _port(self) -> Iterator[None]:

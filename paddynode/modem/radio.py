@@ -14,6 +14,9 @@ from paddyrules.protocol.faults import Fault
 
 log = logging.getLogger(__name__)
 
+# A supply dips only while a text is sent, which may be no oftener than the weekly self-test.
+WARNING_SECONDS = 8 * 86400
+
 
 @contextmanager
 def open_modem(config: Config, folder: Path) -> Iterator[Modem]:
@@ -33,7 +36,8 @@ class Radio:
         self._config, self._folder, self._clock = config, folder, clock
         self.problem = ""
         self._signal_dbm: int | None = None
-        self._low_voltage = self._asked_for_time = False
+        self._asked_for_time = False
+        self._supply_faults: dict[Fault, float] = {}
 
     @contextmanager
     def session(self) -> Iterator[Modem]:
@@ -42,7 +46,7 @@ class Radio:
             with open_modem(self._config, self._folder) as modem:
                 self._look(modem)
                 yield modem
-                self._low_voltage |= modem.saw_low_voltage()
+                self._supply_faults |= dict.fromkeys(modem.supply_faults(), self._clock.machine.uptime())
         except errors.ModemError as error:
             self._note(str(error))
             raise
@@ -55,7 +59,8 @@ class Radio:
         }
 
     def warnings(self) -> list[str]:
-        return [Fault.LOW_VOLTAGE] if self._low_voltage else []
+        since = self._clock.machine.uptime() - WARNING_SECONDS
+        return [fault for fault, at in self._supply_faults.items() if at > since]
 
     def _look(self, modem: Modem) -> None:
         self._note("" if modem.registered() else Fault.NO_NETWORK)

@@ -54,7 +54,7 @@ class SelfTest:
         if not last or (last["passed"] is None and self._clock.age(Stamp(*last["stamp"])) < WAIT):
             return {}
         at = self._clock.date(Stamp(*last["stamp"]))
-        return {"self_test_at": at.isoformat(), "self_test_passed": bool(last["passed"])}
+        return {"self_test_at": at, "self_test_passed": bool(last["passed"])}
 
     def _send(self, modem: Modem, number: str) -> None:
         body = OPENING + secrets.token_hex(4)

@@ -5,14 +5,16 @@ import json
 import logging
 import shutil
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 from paddynode.clock import Clock, Stamp
 from paddynode.disk import Store, write_durably
+from paddyrules.protocol.settings import KEEP_FREE_MEGABYTES
 
 log = logging.getLogger(__name__)
 
-KEEP_FREE_BYTES = 200_000_000
+KEEP_FREE_BYTES = KEEP_FREE_MEGABYTES * 10**6
 # Results of delivered photos are kept for the offline evidence rule, whose window is shorter than this.
 REMEMBER_SECONDS = 14 * 86400
 
@@ -86,15 +88,19 @@ class Spool:
     def backlog(self) -> int:
         return int(self._store.value("SELECT count(*) FROM photos WHERE state = 'waiting'"))
 
-    def next(self) -> Entry | None:
-        """Newest first, since today's leaves decide an alert. One that keeps failing goes to the back."""
-        found = self._entries(
-            "state = 'waiting' ORDER BY attempts, test DESC, boot DESC, uptime DESC LIMIT 1"
-        )
-        return found[0] if found else None
+    def waiting(self, clock: Clock) -> list[str]:
+        """Test shots, then the newest, since today's leaves decide an alert."""
+        # A folder's file can be older than the boot that found it, so the order of boots says nothing.
+        started = cache(lambda boot: clock.date(Stamp(boot, 0)).timestamp())
+        rows = self._store.rows("SELECT uuid, test, boot, uptime FROM photos WHERE state = 'waiting'")
+        rows.sort(key=lambda row: (row["test"], started(row["boot"]) + row["uptime"]), reverse=True)
+        return [row["uuid"] for row in rows]
 
-    def suspected(self, plot: int) -> list[Entry]:
-        return self._entries("verdict = 'suspected' AND NOT test AND state != 'refused' AND plot = ?", plot)
+    def entry(self, uuid: str) -> Entry:
+        return self._entries("uuid = ?", uuid)[0]
+
+    def evidence(self, plot: int, verdict: str) -> list[Entry]:
+        return self._entries("verdict = ? AND NOT test AND state != 'refused' AND plot = ?", verdict, plot)
 
     def pixels(self, entry: Entry) -> bytes | None:
         """The picture, or None if the card has damaged it, which is counted as a drop."""

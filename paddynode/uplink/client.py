@@ -4,12 +4,14 @@ from collections.abc import Iterator
 from datetime import datetime
 from typing import Any
 
+import msgspec
 import requests
 from urllib3.exceptions import MaxRetryError
 
 from paddynode import __version__
 from paddynode.config import Config
 from paddynode.uplink import tls
+from paddyrules.protocol.calls import MODEL, OUTCOME, Answer, Call
 
 # Seconds to connect, and to wait for each read or write. A slow link is fine; a stalled one is not.
 TIMEOUTS = (20, 90)
@@ -45,12 +47,13 @@ class Uplink:
         self._session.mount("https://", adapter)
         self.tls = adapter.context
 
-    def call(self, method: str, path: str, body: object = None) -> Any:
-        response = self._request(method, path, json=body)
+    def ask(self, call: Call[Answer], name: object = "", *, body: object = None) -> Answer:
+        response = self._request(call.method, call.path(name), json=msgspec.to_builtins(body))
         try:
-            return None if response.status_code == 204 else response.json()
-        except ValueError as error:
+            answer: Answer = msgspec.json.decode(response.content or b"null", type=call.answer)
+        except msgspec.DecodeError as error:
             raise UplinkError(NOT_OURS) from error
+        return answer
 
     def put_photo(self, uuid: str, data: bytes, taken_at: datetime, *, test: bool) -> None:
         fields = {"taken_at": taken_at.isoformat(), "test": str(test).lower()}
@@ -59,8 +62,8 @@ class Uplink:
         if "json" not in response.headers.get("Content-Type", ""):
             raise UplinkError(NOT_OURS)
 
-    def download(self, path: str) -> Iterator[bytes]:
-        with self._request("GET", path, stream=True) as response:
+    def model(self, sha256: str) -> Iterator[bytes]:
+        with self._request(MODEL.method, MODEL.path(sha256), stream=True) as response:
             try:
                 yield from response.iter_content(2**16)
             except requests.RequestException as error:
@@ -85,7 +88,7 @@ class Uplink:
         if status == 401:
             raise Unauthorised(message)
         # A lease that the server no longer knows, as after a restore, must not hold up every later report.
-        if status in FOR_GOOD or (status == 404 and path.startswith("node/texts/")):
+        if status in FOR_GOOD or (status == 404 and path.startswith(OUTCOME.path())):
             raise Rejected(message)
         wait = response.headers.get("Retry-After", "")
         raise UplinkError(

@@ -2,8 +2,8 @@
 
 import logging
 from collections.abc import Callable
-from datetime import datetime
-from typing import Any
+
+import msgspec
 
 from paddynode.clock import Clock, Stamp
 from paddynode.config import Config
@@ -14,6 +14,8 @@ from paddynode.modem.ledger import Ledger
 from paddynode.timers import Timer
 from paddynode.uplink.client import Unauthorised, Uplink, UplinkError
 from paddynode.uplink.reports import report_texts
+from paddyrules.protocol import calls
+from paddyrules.protocol.bodies import Greeting, Orders, Vitals
 from paddyrules.protocol.settings import Settings
 
 log = logging.getLogger(__name__)
@@ -31,10 +33,10 @@ class Contact:
         self._store, self._clock = store, clock
         self._ledger, self._inbox, self._fallback = ledger, inbox, fallback
         self.uplink = Uplink(config, earliest_now=store.get("tls_time", 0))
-        self.settings = Settings.from_json(store.get("settings", {}))
+        self.settings = msgspec.convert(store.get("settings", {}), Settings)
         self.timer = Timer(clock.machine.uptime)
         self.in_reach = False
-        self.orders: dict[str, Any] = {}
+        self.orders: Orders | None = None
         self._started = clock.machine.uptime()
 
     @property
@@ -49,7 +51,7 @@ class Contact:
             return False
         return self._clock.age(Stamp(*last)) >= self.settings.fallback_minutes * 60
 
-    def check_in(self, vitals: Callable[[], dict[str, Any]]) -> None:
+    def check_in(self, vitals: Callable[[], Vitals]) -> None:
         try:
             self._exchange(vitals)
         except UplinkError as error:
@@ -62,23 +64,25 @@ class Contact:
     def report(self) -> None:
         report_texts(self.uplink, self._clock, self._inbox, self._ledger)
 
-    def _exchange(self, vitals: Callable[[], dict[str, Any]]) -> None:
+    def _exchange(self, vitals: Callable[[], Vitals]) -> None:
         # A question that changes nothing comes first. It gives the time for the reports,
         # and spares them the doubt that a request into a dead link would leave.
         if not self.in_reach or self._inbox.unreported():
-            self._set_clock(self.uplink.call("GET", "node"))
+            self._set_clock(self.uplink.ask(calls.GREET))
         self.report()
-        answer = self.uplink.call("POST", "node/heartbeat", vitals() | {"holding": self._fallback.plot})
+        answer = self.uplink.ask(calls.CHECK_IN, body=vitals())
         self._set_clock(answer)
         with self._store.transaction():
-            self._store.put("settings", answer["settings"])
+            self._store.put("settings", answer.settings)
             self._store.put("last_contact", self._clock.stamp())
             self._store.put("tls_time", self.uplink.tls.earliest_now)
-            self._fallback.take(answer.pop("duty"))
+            self._fallback.take(answer.duty)
+        # The list lives on the card alone, where it expires.
+        answer.duty = None
         if not self.in_reach:
             log.info("In contact with the server")
         self.in_reach, self.orders = True, answer
-        self.settings = Settings.from_json(answer["settings"])
+        self.settings = answer.settings
         self.timer.succeeded(self.settings.heartbeat_seconds)
         if self._clock.machine.uptime() - self._started < EAGER_FOR:
             self.timer.hurry(EAGER_EVERY)
@@ -92,7 +96,6 @@ class Contact:
         self.in_reach = False
         self.timer.failed(longest=self.settings.heartbeat_seconds, at_least=error.retry_after)
 
-    def _set_clock(self, answer: dict[str, Any]) -> None:
-        now = datetime.fromisoformat(answer["time"])
-        self._clock.set(now)
-        self.uplink.tls.advance(now.timestamp())
+    def _set_clock(self, answer: Greeting) -> None:
+        self._clock.set(answer.time)
+        self.uplink.tls.advance(answer.time.timestamp())

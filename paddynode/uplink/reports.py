@@ -6,42 +6,42 @@ Otherwise a photo could open an outbreak, and the server would text farmers whom
 import json
 import logging
 
+import msgspec
+
 from paddynode.clock import Clock
 from paddynode.modem.inbox import Inbox
 from paddynode.modem.ledger import Kind, Ledger, Reported, stamp_of
 from paddynode.uplink.client import Rejected, Uplink
+from paddyrules.protocol import calls
+from paddyrules.protocol.bodies import FallbackReport, FallbackText, LeaseOutcome
 
 log = logging.getLogger(__name__)
 
 
 def report_texts(uplink: Uplink, clock: Clock, inbox: Inbox, ledger: Ledger) -> None:
     """Every call can be repeated, so a lost reply only means saying it again."""
-    for text in inbox.unreported():
-        uuid = text.pop("id")
+    for uuid, text in inbox.unreported().items():
         inbox.mark(uuid, Reported.PERHAPS)
-        _tell(uplink, "PUT", f"node/inbox/{uuid}", text)
+        _tell(uplink, calls.INBOX, uuid, body=text)
         inbox.mark(uuid, Reported.YES)
 
-    if alerts := ledger.unreported(Kind.ALERT):
+    if rows := ledger.unreported(Kind.FALLBACK):
         texts = [
-            {name: row[name] for name in ("id", "phone", "body", "outcome")}
-            | {"sent_at": clock.date(stamp_of(row)).isoformat()}
-            | json.loads(row["about"])
-            for row in alerts
+            dict(row) | json.loads(row["about"]) | {"sent_at": clock.date(stamp_of(row))} for row in rows
         ]
-        ledger.mark(Kind.ALERT, Reported.PERHAPS)
-        _tell(uplink, "POST", "node/announcements", {"texts": texts})
-        ledger.mark(Kind.ALERT, Reported.YES)
+        ledger.mark(Kind.FALLBACK, Reported.PERHAPS)
+        _tell(uplink, calls.FALLBACK, body=FallbackReport(msgspec.convert(texts, list[FallbackText])))
+        ledger.mark(Kind.FALLBACK, Reported.YES)
 
     for row in ledger.unreported(Kind.LEASED):
-        outcome = {"outcome": row["outcome"], "permanent": bool(row["permanent"]), "detail": row["detail"]}
-        _tell(uplink, "PUT", f"node/texts/{row['key']}", outcome)
+        outcome = LeaseOutcome(row["outcome"], bool(row["permanent"]), row["detail"])
+        _tell(uplink, calls.OUTCOME, row["key"], body=outcome)
     ledger.mark(Kind.LEASED, Reported.YES)
 
 
-def _tell(uplink: Uplink, method: str, path: str, body: object) -> None:
+def _tell(uplink: Uplink, call: calls.Call[None], name: str = "", *, body: object) -> None:
     try:
-        uplink.call(method, path, body)
+        uplink.ask(call, name, body=body)
     except Rejected:
         # Its reason is left out, as it may quote a phone number.
-        log.error("The server refused a report to %s for good", path)
+        log.error("The server refused a report to %s for good", call.path(name))

@@ -24,6 +24,13 @@ class Fault(StrEnum):
     NO_FOLDER = gettext_noop("The watched folder does not exist. Create it, or mount its disk.")
     FILE_ERROR = gettext_noop("A photo cannot be stored. Check the SD card, and any watched folder.")
     BAD_MODEL = gettext_noop("The active model does not work on this node, which keeps its old one.")
+    SMALL_PICTURE = gettext_noop(
+        "The camera gives a smaller picture than was asked for, so small lesions are missed. "
+        "Fit a 1080p camera, or plug it into another USB port."
+    )
+    UPLOADS_FAIL = gettext_noop(
+        "The server does not take its photos. Show this answer to whoever runs the site."
+    )
 
     NO_PORT = gettext_noop(
         "Cannot open the modem's port. Check its name, that the node's user is in the group dialout, "
@@ -35,6 +42,8 @@ class Fault(StrEnum):
     LOW_VOLTAGE = gettext_noop(
         "The modem has warned of low voltage. Give it its own 4 V, 2 A supply and short, thick wires."
     )
+    HIGH_VOLTAGE = gettext_noop("The modem has warned of high voltage. Lower its supply to 4 V.")
+    NO_SMS = gettext_noop("This modem cannot send texts. Some 4G variants lack SMS: fit one that has it.")
     REFUSED = gettext_noop("The modem refused a command.")
     NO_NETWORK = gettext_noop(
         "The modem is not registered on a network. Check the antenna and the SIM's credit. "

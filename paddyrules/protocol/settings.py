@@ -1,7 +1,6 @@
 """What the server sets on a node from afar."""
 
-from dataclasses import dataclass, fields
-from typing import Any, Self
+from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
@@ -27,7 +26,10 @@ class Settings:
     heartbeat_seconds: int = 300
     fallback_minutes: int = 120
 
-    @classmethod
-    def from_json(cls, data: dict[str, Any]) -> Self:
-        """Names that this version does not know are left out, so the server can be upgraded first."""
-        return cls(**{each.name: data[each.name] for each in fields(cls) if each.name in data})
+
+# A node drops pictures rather than leave less than this on its card, and counts as full at twice as much.
+KEEP_FREE_MEGABYTES = 200
+# A Pi 4 slows itself down from here on.
+TOO_HOT_CELSIUS = 80
+# What a node asks its camera for. The mounting distances in the manual assume it.
+PICTURE_WIDTH, PICTURE_HEIGHT = 1920, 1080

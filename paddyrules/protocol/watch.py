@@ -116,5 +116,9 @@ class Watch:
         return found
 
     def text(self, due: Due, language: str, unaccented: bool = False) -> str:
-        word = alert_text if due.to_farmers else review_text
-        return word(News(self.place, due.condition, due.day), language, unaccented)
+        news = News(self.place, due.condition, due.day)
+        return fallback_text(news, language, unaccented, to_farmers=due.to_farmers)
+
+
+def fallback_text(news: News, language: str, unaccented: bool, *, to_farmers: bool) -> str:
+    return (alert_text if to_farmers else review_text)(news, language, unaccented)

@@ -25,7 +25,7 @@ class Fleet:
     def run(self, hours, silent="", blind=""):
         for _ in range(int(hours * 6)):
             heard = Node.objects.exclude(name__in=silent)
-            heard.update(last_contact_at=timezone.now())
+            heard.update(last_contact_at=timezone.now(), last_photo_at=timezone.now())
             heard.exclude(name__in=blind).update(last_usable_at=timezone.now())
             self.traveller.shift(timedelta(minutes=10))
             world.run_jobs("chores.watch_fleet")
@@ -48,11 +48,11 @@ def subjects():
 def test_nodes_that_fall_silent_and_return_about_together_make_two_notices(fleet):
     fleet.run(0.34, silent="A")
     fleet.run(4, silent="ABC")
-    assert subjects() == ["3 nodes need a visit"]
+    assert subjects() == ["3 cameras need a visit"]
     assert "A (A1), B (A1), C (A1)" in Notice.objects.get().body
     fleet.run(0.34, silent="BC")
     fleet.run(2)
-    assert subjects() == ["3 nodes need a visit", "3 nodes work again"]
+    assert subjects() == ["3 cameras need a visit", "3 cameras work again"]
 
 
 def test_a_node_that_sleeps_through_the_night_is_not_reported_and_a_dead_one_waits_for_the_morning(fleet):
@@ -61,13 +61,24 @@ def test_a_node_that_sleeps_through_the_night_is_not_reported_and_a_dead_one_wai
     fleet.run(12.5, silent="AB")
     assert subjects() == []
     fleet.run(3, silent="B")
-    assert subjects() == ["1 node needs a visit"]
+    assert subjects() == ["1 camera needs a visit"]
 
 
 def test_a_node_that_sends_only_unusable_pictures_is_reported_once(fleet):
     Node.objects.update(last_usable_at=START - timedelta(hours=23))
     fleet.run(5, blind="A")
-    assert "No usable photo for over a day: A (A1)" in Notice.objects.get().body
+    assert "No usable photos: A (A1)" in Notice.objects.get().body
+
+
+def test_a_notice_names_the_cause_and_comes_again_only_for_a_worse_one(fleet):
+    Node.objects.filter(name="A").update(disk_free_megabytes=150, last_usable_at=None)
+    fleet.run(3, blind="A")
+    Node.objects.filter(name="A").update(temperature=92)
+    fleet.run(1, blind="A")
+    Node.objects.update(temperature=50)
+    fleet.run(1, blind="A")
+    bodies = [notice.body.partition(":")[0] for notice in Notice.objects.order_by("id")]
+    assert bodies == ["Card full or failing", "Too hot"]
 
 
 def test_paused_and_resting_nodes_are_not_reported(fleet, coop, plot):

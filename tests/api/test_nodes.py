@@ -7,33 +7,14 @@ from django.utils import timezone
 
 from alerts.channels.modem.lending import queue_modem_test
 from alerts.farmers.consent import add_farmer
-from alerts.models.outbreaks import Outbreak
 from detection.models import Photo
+from detection.registry.versions import active_model
 from devices import placements, registration
 from devices.models.nodes import Node
-from farm.access import working_for
 from tests.support import world
+from tests.support.node_api import VITALS, beat, call, tell_farmers_at_once
 
 LAN = "+84912345601"
-VITALS = {
-    "software_version": "0.1.0",
-    "model_sha256": "a" * 64,
-    "clock_skew_seconds": -3,
-    "disk_free_megabytes": 9000,
-    "backlog": 2,
-    "has_modem": True,
-}
-
-
-def call(node, method, path, body=None):
-    send = getattr(world.Visitor(), method)
-    return send(
-        f"/api/v1/node{path}", body, "application/json", headers={"Authorization": f"Bearer {node.token}"}
-    )
-
-
-def beat(node, **vitals):
-    return call(node, "post", "/heartbeat", VITALS | vitals).json()
 
 
 def enrol(client, code):
@@ -84,6 +65,7 @@ def test_senseless_vitals_are_refused(node, vitals):
 def test_only_a_node_with_a_modem_gets_numbers_and_only_its_plots(coop, plot, node):
     add_farmer(coop, name="Lan", phone=LAN, plots=[plot])
     add_farmer(coop, name="Minh", phone="+84912345602", plots=[world.make_plot(coop, "B2")])
+    tell_farmers_at_once(coop)
     assert beat(node, has_modem=False)["duty"] is None
     duty = beat(node)["duty"]
     assert ([person["phone"] for person in duty["farmers"]], duty["managers"]) == ([LAN], [])
@@ -140,14 +122,17 @@ def test_a_node_cannot_see_or_settle_anothers_text(plot, node):
     assert call(node, "put", f"/texts/{lease['id']}", {"outcome": "sent"}).status_code == 204
 
 
-def test_a_node_cannot_open_an_outbreak_on_a_plot_where_it_never_stood(coop, other_coop, node):
-    with working_for(other_coop):
-        foreign = world.make_plot(other_coop)
-    text = {"id": uuid4(), "condition": "leaf_blast", "episode": 1, "to_farmers": True, "phone": LAN}
-    text |= {"body": "Warning", "sent_at": timezone.now(), "outcome": "sent"}
-    for plot in (world.make_plot(coop, "B2"), foreign):
-        assert call(node, "post", "/announcements", {"texts": [text | {"plot": plot.pk}]}).status_code == 400
-    assert not Outbreak.objects.exists()
+def test_a_check_in_takes_few_queries(node, django_assert_max_num_queries):
+    beat(node, has_modem=False)
+    # Two of them are the test's own savepoint.
+    with django_assert_max_num_queries(7):
+        beat(node, has_modem=False, temperature=50)
+
+
+def test_a_node_is_not_offered_a_model_that_it_cannot_read(manager, node):
+    assert beat(node, model_format=0)["model"] == {"sha256": VITALS["model_sha256"], "class_map": None}
+    assert "Upgrade its program" in world.logged_in(manager).get(f"/c/dong-tam/nodes/{node.pk}/").text
+    assert beat(node, model_format=99)["model"]["sha256"] == active_model(node.cooperative).sha256
 
 
 def test_a_malformed_result_is_refused(node):

@@ -1,5 +1,6 @@
 import re
 from datetime import timedelta
+from types import SimpleNamespace
 
 import pytest
 from django.db import connection
@@ -10,6 +11,7 @@ from django.utils import timezone
 from alerts.models.messages import Message
 from devices.models.nodes import Node, Placement
 from tests.support import browser, world
+from tests.support.node_api import beat, tell_farmers_at_once
 from tests.support.outbreaks import farmer_of
 from tests.support.photos import add_photo
 
@@ -56,7 +58,7 @@ def test_a_new_nodes_token_works_is_shown_once_and_is_not_stored(technician, cli
     assert works(client, token)
     assert node.plot == plot
     assert token not in technician.get(f"{FLEET}{node.pk}/").text + str(Node.objects.values().get())
-    assert "already a node" in technician.post(FLEET + "new/", {"name": "Gate", "plot": plot.pk}).text
+    assert "already a camera" in technician.post(FLEET + "new/", {"name": "Gate", "plot": plot.pk}).text
 
 
 def test_a_fields_bare_plots_get_nodes_with_codes_that_enrol(technician, client, coop, plot, node):
@@ -78,7 +80,7 @@ def test_the_list_puts_trouble_first_and_can_be_searched(technician, coop, plot)
     world.make_node(plot, "Good", last_contact_at=now, last_usable_at=now, sim_number="+84912345600")
     world.make_node(world.make_plot(coop, "B2"), "Quiet", last_contact_at=now - timedelta(days=1))
     world.make_node(plot, "Mute", last_contact_at=now, last_usable_at=now, modem_problem="No SIM")
-    assert "2 nodes need a visit" in technician.get(FLEET).text
+    assert listed(technician, "?state=trouble") == ["Quiet", "Mute"]
     assert listed(technician) == ["Quiet", "Mute", "Good"]
     assert listed(technician, "?state=silent") == listed(technician, "?q=b2") == ["Quiet"]
     assert listed(technician, "?q=0912 345") == ["Good"]
@@ -86,14 +88,15 @@ def test_the_list_puts_trouble_first_and_can_be_searched(technician, coop, plot)
     assert listed(technician, "?plot=0") == listed(technician, f"?plot={10**30}") == []
 
 
-def test_the_list_shows_clock_skew_and_model_and_a_nodes_page_links_its_plot(technician, coop, plot):
-    node = world.make_node(plot, clock_skew_seconds=-437, model_sha256="ab" * 32)
-    assert all(cell in technician.get(FLEET).text for cell in ("<td>-437 s</td>", "<td>abababababab</td>"))
+def test_a_nodes_page_shows_its_clock_and_model_and_links_its_plot(technician, coop, plot):
+    node = world.make_node(plot, software_version="1", clock_skew_seconds=-437, model_sha256="ab" * 32)
+    assert all(words in technician.get(f"{FLEET}{node.pk}/").text for words in ("-437 s", "abababab"))
     assert reverse("dashboard:plot", args=[coop.slug, plot.pk]) in technician.get(f"{FLEET}{node.pk}/").text
 
 
 def test_a_fault_in_another_releases_words_shows_as_it_came(technician, plot):
-    node = world.make_node(plot, problems=["<b>Lens is wet"], modem_problem="No SIM")
+    faults = {"problems": ["<b>Lens is wet"], "modem_problem": "No SIM"}
+    node = world.make_node(plot, last_contact_at=timezone.now(), **faults)
     page = technician.get(f"{FLEET}{node.pk}/", headers={"Accept-Language": "vi"}).text
     assert all(f'<span lang="en">{words}</span>' in page for words in ("&lt;b&gt;Lens is wet", "No SIM"))
 
@@ -131,11 +134,8 @@ def test_the_old_token_stops_working(technician, client, node, action):
     assert not works(client, node.token)
 
 
-def numbers_given_to(client, token):
-    vitals = {"software_version": "1", "model_sha256": "a" * 64, "has_modem": True}
-    vitals |= dict.fromkeys(("clock_skew_seconds", "disk_free_megabytes", "backlog"), 0)
-    headers = {"Authorization": f"Bearer {token}"}
-    duty = client.post("/api/v1/node/heartbeat", vitals, "application/json", headers=headers).json()["duty"]
+def numbers_given_to(token):
+    duty = beat(SimpleNamespace(token=token))["duty"]
     return [person["phone"] for person in duty["farmers"]] if duty else []
 
 
@@ -144,23 +144,25 @@ def test_a_token_that_a_technician_makes_reads_no_numbers_until_a_manager_allows
     technician, manager, client, plot, node, action
 ):
     phone, page = farmer_of(plot).phone, f"{FLEET}{node.pk}/"
-    assert numbers_given_to(client, node.token) == [phone]
+    tell_farmers_at_once(plot.cooperative)
+    assert numbers_given_to(node.token) == [phone]
     made = technician.post(f"{page}{action}/")
     token = enrol(client, *codes_in(made)) if action == "replace" else made.context["token"]
     assert technician.post(page + "trust/", {"action": "allow"}).status_code == 403
-    assert numbers_given_to(client, token) == []
+    assert numbers_given_to(token) == []
     assert "Ask a manager" in technician.get(page).text
 
     world.logged_in(manager).post(page + "trust/", {"action": "allow"})
-    assert numbers_given_to(client, token) == [phone]
+    assert numbers_given_to(token) == [phone]
     world.logged_in(manager).post(page + "trust/", {"action": "withdraw"})
-    assert numbers_given_to(client, token) == []
+    assert numbers_given_to(token) == []
 
 
 def test_a_code_printed_before_the_permission_does_not_inherit_it(technician, client, plot, node):
     farmer_of(plot)
+    tell_farmers_at_once(plot.cooperative)
     (code,) = codes_in(technician.post(FLEET + "change/", {"node": node.pk, "action": "codes"}))
-    assert numbers_given_to(client, enrol(client, code)) == []
+    assert numbers_given_to(enrol(client, code)) == []
 
 
 def test_a_manager_allows_all_waiting_modems_at_once_and_no_other_node(manager, plot):

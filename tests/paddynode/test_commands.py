@@ -6,6 +6,7 @@ from click.testing import CliRunner
 
 from detection.models import Photo
 from devices import registration
+from paddynode import health
 from paddynode.cli import main
 from paddynode.config import Config
 from paddynode.modem.emulator import Emulator, Text
@@ -97,3 +98,23 @@ def test_the_node_imports_only_what_its_own_distribution_installs():
     )
     server_only = {"django", "celery", "torch", "onnx", "yaml", "tqdm", "phonenumbers", "matplotlib", "cv2"}
     assert not server_only & set(loaded.stdout.split())
+
+
+@pytest.mark.parametrize("internet", ["wifi", "gsm"])
+def test_preparing_a_pi_turns_memory_limits_on_and_keeps_modemmanager_off_the_modem(tmp_path, internet):
+    files = {
+        "boot/firmware/cmdline.txt": "console=tty1 rootwait\n",
+        "sys/fs/cgroup/cgroup.controllers": "cpuset cpu io pids\n",
+        "etc/NetworkManager/system-connections/link": f"[connection]\ntype={internet}\n",
+    }
+    for name, text in files.items():
+        (tmp_path / name).parent.mkdir(parents=True)
+        (tmp_path / name).write_text(text)
+    assert health.lacks_memory_limits(tmp_path)
+    for _ in range(2):
+        subprocess.run([ROOT / "deploy/node/prepare-pi.sh", tmp_path], check=True, capture_output=True)
+    assert (
+        tmp_path / "boot/firmware/cmdline.txt"
+    ).read_text() == "console=tty1 rootwait cgroup_enable=memory\n"
+    assert "ID_MM_PORT_IGNORE" in (tmp_path / "etc/udev/rules.d/77-paddynode.rules").read_text()
+    assert (tmp_path / "etc/systemd/system/ModemManager.service").is_symlink() == (internet == "wifi")

@@ -7,6 +7,7 @@ import serial
 from paddynode.modem.driver import Modem, Patience
 from paddynode.modem.emulator import Emulator, Text
 from paddynode.modem.errors import ModemError, OutcomeUnknown, WrongPin
+from paddyrules.protocol.faults import Fault
 
 PHONE = "+84912345678"
 LONG = "Nghi có bệnh đạo ôn lá ở thửa A1. Hãy ra ruộng kiểm tra các vết hình thoi có tâm xám."
@@ -57,7 +58,7 @@ def test_a_slow_send_is_waited_for_beyond_the_limit_for_other_commands(emulator)
     assert Patience().send > 60
 
 
-@pytest.mark.parametrize("fault", [42, 500, "restart at prompt"])
+@pytest.mark.parametrize("fault", [42, 331, "restart at prompt"])
 def test_a_part_that_surely_did_not_leave_is_tried_again(emulator, fault):
     emulator.faults.extend([None, fault])
     send(emulator, LONG)
@@ -65,7 +66,9 @@ def test_a_part_that_surely_did_not_leave_is_tried_again(emulator, fault):
     assert len(emulator.pdus) == 2
 
 
-@pytest.mark.parametrize(("fault", "left"), [("restart before", 0), ("restart after", 1), ("no reply", 1)])
+@pytest.mark.parametrize(
+    ("fault", "left"), [("restart before", 0), ("restart after", 1), ("no reply", 1), (332, 1), (500, 1)]
+)
 def test_a_send_cut_off_after_the_text_is_unknown_and_not_repeated(emulator, fault, left):
     emulator.faults.append(fault)
     assert isinstance(failure(emulator, patience=HASTY), OutcomeUnknown)
@@ -135,10 +138,10 @@ def test_signal_supply_and_network_time_are_read(emulator):
     emulator.chatty, emulator.network_time = True, datetime(2026, 7, 1, 3, 4, 5, tzinfo=UTC)
     with Modem(emulator.port, patience=PATIENT) as modem:
         modem.prepare()
-        assert (modem.signal_dbm(), modem.time(), modem.saw_low_voltage()) == (
+        assert (modem.signal_dbm(), modem.time(), modem.supply_faults()) == (
             -77,
             emulator.network_time,
-            True,
+            {Fault.LOW_VOLTAGE},
         )
         emulator.rssi = 99
         assert modem.signal_dbm() is None
@@ -146,11 +149,11 @@ def test_signal_supply_and_network_time_are_read(emulator):
 
 def test_deleting_from_a_full_sim_lets_the_next_text_in(emulator):
     emulator.capacity, emulator.noisy, emulator.chatty = 2, True, True
-    emulator.receive_pdu("0006D60B911326880736F4111011719551401110117195714000")
-    emulator.receive(PHONE, "DỪNG")
-    emulator.receive("VIETTEL", "Offer")
     with Modem(emulator.port, patience=PATIENT) as modem:
         modem.prepare()
+        emulator.receive_pdu("0006D60B911326880736F4111011719551401110117195714000")
+        emulator.receive(PHONE, "DỪNG")
+        emulator.receive("VIETTEL", "Offer")
         stored = modem.stored()
         assert (stored[1], stored[2].text, len(stored)) == (None, "DỪNG", 2)
         modem.delete(1)

@@ -134,6 +134,31 @@ def test_a_lost_reply_stores_the_photo_once(boot_node):
     assert (Photo.objects.count(), pi.runner.spool.size()) == (1, 0)
 
 
+def test_todays_photo_goes_before_the_backlog_though_it_has_failed_once(boot_node):
+    pi = boot_node()
+    pi.runner.contact.timer.succeeded(3600)  # so that it is the upload which finds the link dead
+    pi.link.cut()
+    for days_ago, jpeg in enumerate(pictures(None, 3)):
+        pi.feed(jpeg, timezone.now() - timedelta(days=days_ago))
+    pi.work()
+    assert pi.runner.store.value("SELECT max(attempts) FROM photos") == 1
+    pi.link.restore()
+    pi.work(minutes=20)
+    arrived = list(Photo.objects.order_by("pk").values_list("taken_at", flat=True))
+    assert (len(arrived), arrived) == (3, sorted(arrived, reverse=True))
+
+
+def test_a_camera_that_silently_gives_a_smaller_picture_is_reported(boot_node, camera):
+    pi = fit_usb_camera(boot_node())
+    pi.work(minutes=10)
+    pi.work(minutes=10)
+    assert "smaller picture than was asked for" in row_of(pi).problems[0]
+    Image.open(camera).resize((1920, 1080)).save(camera)
+    pi.work(hours=1)
+    pi.work(minutes=10)
+    assert row_of(pi).problems == []
+
+
 def test_a_full_server_disk_costs_no_photo_and_the_result_gets_through(boot_node, settings):
     pi = boot_node()
     room, settings.MIN_FREE_BYTES = settings.MIN_FREE_BYTES, sys.maxsize
@@ -141,6 +166,7 @@ def test_a_full_server_disk_costs_no_photo_and_the_result_gets_through(boot_node
     for _ in range(5):
         pi.work(turns=2, minutes=20)
     assert (Photo.objects.get().verdict, Photo.objects.get().has_pixels) == ("suspected", False)
+    assert "answered 507" in row_of(pi).problems[0]
     settings.MIN_FREE_BYTES = room
     pi.work(minutes=20)
     assert Photo.objects.get().has_pixels
@@ -154,7 +180,7 @@ def test_a_refused_photo_and_a_broken_file_are_kept_and_block_nothing(boot_node,
     pi.feed(other)
     pi.feed(good[:500])
     pi.work()
-    taken = pi.runner.spool.next().uuid
+    taken = pi.runner.spool.waiting(pi.runner.clock)[0]
     when = timezone.now()
     Photo.objects.create(
         cooperative=plot.cooperative, uuid=taken, taken_at=when, day=when.date(), sha256="0" * 64
@@ -181,7 +207,7 @@ def test_a_copy_that_pauses_half_way_is_waited_for(boot_node):
 
 def test_data_saver_sends_suspected_photos_and_a_sample_but_counts_them_all(boot_node):
     pi = boot_node(data_saver=True)
-    for minutes, jpeg in enumerate([*pictures("leaf_blast", 1), *pictures(None, 3)]):
+    for minutes, jpeg in enumerate([*pictures(None, 3), *pictures("leaf_blast", 1)]):
         pi.feed(jpeg, timezone.now() - timedelta(minutes=minutes))
     pi.work()
     world.run_jobs("photos.analyse")

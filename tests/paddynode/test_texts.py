@@ -314,6 +314,14 @@ def test_online_a_keyword_gets_one_reply_from_the_server(pi, plot):
     assert [farmer.phone for farmer in farmers_of([plot])] == [MINH]
 
 
+def test_a_stop_in_the_modems_own_memory_is_read_too(pi, plot):
+    pi.modem.restart(silently=True)  # it forgets that texts are to go to the SIM
+    pi.modem.receive(LAN, "STOP")
+    assert len(pi.modem.memory) == 1
+    pi.work(minutes=2)
+    assert ([farmer.phone for farmer in farmers_of([plot])], pi.modem.memory) == ([MINH], {})
+
+
 def test_a_flood_of_keywords_cannot_drain_the_sim(pi):
     pi.link.cut()
     for second in range(25):

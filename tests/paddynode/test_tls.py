@@ -8,6 +8,7 @@ import pytest
 
 from paddynode.config import Config
 from paddynode.uplink.client import Uplink, UplinkError
+from paddyrules.protocol.calls import Call
 from tests.support import needs
 
 OPENSSL_CONFIG = """
@@ -25,6 +26,8 @@ commonName = supplied
 [extensions]
 subjectAltName = IP:127.0.0.1
 """
+
+HELLO = Call("GET", "node", str)
 
 
 class Answer(BaseHTTPRequestHandler):
@@ -63,24 +66,24 @@ def config(tmp_path):
 
 
 def test_a_stale_clock_does_not_lock_the_node_out(config):
-    assert Uplink(config).call("GET", "node") == "hello"
+    assert Uplink(config).ask(HELLO) == "hello"
 
 
 def test_a_certificate_that_expired_before_the_last_known_time_is_refused(config):
     with pytest.raises(UplinkError, match="expired"):
-        Uplink(config, earliest_now=in_year(2091)).call("GET", "node")
+        Uplink(config, earliest_now=in_year(2091)).ask(HELLO)
 
 
 def test_a_server_whose_clock_runs_ahead_does_not_lock_the_node_out(config):
     uplink = Uplink(config)
-    uplink.call("GET", "node")
+    uplink.ask(HELLO)
     uplink.tls.advance(in_year(2200))
-    assert uplink.call("GET", "node") == "hello"
+    assert uplink.ask(HELLO) == "hello"
 
 
 def test_an_unknown_authority_and_a_wrong_name_are_still_refused(config):
     with pytest.raises(UplinkError, match=r"self.signed"):
-        Uplink(Config(config.server, "token")).call("GET", "node")
+        Uplink(Config(config.server, "token")).ask(HELLO)
     config.server = config.server.replace("127.0.0.1", "localhost")
     with pytest.raises(UplinkError, match="mismatch"):
-        Uplink(config).call("GET", "node")
+        Uplink(config).ask(HELLO)

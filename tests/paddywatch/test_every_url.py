@@ -46,7 +46,7 @@ ALLOWED = [
         MANAGERS | {"scout"},
         "scout:open api-scouts:* outbreaks:visit outbreaks:outbreak-visit detection:upload*",
     ),
-    (MANAGERS, "fleet:trust*"),
+    (MANAGERS, "fleet:trust* fleet:held fleet:undo"),
     (MANAGERS | {"technician"}, "fleet:*"),
 ]
 # They hold no cooperative's data, or check a code or signature of their own, which their own tests try.

@@ -1,7 +1,6 @@
 """Lends texts to nodes that have a modem, one at a time, and takes their reports."""
 
-from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import timedelta
 from uuid import UUID
 
 from django.db.models import Count, Q, QuerySet
@@ -29,20 +28,13 @@ from devices.fleet import modems_in_reach
 from devices.models.nodes import Node
 from farm.access import working_for
 from farm.models.people import User
+from paddyrules.protocol.bodies import Lease
 
 # A modem that is this far ahead of another leaves a fresh text to it, for a while.
 LEAD = 3
 GIVE_WAY_FOR = timedelta(minutes=2)
 # The node must start this long before the server gives up on it.
 TIME_TO_SEND = timedelta(minutes=4)
-
-
-@dataclass(frozen=True)
-class Lease:
-    id: UUID
-    phone: str
-    body: str
-    expires_at: datetime
 
 
 def lease_text(node: Node) -> Lease | None:
@@ -83,7 +75,7 @@ def queue_modem_test(node: Node, phone: str, user: User | None = None) -> Messag
 
 def _lease(attempt: Attempt) -> Lease:
     start_by = attempt.started_at + Modem.lease - TIME_TO_SEND
-    return Lease(attempt.uuid, attempt.message.address, attempt.message.body, start_by)
+    return Lease(attempt.uuid, attempt.message.address, attempt.message.body, start_by, attempt.message.key)
 
 
 def _held_by(node: Node) -> QuerySet[Attempt]:

@@ -1,7 +1,7 @@
 // Nodes by state. A cluster takes the colour of its worst node, so that trouble shows at any zoom.
-const WORST_FIRST = ["silent", "unusable", "working"];
+const WORST_FIRST = ["silent", "faulty", "unusable", "working"];
 /** @type {Record<string, string>} */
-const SIGNS = { silent: "✕", unusable: "!", working: "✓" };
+const SIGNS = { silent: "✕", faulty: "!", unusable: "!", working: "✓" };
 
 /** @param {string} state @param {string} html @param {number} size */
 function icon(state, html, size) {
@@ -9,7 +9,7 @@ function icon(state, html, size) {
 }
 
 window.addEventListener("map:init", ({ detail: { map } }) => {
-  /** @type {{ labels: Record<string, string>, nodes: [number, string, string, number, number][] }} */
+  /** @type {{ labels: Record<string, string>, nodes: [number, string, string, string, number, number][] }} */
   const { labels, nodes } = JSON.parse(document.getElementById("markers").textContent);
   const base = document.getElementById("fleet-map").dataset.url;
   /** @type {Map<L.Marker, string>} */
@@ -23,8 +23,8 @@ window.addEventListener("map:init", ({ detail: { map } }) => {
     },
   });
   clusters.addLayers(
-    nodes.map(([id, name, state, latitude, longitude]) => {
-      const title = `${name}: ${labels[state]}`;
+    nodes.map(([id, name, trouble, state, latitude, longitude]) => {
+      const title = `${name}: ${labels[trouble]}`;
       const link = Object.assign(document.createElement("a"), { href: `${base}${id}/`, textContent: title });
       const marker = L.marker([latitude, longitude], { title, icon: icon(state, SIGNS[state] ?? "–", 26) });
       stateOf.set(marker, state);

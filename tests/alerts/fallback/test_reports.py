@@ -1,27 +1,44 @@
-import json
-import uuid
+"""What the server tells the node on duty, and what it makes of the node's report."""
+
 from dataclasses import replace
 from datetime import timedelta
+from uuid import uuid4
 
-from django.db import transaction
+import pytest
 from django.utils import timezone
 
-from alerts.fallback.briefing import export_watch
-from alerts.fallback.reports import adopt, record_offline_text
+from alerts.farmers.erasure import erase
+from alerts.models.messages import Message
 from alerts.models.outbreaks import Outbreak
 from detection.review.corrections import save_review
 from detection.sightings import sightings
+from farm.models.site import Site
 from paddyrules.protocol.watch import Watch
-from tests.support.outbox import send
+from tests.support.node_api import beat, report, tell_farmers_at_once
+from tests.support.outbox import make_farmer, send, send_after, status, warn
 from tests.support.outbreaks import PHONE, assess, break_out, decide, farmer_of, finding, texts, timeline
 from tests.support.sightings import seen
-from tests.support.world import run_jobs
+from tests.support.world import make_plot, run_jobs
 
 OTHER_PHONE = "+84911111111"
 
 
-def watch_of(plot):
-    return Watch.from_json(json.loads(json.dumps(export_watch(plot))))
+@pytest.fixture(autouse=True)
+def _at_once(clock, coop):
+    tell_farmers_at_once(coop)
+
+
+@pytest.fixture
+def farmer(plot, node, clock):
+    """A farmer whose number the node took offline two days ago."""
+    farmer = farmer_of(plot)
+    beat(node)
+    clock.shift(timedelta(days=2, hours=1))
+    return farmer
+
+
+def watch_of(node):
+    return Watch.from_json(beat(node)["duty"]["watch"])
 
 
 def sighted(node, *scenes):
@@ -33,91 +50,93 @@ def sighted(node, *scenes):
     ]
 
 
-def go_offline_and_announce(plot, node, clock):
-    watch, own = watch_of(plot), sighted(node, "x", "y")
-    clock.shift(timedelta(days=2, hours=1))
-    (due,) = watch.due(own, timezone.now())
-    return due, watch.text(due, "en")
+def test_the_node_is_given_each_consenting_phone_once(plot, node, twilio, manager):
+    warn(make_farmer(plot, language="en"))
+    make_farmer(plot, "Minh")
+    make_farmer(plot, "Hoa", OTHER_PHONE, how="")
+    make_farmer(make_plot(plot.cooperative, "B1"), "Nam", "+84922222222")
+    manager.user.phone, manager.user.language = "+84933333333", ""
+    manager.user.save()
+    send()
+    duty = beat(node)["duty"]
+    people = [(p["phone"], p["language"], p["texts_today"]) for p in duty["farmers"] + duty["managers"]]
+    assert people == [(PHONE, "en", 1), ("+84933333333", "vi", 0)]
+
+    Site.objects.update_or_create(id=1, defaults={"sending_paused": True})
+    duty = beat(node)["duty"]
+    assert duty["farmers"] == duty["managers"] == []
 
 
-def report(plot, node, due, body, outcome="sent", days_ago=0):
-    now = timezone.now() - timedelta(days=days_ago)
-    with transaction.atomic():
-        outbreak = adopt(plot, due.condition, due.episode, now, due.to_farmers)
-        text = {"key": due.key, "phone": PHONE, "body": body, "sent_at": now, "outcome": outcome}
-        record_offline_text(node, text_id=uuid.UUID(int=1), outbreak=outbreak, **text)
-    assess()
-    return outbreak
-
-
-def test_after_a_nodes_report_the_server_texts_only_those_it_missed(plot, node, clock, twilio):
-    farmer_of(plot)
-    due, body = go_offline_and_announce(plot, node, clock)
+def test_after_a_nodes_report_the_server_texts_only_those_it_missed(farmer, plot, node, twilio):
     farmer_of(plot, OTHER_PHONE)
-    report(plot, node, due, body)
-    outbreak = report(plot, node, due, body)  # the reply to the first was lost
+    for same in [uuid4()] * 2:  # the reply to the first was lost
+        report(node, plot, id=same)
     finding(plot, "x", 1, node=node)
     finding(plot, "y", node=node)
     assess()
     send()
-    assert [(text.to, text.body) for text in twilio.texts] == [(OTHER_PHONE, body)]
-    assert Outbreak.objects.get() == outbreak
-    assert outbreak.evidence.count() == 2
+    assert [text.to for text in twilio.texts] == [OTHER_PHONE]
+    assert Outbreak.objects.get().evidence.count() == 2
+    assert Message.objects.get(address=PHONE).history.count() == 1
 
 
-def test_a_report_replaces_the_text_that_the_server_had_queued_meanwhile(plot, node, clock, twilio):
-    farmer_of(plot)
-    due, body = go_offline_and_announce(plot, node, clock)
-    assert break_out(plot) == report(plot, node, due, body)
-    send()
-    assert twilio.texts == []
+@pytest.mark.parametrize("queued_first", [True, False])
+@pytest.mark.parametrize(("outcome", "count"), [("sent", 0), ("unknown", 0), ("failed", 1)])
+def test_the_server_sends_the_warning_only_if_the_node_certainly_did_not(
+    farmer, plot, node, twilio, clock, queued_first, outcome, count
+):
+    if queued_first:
+        break_out(plot)
+    report(node, plot, outcome=outcome, sent_at=timezone.now() - timedelta(days=1))
+    assess()
+    send_after(clock, minutes=11)
+    assert (len(twilio.texts), Outbreak.objects.count()) == (count, 1)
 
 
 def test_farmers_whom_a_node_warned_of_something_dismissed_meanwhile_get_a_correction(
-    plot, node, manager, clock
+    farmer, plot, node, manager
 ):
-    farmer_of(plot)
-    due, body = go_offline_and_announce(plot, node, clock)
     decide(manager, break_out(plot), "dismiss")
-    assert report(plot, node, due, body).status == "dismissed"
+    report(node, plot)
+    assess()
+    assert Outbreak.objects.get().status == "dismissed"
     assert "was wrong" in texts()[-1]
 
 
-def test_a_text_that_a_node_failed_to_send_days_ago_goes_from_the_server(plot, node, clock, twilio):
-    farmer_of(plot)
-    due, body = go_offline_and_announce(plot, node, clock)
-    report(plot, node, due, body, "failed", days_ago=2)
-    send()
-    assert twilio.texts_to(PHONE) == [body]
-
-
-def test_but_not_if_the_outbreak_was_dismissed_meanwhile(plot, node, manager, clock, twilio):
-    due, body = go_offline_and_announce(plot, node, clock)
+def test_a_text_that_failed_is_not_sent_if_the_outbreak_was_dismissed_meanwhile(
+    farmer, plot, node, manager, twilio
+):
     decide(manager, break_out(plot), "dismiss")
-    farmer_of(plot)
-    report(plot, node, due, body, "failed")
-    send()
+    report(node, plot, outcome="failed")
+    run_jobs()
     assert twilio.texts == []
 
 
-def test_a_late_report_is_not_escalated_at_once(plot, admin):
-    outbreak = adopt(plot, "leaf_blast", 1, timezone.now() - timedelta(days=3), True)
+def test_a_report_does_not_bring_back_an_erased_number(farmer, plot, node):
+    erase(farmer, None)
+    report(node, plot)
+    message = Message.objects.get()
+    assert (message.address, status(message), node.reports.get().phone) == ("", "sent", "")
+
+
+def test_a_late_report_is_not_escalated_at_once(farmer, plot, node, admin):
+    report(node, plot, sent_at=timezone.now() - timedelta(days=2))
     run_jobs("messages.assess", "chores.outbreak_round")
-    assert timeline(outbreak) == ["adopted", "nobody"]
+    assert timeline(Outbreak.objects.get()) == ["adopted"]
 
 
 def test_a_node_learns_what_is_open_and_what_was_dismissed(plot, node, manager):
     outbreak, later = break_out(plot, node=node), timezone.now() + timedelta(days=2, hours=1)
-    assert not watch_of(plot).due(sighted(node, "x", "y"), later)
+    assert not watch_of(node).due(sighted(node, "x", "y"), later)
     decide(manager, outbreak, "dismiss")
-    assert not watch_of(plot).due(sighted(node, "first", "second"), later)
-    assert [due.episode for due in watch_of(plot).due(sighted(node, "x", "y"), later)] == [2]
+    assert not watch_of(node).due(sighted(node, "first", "second"), later)
+    assert [due.episode for due in watch_of(node).due(sighted(node, "x", "y"), later)] == [2]
 
 
 def test_a_node_builds_on_the_servers_evidence_unless_a_reviewer_rejected_it(plot, node, manager):
     photo = finding(plot, "a", node=node)
     ((_, uploaded),) = sightings(plot, photo.taken_at, photo.taken_at)
     own, later = [uploaded, *sighted(node, "b")], timezone.now() + timedelta(days=1, hours=1)
-    assert watch_of(plot).due(own[1:], later)
+    assert watch_of(node).due(own[1:], later)
     save_review(photo, manager, "clear")
-    assert not watch_of(plot).due(own, later)
+    assert not watch_of(node).due(own, later)

@@ -1,25 +1,18 @@
-import uuid
 from collections import Counter
 from datetime import timedelta
 
 import pytest
-from django.utils import timezone
 
 from alerts.channels.modem import lending
 from alerts.channels.modem.lending import queue_modem_test, report_outcome
-from alerts.fallback.briefing import Recipient, manager_recipients, offline_recipients
-from alerts.fallback.reports import record_offline_text
 from alerts.farmers.consent import withdraw
-from alerts.farmers.erasure import erase
 from alerts.models.farmers import How
-from alerts.models.messages import Message
 from alerts.models.notices import Notice
 from devices.models.nodes import Node
 from devices.registration import roll_token, trust
 from farm.access import working_for
 from farm.models.site import Site
 from tests.support.outbox import (
-    KEY,
     OTHER_PHONE,
     PHONE,
     TEXT,
@@ -210,44 +203,3 @@ def test_a_modems_test_goes_through_that_modem_alone(plot, modem, twilio):
     without_scope(queue_modem_test, modem, PHONE)
     send()
     assert (twilio.requests, lease(other), lease(modem).phone) == ([], None, PHONE)
-
-
-def report_offline(modem, outcome="sent", text_id=None, key=KEY):
-    fields = {"key": key, "phone": PHONE, "body": TEXT, "sent_at": timezone.now(), "outcome": outcome}
-    return without_scope(record_offline_text, modem, text_id=text_id or uuid.uuid4(), **fields)
-
-
-def test_an_offline_node_is_given_each_consenting_phone_once(plot, twilio, manager):
-    warn(make_farmer(plot, language="en"))
-    make_farmer(plot, "Minh")
-    make_farmer(plot, "Hoa", OTHER_PHONE, how="")
-    make_farmer(make_plot(plot.cooperative, "B1"), "Nam", "+84911111111")
-    manager.user.phone, manager.user.language = "+84933333333", ""
-    manager.user.save()
-    send()
-    assert without_scope(offline_recipients, plot) == [Recipient(PHONE, "en", False, texts_today=1)]
-    assert without_scope(manager_recipients, plot.cooperative) == [Recipient("+84933333333", "vi", False)]
-
-    Site.objects.create(id=1, sending_paused=True)
-    assert offline_recipients(plot) == manager_recipients(plot.cooperative) == []
-
-
-@pytest.mark.parametrize("queued_first", [True, False])
-@pytest.mark.parametrize(("outcome", "texts"), [("sent", 0), ("unknown", 0), ("failed", 1)])
-def test_the_server_repeats_an_offline_text_only_if_it_certainly_failed(
-    plot, modem, twilio, clock, queued_first, outcome, texts
-):
-    farmer = make_farmer(plot)
-    if queued_first:
-        warn(farmer)
-    text_id = uuid.uuid4()
-    assert report_offline(modem, outcome, text_id) == report_offline(modem, outcome, text_id) == warn(farmer)
-    send_after(clock, minutes=11)
-    assert len(twilio.texts) == texts
-    assert Message.objects.get().history.filter(offline=True).count() == 1
-
-
-def test_an_offline_report_does_not_bring_back_an_erased_number(plot, modem):
-    erase(make_farmer(plot), None)
-    message = report_offline(modem)
-    assert (message.address, status(message)) == ("", "sent")

@@ -1,0 +1,15 @@
+from alerts.fallback import gate, handouts
+from alerts.fallback.signals import signal_cut_off_nodes
+from farm.access import for_each_cooperative
+from farm.background.wakeups import job
+
+
+@job("messages.signal_nodes", every=60)
+def signal_nodes() -> None:
+    for_each_cooperative(lambda _: signal_cut_off_nodes())
+
+
+@job("chores.forget_node_reports", every=3600)
+def forget_node_reports() -> None:
+    for_each_cooperative(lambda _: gate.forget_old())
+    for_each_cooperative(lambda _: handouts.forget_old())

@@ -1,0 +1,119 @@
+"""Taking back what a node did, from the time at which it may have been in the wrong hands."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from itertools import islice
+
+from django.db import transaction
+from django.db.models import QuerySet
+
+from alerts.fallback.gate import discard
+from alerts.fallback.reports import consent_mark
+from alerts.farmers.consent import departure_digest
+from alerts.models.farmers import Consent, ConsentEvent, Departure, Farmer, IncomingText
+from alerts.models.messages import NOT_FAILED, Attempt, Message, Outcome, Reason, State
+from alerts.models.outbreaks import Event, Outbreak
+from alerts.outbox import attempts, gates
+from alerts.outbreaks import lifecycle
+from detection.models import Photo
+from detection.totals import lock_plots, recount
+from devices.models.nodes import Node
+from devices.models.reports import Report
+from farm.changes import mark_changed
+from farm.models.people import User
+
+_PHOTOS_AT_ONCE = 200
+
+
+@dataclass(frozen=True)
+class Deeds:
+    """What reached the server from a node since a time. By the server's clock, since a node can lie."""
+
+    node: Node
+    since: datetime
+
+    def reports(self) -> QuerySet[Report]:
+        return Report.objects.filter(node=self.node, received_at__gte=self.since)
+
+    def consents(self) -> QuerySet[Report]:
+        """Its incoming texts that made someone join or leave."""
+        return self._applied(Report.Kind.INCOMING).exclude(changed={}).exclude(phone="")
+
+    def texts(self) -> QuerySet[Attempt]:
+        """Those that count as sent, or as perhaps sent, on its word."""
+        own = Attempt.objects.filter(node=self.node, outcome__in=NOT_FAILED)
+        reported = self._applied(Report.Kind.FALLBACK).values("uuid")
+        return own.filter(offline=False, started_at__gte=self.since) | own.filter(uuid__in=reported)
+
+    def outbreaks(self) -> QuerySet[Outbreak]:
+        """Those that it opened, and that no person has confirmed."""
+        named = {report.changed["outbreak"] for report in self._applied(Report.Kind.FALLBACK)}
+        opened = Event.objects.filter(kind=Event.Kind.ADOPTED, at__gte=self.since).values("outbreak")
+        return Outbreak.objects.filter(pk__in=named, closed_at=None, confirmed_at=None).filter(pk__in=opened)
+
+    def photos(self) -> QuerySet[Photo]:
+        return Photo.objects.filter(node=self.node, received_at__gte=self.since).exclude(plot=None)
+
+    def _applied(self, kind: Report.Kind) -> QuerySet[Report]:
+        return self.reports().filter(kind=kind, status=Report.Status.APPLIED)
+
+    @transaction.atomic
+    def undo(self, user: User, consents: QuerySet[Report]) -> int:
+        """`consents` are those that a manager judged false. Gives how many a later word overtook."""
+        outbreaks = list(self.outbreaks())
+        lock_plots([*(o.plot_id for o in outbreaks), *self.photos().values_list("plot", flat=True)])
+        with gates.one_at_a_time(self.node.cooperative):
+            overtaken = sum(not _restore_consent(report) for report in consents.order_by("-pk"))
+            for attempt in self.texts():
+                disbelieve(attempt)
+        self._applied(Report.Kind.FALLBACK).update(status=Report.Status.UNDONE)
+        # A STOP stays on the list of held texts, to be judged by itself.
+        discard(self.reports().filter(is_stop=False))
+        self._unplace_photos()
+        for outbreak in outbreaks:
+            with lifecycle.holding(outbreak.plot_id) as situation:
+                lifecycle.dismiss(situation, outbreak, user)
+        return overtaken
+
+    def _unplace_photos(self) -> None:
+        """They count for no plot until someone places them again."""
+        photos = iter(list(self.photos().only("cooperative", "plot", "day", "sha256")))
+        while batch := list(islice(photos, _PHOTOS_AT_ONCE)):
+            Photo.objects.filter(pk__in=[photo.pk for photo in batch]).update(plot=None)
+            recount(batch)
+            mark_changed(self.node.cooperative, {photo.plot_id for photo in batch if photo.plot_id})
+
+
+def disbelieve(attempt: Attempt) -> None:
+    """The message counts as failed, so that a manager can send it again, unless it also went another way."""
+    message = Message.objects.select_for_update().get(pk=attempt.message_id)
+    Attempt.objects.filter(pk=attempt.pk).update(outcome=Outcome.REFUSED)
+    if message.history.filter(outcome__in=NOT_FAILED).exists():
+        attempts.derive_state(message)
+    else:
+        message.sent_at = None
+        attempts.end(message, State.FAILED, Reason.REFUSED)
+
+
+def _restore_consent(report: Report) -> bool:
+    """The false words leave the farmer's history too. False if the phone has spoken since."""
+    if consent_mark(report) != report.changed["after"]:
+        return False
+    events, left = report.changed["before"]
+    ConsentEvent.objects.filter(farmer__phone=report.phone).exclude(pk__in=events).delete()
+    for farmer in Farmer.objects.filter(phone=report.phone):
+        farmer.consent, farmer.consent_how, plots = report.changed["farmers"].get(
+            str(farmer.pk), (Consent.NONE, "", [])
+        )
+        farmer.save(update_fields=["consent", "consent_how"])
+        if not report.is_stop:
+            farmer.plots.remove(*farmer.plots.exclude(pk__in=plots))
+    departure = Departure.objects.filter(digest=departure_digest(report.cooperative, report.phone))
+    if left:
+        departure.update(at=left)
+    else:
+        departure.delete()
+    IncomingText.objects.filter(source_id=str(report.uuid)).delete()
+    report.status = Report.Status.UNDONE
+    report.save(update_fields=["status"])
+    return True
