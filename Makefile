@@ -53,5 +53,5 @@ lock:
 
 # Needs GNU gettext.
 translations: install-dev
-	$(BIN)/python manage.py makemessages --locale vi --no-location --no-obsolete --no-wrap --ignore tests --ignore build
-	msgfmt --check --output-file paddywatch/locale/vi/LC_MESSAGES/django.mo paddywatch/locale/vi/LC_MESSAGES/django.po
+	$(BIN)/python manage.py makemessages --all --no-location --no-obsolete --no-wrap --ignore tests --ignore build --ignore node_modules
+	for po in paddywatch/locale/*/LC_MESSAGES/django.po; do msgfmt --check --output-file $${po%.po}.mo $$po || exit; done

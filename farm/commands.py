@@ -1,4 +1,4 @@
-"""`paddywatch plots` and `paddywatch password-link`."""
+"""`paddywatch plots`, `paddywatch weather` and `paddywatch password-link`."""
 
 import json
 from pathlib import Path
@@ -9,6 +9,8 @@ from farm.accounts.passwords import reset_link
 from farm.imports.plotfiles.features import UnreadableFile
 from farm.imports.plotfiles.readers import read_file
 from farm.imports.plotfiles.reading import Reading, read_plots
+from farm.imports.checking import check_file, check_options, report
+from farm.imports.station.importing import WeatherImporter
 from farm.models.people import User
 
 
@@ -45,6 +47,24 @@ def check(file: Path, name_column: str | None, as_json: bool) -> None:
             click.echo("{severity}: {message}".format(**problem), err=True)
     if reading.errors:
         raise SystemExit(1)
+
+
+@click.group()
+def weather() -> None:
+    """Work with weather stations' files."""
+
+
+@weather.command("check")
+@check_options
+def check_weather(file: Path, answers: dict[str, str], as_json: bool) -> None:
+    """Show the days that an import would read from FILE. Exits with 1 if it has problems or questions."""
+    found = check_file(WeatherImporter(), file, answers)
+    days = [
+        {"date": day.day.isoformat(), **{name: value for name, value in vars(day).items() if name != "day"}}
+        for day in found.records
+    ]
+    lines = ("{date} {temperature:5.1f} °C {humidity:5.1f} % {rain:6.1f} mm".format(**day) for day in days)
+    report(found.reading, "days", days, lines, as_json)
 
 
 @click.command()

@@ -1,5 +1,6 @@
 from farm.access import for_each_cooperative
 from farm.background.wakeups import job
+from farm.imports import running
 from farm.imports.plotimport import discard_old_uploads
 from farm.weather import openmeteo
 
@@ -12,3 +13,13 @@ def fetch_weather() -> None:
 @job("chores.discard_plot_uploads", every=3600, irreversible=True)
 def discard_plot_uploads() -> None:
     for_each_cooperative(lambda _: discard_old_uploads())
+
+
+@job(running.JOB, every=60)
+def run_imports() -> None:
+    for_each_cooperative(lambda _: running.run_due())
+
+
+@job("chores.forget_imports", every=3600, irreversible=True)
+def forget_imports() -> None:
+    for_each_cooperative(lambda _: running.forget_old())

@@ -1,5 +1,6 @@
 from django.urls import include, path
 
+from farm.imports import views as importing
 from farm.views import accounts, cooperatives, imports, people, plots, seasons, weather
 
 app_name = "farm"
@@ -12,6 +13,11 @@ in_cooperative = [
     path("plots/export/", plots.export, name="export"),
     path("plots/import/", imports.upload, name="import"),
     path("plots/import/<int:plotupload_id>/", imports.preview, name="import-preview"),
+    path("imports/", importing.history, name="imports"),
+    path("imports/new/<slug:kind>/", importing.upload, name="new-import"),
+    path("imports/<int:import_id>/", importing.detail, name="import-detail"),
+    path("imports/<int:import_id>/progress/", importing.progress, name="import-progress"),
+    path("imports/<int:import_id>/discard/", importing.discard, name="import-discard"),
     path("fields/new/", plots.field, name="new-field"),
     path("fields/<int:field_id>/edit/", plots.field, name="field-edit"),
     path("fields/<int:field_id>/delete/", plots.delete_field, name="field-delete"),
@@ -21,7 +27,7 @@ in_cooperative = [
     path("seasons/harvest/", seasons.end, name="season-end"),
     path("seasons/reopen/", seasons.reopen, name="season-reopen"),
     path("weather/", weather.weather, name="weather"),
-    path("weather/upload/", weather.upload, name="weather-upload"),
+    path("weather/upload/", importing.upload, {"kind": "weather"}, name="weather-upload"),
     path("weather/open-meteo/", weather.open_meteo, name="open-meteo"),
     path("people/", people.people, name="people"),
     path("people/invite/", people.invite, name="invite"),

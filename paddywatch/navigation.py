@@ -95,6 +95,7 @@ SETTINGS = Section(
         Link(_("People"), "farm:people", Right.ADMINISTER),
         Link(_("Models"), "detection:models", Right.ADMINISTER),
         Link(_("API tokens"), "dashboard:tokens"),
+        Link(_("Imports"), "farm:imports", Right.MANAGE),
         Link(_("Change log"), "farm:changes", Right.MANAGE),
         Link(_("Site health"), "health", Right.ADMINISTER),
     ],

@@ -10,6 +10,7 @@ import environ
 from csp.constants import NONCE, NONE, SELF
 from django.core.exceptions import ImproperlyConfigured
 
+from paddyrules.languages import SOURCE_LANGUAGE, language_choices
 from paddywatch.datafolder import (
     DATABASE_FILE,
     SERVICES,
@@ -18,6 +19,7 @@ from paddywatch.datafolder import (
     data_folder,
     kept_secret_key,
 )
+from paddywatch.formats import format_modules
 
 django_stubs_ext.monkeypatch()
 
@@ -153,6 +155,10 @@ MIN_FREE_BYTES = env.int("PADDYWATCH_MIN_FREE_MB", 500) * 2**20
 PHOTO_SECONDS = env.float("PADDYWATCH_PHOTO_SECONDS", 20)
 UPLOADS_A_MINUTE = env.int("PADDYWATCH_UPLOADS_A_MINUTE", 1200)
 
+IMPORTERS = {
+    "weather": "farm.imports.station.importing.WeatherImporter",
+}
+
 AUTH_USER_MODEL = "farm.User"
 AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "django.contrib.auth.backends.ModelBackend"]
 AUTH_PASSWORD_VALIDATORS = [
@@ -171,11 +177,11 @@ AXES_RESET_ON_SUCCESS = True
 AXES_DISABLE_ACCESS_LOG = True
 AXES_LOCKOUT_TEMPLATE = "farm/locked_out.html"
 
-LANGUAGE_CODE = "en"
-LANGUAGES = [("en", "English"), ("vi", "Tiếng Việt")]
+LANGUAGE_CODE = SOURCE_LANGUAGE
+LANGUAGES = language_choices()
 LANGUAGE_COOKIE_AGE = 365 * 24 * 3600
 LOCALE_PATHS = [Path(__file__).parent / "locale"]
-FORMAT_MODULE_PATH = "paddywatch.formats"
+FORMAT_MODULE_PATH = format_modules()
 TIME_ZONE = "UTC"
 
 TILE_URL = env.str("PADDYWATCH_TILES", "https://tile.openstreetmap.org/{z}/{x}/{y}.png")

@@ -14,7 +14,6 @@ from django.views.decorators.http import require_POST
 
 from farm.access import MemberRequest, requires
 from farm.changes import log
-from farm.forms.weather import StationFileForm
 from farm.models.land import Season
 from farm.models.people import Right
 from farm.models.weather import Source, WeatherDay, WeatherFeed
@@ -66,31 +65,6 @@ def _cell(crop: Crop, condition: str) -> dict[str, Any] | None:
         return None
     potential = crop.potential[condition] * 100 if condition in crop.potential else None
     return {"level": level(crop.favourability[condition]), "potential": potential}
-
-
-@requires(Right.MANAGE)
-def upload(request: MemberRequest) -> HttpResponse:
-    form = StationFileForm(posted(request), request.FILES or None)
-    if not form.is_valid():
-        context = {
-            "form": form,
-            "title": _("Upload weather"),
-            "intro": _("The file's days replace any weather already kept for them."),
-            "action": _("Upload"),
-        }
-        return render(request, "farm/upload.html", context)
-    days = form.station.days
-    with transaction.atomic():
-        save_days(request.cooperative, days, Source.STATION)
-        sentence = gettext_noop("Uploaded weather from %(first)s to %(last)s.")
-        log(request.member, sentence, first=days[0].day, last=days[-1].day)
-    values = {"first": date_format(days[0].day), "last": date_format(days[-1].day), "count": len(days)}
-    messages.success(request, _("Saved the weather from %(first)s to %(last)s. Days: %(count)d.") % values)
-    if count := form.station.incomplete:
-        messages.warning(
-            request, _("Days left out because a value is missing: %(count)d.") % {"count": count}
-        )
-    return redirect("farm:weather", request.cooperative.slug)
 
 
 @requires(Right.ADMINISTER)

@@ -82,4 +82,88 @@ PACK = Pack(
         "DATE_INPUT_FORMATS": ["%Y-%m-%d", "%d/%m/%Y"],
         "FIRST_DAY_OF_WEEK": 1,
     },
+    headings={
+        # Words that qualify any heading.
+        "code": "code, id, no, nr, number, num, serial",
+        "filler": "of, the, s, a, and, for, to, by, full, contact, primary, main, list, value",
+        "area": "area, size, hectares, ha, acres, m 2, count",
+        "address": "address, residence, birth, birthday, dob, age, gender, sex, spouse, wife, husband, "
+        "signature, landline, fax",
+        "remark": "note, notes, remark, remarks, comment, comments",
+        "total": "total, sum, tot",
+        "negation": "not, opt out, opted out, unsubscribed, refused, declined, stop",
+        # People
+        "name": "name, names, full name, farmer, farmers, farmer name, name of farmer, grower, member, "
+        "owner, holder, plot owner, landowner, household head, head of household",
+        "given_name": "first name, given name, given names, forename",
+        "surname": "surname, last name, family name",
+        "phone": "phone, phones, phone no, mobile, mobile no, cell, cellphone, tel, telephone, contact "
+        "number, contact no, msisdn",
+        "email": "email, email address, mail",
+        "language": "language, lang, preferred language",
+        "consent": "consent, consented, consent given, agreed, agrees, agree, opt in, opted in, "
+        "permission, subscribed, gets warnings, wants warnings, receive alerts, receive "
+        "warnings, receive sms",
+        # Land
+        "plot": "plot, plots, plot name, plot names, plot code, plot codes, parcel, parcels, parcel name,"
+        " lot, lots",
+        "map_sheet": "sheet, map sheet, map no, map number",
+        "field": "field, field name, block, folder",
+        "hamlet": "hamlet, hamlet name, village, village name, barangay",
+        "outline": "outline, boundary, geoshape, geotrace, geometry, geom, the geom, wkt, shape, polygon",
+        "label": "label, title, folder and name",
+        "row_number": "id, fid, objectid",
+        # Seasons and cameras
+        "variety": "variety, cultivar, rice variety",
+        "sown_on": "sown, sown on, sowing, sowing date, date sown, seeding, seeding date, seeded",
+        "transplanted_on": "transplanted, transplanted on, transplanting, transplanting date, date "
+        "transplanted",
+        "duration_days": "duration, days, days to maturity, maturity, growth duration, days from sowing "
+        "to harvest",
+        "harvested_on": "harvested, harvested on, harvest, harvest date, date harvested",
+        "expected": "expected, planned, estimated",
+        "node": "camera, camera name, node, node name, device, station, name",
+        "sim_number": "sim, sim number, phone, phone number",
+        # Dates
+        "date": "date, day, dy, dd, datetime, date time, yyyymmdd",
+        "time": "time, timestamp, local time",
+        "hour": "hour, hr, h, hh, hhmm",
+        "month": "month, mo, monthly",
+        "year": "year, yr, yyyy, yearly",
+        "day_of_year": "doy, day of year, julian day",
+        "utc": "utc, gmt",
+        "night": "night",
+        # Weather
+        "temperature": "temperature, temp, t, ta, tair, airt, air tc, dry bulb",
+        "temperature_min": "tn",
+        "temperature_max": "tx",
+        "humidity": "humidity, hum, humid, rh, rhum, rel hum, relative humidity, u, ur",
+        "humidity_min": "un, rhn",
+        "humidity_max": "ux, rhx",
+        "rain": "rain, rainfall, precip, precipitation, prec, prcp, ppt, prectot, prectotcorr, rr, r",
+        "mean": "mean, avg, ave, av, average",
+        "lowest": "min, minimum, low, lo, lowest",
+        "highest": "max, maximum, high, hi, highest",
+        "celsius": "c, celsius, deg c, degrees c",
+        "fahrenheit": "f, fahrenheit, deg f, degrees f",
+        "percent": "%, pct, percent",
+        "mm": "mm, millimetres, millimeters, mm day, mm d",
+        "cm": "cm, centimetres",
+        "inch": "in, inch, inches",
+        "outdoors": "air, out, outside, outdoor, ambient, daily, 2 m, relative, accum, accumulated",
+        "other_weather": "dew, dewpoint, dew pt, soil, ground, water, leaf, wind, chill, heat, index, "
+        "feels, apparent, wet bulb, indoor, inside, internal, panel, logger, battery, "
+        "rate, intensity, duration, hours, event, week, weekly, storm, absolute, "
+        "specific, probability, chance, range, flag, deficit, snow, sun, sunshine, "
+        "pressure, bar, speed, dir",
+    },
+    words={
+        "yes": "yes, y, true, 1, 1.0, x, ✓, ✔, ☑, ✅, √, ok, agreed, agree, given",
+        "no": "no, n, false, 0, 0.0, ✗, ✘, ❌, refused, declined",
+        "not_yet": "not yet, pending, not asked",
+        "en": "en, eng, English",
+        "total": "total, totals, grand total, subtotal, sub total, sum",
+        "aside": "note, notes, source, prepared by, compiled by, signed, signature, village, hamlet",
+        "joiner": "and",
+    },
 )

@@ -89,4 +89,72 @@ PACK = Pack(
         "DATE_INPUT_FORMATS": ["%Y-%m-%d", "%d/%m/%Y"],
         "FIRST_DAY_OF_WEEK": 1,
     },
+    headings={
+        "code": "mã, số, mã số, số hiệu, sh, ký hiệu, ms",
+        "filler": "của, và, các, liên hệ, liên lạc, chính, đầy đủ",
+        "area": "diện tích, DT, sào, số lượng, loại đất, hạng đất",
+        "address": "địa chỉ, thường trú, nơi ở, ngày sinh, năm sinh, tuổi, giới tính, vợ, chồng, người "
+        "thân, chữ ký, ký tên, ký nhận, cố định, CCCD, CMND, tài khoản",
+        "remark": "ghi chú",
+        "total": "tổng, tổng số, tổng cộng, cộng, tổng lượng, cả ngày",
+        "negation": "không đồng ý, chưa đồng ý, không nhận, không đăng ký, từ chối, hủy",
+        "name": "họ tên, họ và tên, nông dân, tên nông dân, chủ hộ, tên chủ hộ, hộ, tên hộ, nông hộ, hộ "
+        "dân, hộ gia đình, xã viên, tên xã viên, thành viên, tên thành viên, hội viên, chủ ruộng,"
+        " chủ thửa, chủ sử dụng, chủ sử dụng đất, người sử dụng đất, tên chủ, người đại diện, đại"
+        " diện hộ",
+        "family_name": "họ, họ đệm, họ lót, họ và đệm, họ tên đệm, họ và tên đệm, họ và chữ lót, họ và "
+        "tên lót, họ chữ lót, tên đệm",
+        "given_name": "tên",
+        "phone": "điện thoại, SĐT, ĐT, số ĐT, di động, ĐTDĐ, số máy, số liên lạc, số liên hệ",
+        "email": "thư điện tử, địa chỉ email, hộp thư",
+        "language": "ngôn ngữ, tiếng",
+        "consent": "đồng ý, đã đồng ý, sự đồng ý, chấp thuận, nhất trí, nhận tin, nhận tin nhắn, nhận "
+        "SMS, nhận cảnh báo, nhận thông báo, đăng ký nhận",
+        "plot": "thửa, thửa ruộng, thửa đất, tên thửa, ruộng, tên ruộng, lô, tên lô, lô ruộng, mảnh, mảnh"
+        " ruộng",
+        "map_sheet": "tờ, tờ bản đồ, tờ BĐ, bản đồ",
+        "field": "cánh đồng, tên cánh đồng, xứ đồng, khu đồng, khu ruộng",
+        "hamlet": "thôn, tên thôn, xóm, thôn xóm, ấp, tên ấp, buôn, làng, đội",
+        "outline": "ranh, ranh giới, ranh thửa, ranh giới thửa, đường bao",
+        "row_number": "STT, TT, số thứ tự",
+        "variety": "giống, giống lúa, tên giống",
+        "sown_on": "gieo, ngày gieo, ngày sạ, gieo sạ, gieo mạ, xuống giống, ngày xuống giống",
+        "transplanted_on": "cấy, ngày cấy",
+        "duration_days": "thời gian sinh trưởng, TGST, số ngày",
+        "harvested_on": "thu hoạch, ngày thu hoạch, gặt, ngày gặt",
+        "expected": "dự kiến, kế hoạch",
+        "node": "trạm, trạm camera, tên trạm, thiết bị, tên thiết bị, tên",
+        "sim_number": "số SIM, số điện thoại, SĐT",
+        "date": "ngày, ngày tháng, ngày tháng năm, ngày giờ",
+        "time": "thời gian, thời điểm",
+        "hour": "giờ, obs, giờ đo, giờ quan trắc",
+        "month": "tháng",
+        "year": "năm",
+        "night": "đêm",
+        "temperature": "nhiệt độ, nhiệt",
+        "temperature_m": "Tm",
+        "humidity": "độ ẩm, ẩm độ, ẩm",
+        "humidity_min": "Um",
+        "rain": "mưa, lượng mưa, giáng thủy, vũ lượng",
+        "mean": "TB, trung bình",
+        "lowest": "thấp nhất, tối thấp, nhỏ nhất, thấp",
+        "highest": "cao nhất, tối cao, lớn nhất, cao",
+        "celsius": "độ C, oC",
+        "fahrenheit": "độ F",
+        "outdoors": "không khí, KK, tương đối, ngoài trời",
+        "other_weather": "điểm sương, đất, mặt đất, nước, gió, nắng, bốc hơi, trong nhà, cường độ, số "
+        "giờ, số ngày, tuyệt đối, biên độ, khí áp",
+    },
+    words={
+        "yes": "có, đồng ý, đã đồng ý, có đồng ý, rồi, nhất trí, đã ký",
+        "no": "không, ko, k, kg, không đồng ý, từ chối, không nhận",
+        "not_yet": "chưa, chưa đồng ý, chưa hỏi, chưa trả lời, chưa ký",
+        "en": "tiếng Anh, Anh",
+        "vi": "vi, vn, vie, vi-VN, Vietnamese, tiếng Việt, Việt",
+        "total": "tổng, cộng, tổng cộng, tổng số, tổng hợp, cộng trang, cộng thôn, tổng thôn, toàn xã, "
+        "toàn HTX",
+        "aside": "ghi chú, nguồn, người lập, người lập biểu, ký tên, ký và ghi rõ, ký ghi rõ, xác nhận, "
+        "giám đốc, chủ nhiệm, chủ tịch, trưởng thôn, thôn, xóm, ấp, đội",
+        "joiner": "và",
+    },
 )

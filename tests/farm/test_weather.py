@@ -2,7 +2,6 @@ from datetime import date, timedelta
 
 import pytest
 import time_machine
-from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils import timezone
 
 from farm.models.land import Season
@@ -10,6 +9,7 @@ from farm.models.weather import Source, WeatherDay
 from farm.weather.epirice import DISEASES, DailyWeather, favourability, simulate
 from farm.weather.risk import outlook_by_plot, plot_risk
 from farm.weather.store import save_days
+from tests.support.imports import Preview
 from tests.support.openmeteo import OpenMeteoStandIn
 from tests.support.world import logged_in, make_plot, run_jobs
 
@@ -90,13 +90,12 @@ def test_a_transplanted_crop_ages_from_transplanting_until_harvest(coop, plot):
 
 def test_a_station_file_rates_the_days_just_past(manager, coop, plot):
     rows = [f"{weather.day},25,95,0" for weather in wet_days(coop, range(-50, 0))]
-    file = SimpleUploadedFile(
-        "a.csv", "\n".join(["date,temp,rh,rain", *rows, f"{coop.today()},,,1"]).encode()
-    )
+    preview = Preview(manager, "weather", "\n".join(["date,temp,rh,rain", *rows, f"{coop.today()},,,1"]))
+    assert "part of the day is missing: 1 " in preview.text
+    preview.save()
 
-    page = logged_in(manager).post(f"{WEATHER}upload/", {"file": file}, follow=True)
+    page = logged_in(manager).get(WEATHER)
 
-    assert "a value is missing: 1." in page.text
     assert "There is no forecast" in page.text
     assert [row["level"] for row in page.context["summary"]] == [*["moderate"] * 3, None]
     assert page.context["rows"][0][1][0]["potential"] > 0
