@@ -1,4 +1,4 @@
-"""A station's heading is a quantity, which of the day's values it is, and a unit, in any order and spelling."""
+"""A station's heading is a quantity, which of the day's values it is, and a unit, in any order."""
 
 import re
 from functools import lru_cache

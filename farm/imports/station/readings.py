@@ -171,9 +171,9 @@ def _sample(used: Used, at: int, quantity: str) -> list[float]:
 
 def _parted(cell: str, quantity: str) -> tuple[str, str]:
     """A number and the unit after it."""
-    if not cell[-1:].isdigit() and (match := _WITH_UNIT.fullmatch(cell[:40])):
-        if unit := headings.unit_of(Heading((match[2],)), quantity):
-            return match[1], unit
+    match = None if cell[-1:].isdigit() else _WITH_UNIT.fullmatch(cell[:40])
+    if match and (unit := headings.unit_of(Heading((match[2],)), quantity)):
+        return match[1], unit
     return cell, ""
 
 
