@@ -6,10 +6,10 @@ from pathlib import Path
 import click
 
 from farm.accounts.passwords import reset_link
+from farm.imports.checking import check_file, check_options, report
 from farm.imports.plotfiles.features import UnreadableFile
 from farm.imports.plotfiles.readers import read_file
 from farm.imports.plotfiles.reading import Reading, read_plots
-from farm.imports.checking import check_file, check_options, report
 from farm.imports.station.importing import WeatherImporter
 from farm.models.people import User
 

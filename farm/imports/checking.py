@@ -57,10 +57,17 @@ def report(reading: Reading, name: str, records: list[Any], lines: Iterable[str]
     """Prints the records under `name`, or else the lines, and exits with 1 if there are problems."""
     problems, notes = problems_of(reading), [*reading.warnings, *reading.notes]
     if as_json:
-        answer = {name: records, "problems": problems, "notes": notes, "ignored_columns": reading.ignored_columns}
+        answer = {
+            name: records,
+            "problems": problems,
+            "notes": notes,
+            "ignored_columns": reading.ignored_columns,
+        }
         click.echo(json.dumps(answer, ensure_ascii=False))
     else:
-        ignored = [f"Columns not read: {', '.join(reading.ignored_columns)}"] if reading.ignored_columns else []
+        ignored = (
+            [f"Columns not read: {', '.join(reading.ignored_columns)}"] if reading.ignored_columns else []
+        )
         click.echo("".join(f"{line}\n" for line in (*lines, *ignored, *notes)), nl=False)
         for problem in problems:
             click.echo(problem, err=True)

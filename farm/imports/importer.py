@@ -66,7 +66,7 @@ class Importer:
         raise NotImplementedError
 
     def save(self, batch: list[Any], journal: "Journal") -> None:
-        """Saves the `data` of a few hundred steps, in one transaction. What goes in the journal can be undone."""
+        """Saves the `data` of a few hundred steps in one transaction. What is journalled can be undone."""
         raise NotImplementedError
 
     def illustrate(self, steps: list[Step]) -> Any:
@@ -111,5 +111,3 @@ class Importer:
         is_exact = all(term.meaning or term.text.isdigit() for term in found)
         fitting = (c.key for c in self.columns if c.key in said and not said.intersection(c.unless))
         return [(key, EXACT if is_exact else PARTLY) for key in fitting][:1]
-
-

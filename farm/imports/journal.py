@@ -35,6 +35,17 @@ class Journal:
         for row in rows:
             self._note(row, None, {})
 
+    def named(self, model: type[Row], names: Iterable[str]) -> dict[str, Row]:
+        """The cooperative's row for each name, in any letter case. Those that it lacks are made."""
+        wanted = dict.fromkeys(filter(None, names))
+        rows = {str(row).casefold(): row for row in model._default_manager.all()} if wanted else {}
+        for name in wanted:
+            if name.casefold() not in rows:
+                (rows[name.casefold()],) = self.create(
+                    [model(cooperative=self._source.cooperative, name=name)]
+                )
+        return {name: rows[name.casefold()] for name in wanted}
+
     def change(self, row: models.Model, **values: Any) -> None:
         """Sets and saves the values, which undoing puts back together unless one has changed again."""
         before = {name: getattr(row, name) for name in values}
@@ -69,14 +80,16 @@ def forget(row: models.Model) -> None:
 def take_back(importer: Importer, source: Import, entries: Sequence[ImportedRow]) -> int:
     """Undoes entries, which come newest first. Returns how many rows had to stay as they are."""
     kept = 0
-    for (label, is_made, is_deleted), run in groupby(entries, lambda e: (e.model, e.before is None, e.after is None)):
+    for (label, is_made, is_deleted), run in groupby(
+        entries, lambda e: (e.model, e.before is None, e.after is None)
+    ):
         model, alike = apps.get_model(label), list(run)
         rows = model._default_manager.filter(pk__in=[entry.row_id for entry in alike])
         if is_deleted:
             kept += _put_back(model, alike)
             continue
         if is_made:
-            importer.removable(_unprotected(rows)).delete()
+            importer.removable(unreferenced(rows, models.PROTECT, models.RESTRICT)).delete()
             kept += rows.count()
         else:
             kept += _restore(rows, alike)
@@ -85,11 +98,12 @@ def take_back(importer: Importer, source: Import, entries: Sequence[ImportedRow]
     return kept
 
 
-def _unprotected(rows: models.QuerySet[Any]) -> models.QuerySet[Any]:
+def unreferenced(rows: models.QuerySet[Any], *on_delete: Any) -> models.QuerySet[Any]:
+    """Those to which no foreign key of these kinds points."""
     protected: set[int] = set()
     for relation in get_candidate_relations_to_delete(rows.model._meta):
         key: Any = relation.remote_field
-        if key.remote_field.on_delete in (models.PROTECT, models.RESTRICT):
+        if key.remote_field.on_delete in on_delete:
             referring = key.model._default_manager.filter(**{f"{key.name}__in": rows}).order_by()
             protected.update(referring.values_list(key.attname, flat=True).distinct())
     return rows.exclude(pk__in=protected)
@@ -100,7 +114,9 @@ def _restore(rows: models.QuerySet[Any], entries: list[ImportedRow]) -> int:
     for entry in entries:
         if (row := found.get(entry.row_id)) is None:
             continue
-        now = json.loads(json.dumps({name: getattr(row, name) for name in entry.after}, cls=DjangoJSONEncoder))
+        now = json.loads(
+            json.dumps({name: getattr(row, name) for name in entry.after}, cls=DjangoJSONEncoder)
+        )
         if now == entry.after and (before := _values(rows.model, entry.before)):
             vars(row).update(before)
             row.save(update_fields=[*before, *_stamps(rows.model)])

@@ -44,7 +44,9 @@ def new_choices(preview: dict[str, Any], posted: Mapping[str, Any]) -> dict[str,
             sent[key] = TICKED if key in posted else UNTICKED
         elif key in posted:
             sent[key] = posted[key]
-    return {key: value[:_LONGEST_ANSWER].replace("\0", "") for key, value in sent.items() if value != shown[key]}
+    return {
+        key: value[:_LONGEST_ANSWER].replace("\0", "") for key, value in sent.items() if value != shown[key]
+    }
 
 
 def remember(source: Import, preview: dict[str, Any]) -> None:
@@ -104,7 +106,13 @@ def _table(used: Used, reading: Reading) -> dict[str, Any]:
             for at, meaning in enumerate(used.meanings)
         ],
         "rows": [
-            [number, [[cell[:_LONGEST_CELL], bool(key)] for cell, key in zip(cells + [""] * width, used.meanings, strict=False)]]
+            [
+                number,
+                [
+                    [cell[:_LONGEST_CELL], bool(key)]
+                    for cell, key in zip(cells + [""] * width, used.meanings, strict=False)
+                ],
+            ]
             for number, cells in table.rows[:ROWS_SHOWN]
         ],
     }

@@ -105,7 +105,7 @@ class Reading:
         *,
         remember: bool = True,
     ) -> str:
-        """The person's answer, else the proposal, else "", in which case nothing is saved until they answer."""
+        """The person's answer, else the proposal, else "", and then nothing is saved until they answer."""
         if key not in self.questions:
             answer = self.choices[key] if self.choices.get(key) in options else proposal
             labels = {value: str(label) for value, label in options.items()}
@@ -172,7 +172,10 @@ class Reading:
         text = _("Dates such as %(value)s could have the day or the month first. Choose their order.")
         options = {"dmy": _("Day first: 31/12/2025"), "mdy": _("Month first: 12/31/2025")}
         example = (doubtful or next(iter(first)))[:20]
-        return self.ask("date_order", text % {"value": example}, options, runs[0] if len(runs) == 1 else "") or "dmy"
+        return (
+            self.ask("date_order", text % {"value": example}, options, runs[0] if len(runs) == 1 else "")
+            or "dmy"
+        )
 
     def _decimal_mark(self, row: Row, meaning: str, text: str) -> str:
         if row.used.table.sheet.is_workbook and "." in text:
@@ -180,7 +183,10 @@ class Reading:
         if meaning not in self._marks:
             marks = {values.decimal_mark(cell) for other in self.rows for cell in other.all(meaning)} - {""}
             question = _("Is the mark in %(value)s a decimal mark, or does it part thousands?")
-            options = {",": _("A comma is the decimal mark: 1.200,5"), ".": _("A dot is the decimal mark: 1,200.5")}
+            options = {
+                ",": _("A comma is the decimal mark: 1.200,5"),
+                ".": _("A dot is the decimal mark: 1,200.5"),
+            }
             self._marks[meaning] = (
                 marks.pop() if len(marks) == 1 else self.ask("decimal", question % {"value": text}, options)
             )

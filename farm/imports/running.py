@@ -92,7 +92,9 @@ def run_due() -> None:
             _work(source, in_background=True)
         except Exception:  # one file must not hold up the others
             logger.exception("Import %s failed", source.pk)
-            held(source).update(due_at=timezone.now() + (LEASE if source.attempts > MOST_ATTEMPTS else timedelta()))
+            held(source).update(
+                due_at=timezone.now() + (LEASE if source.attempts > MOST_ATTEMPTS else timedelta())
+            )
 
 
 def forget_old() -> None:
@@ -111,7 +113,9 @@ def _start(member: Member, source: Import, expected: Stage, **changes: Any) -> N
             if not Import.objects.filter(pk=source.pk, stage=expected).update(**changes):
                 return
     except IntegrityError:
-        raise ValidationError(_("Another import is being saved or undone. Try again when it has ended.")) from None
+        raise ValidationError(
+            _("Another import is being saved or undone. Try again when it has ended.")
+        ) from None
     vars(source).update(changes)
     source.user = member.user
     if source.is_large:
@@ -171,7 +175,12 @@ def _save(importer: Importer, source: Import, preview: dict[str, Any], records: 
         previewing.remember(source, preview)
         _delete_file(source)
         _note(source, stage=Stage.SAVED, due_at=None, preview=summary, choices={}, file="")
-        log(importer.member, gettext_noop("Imported %(file)s. Rows: %(count)s"), file=source.name, count=len(records))
+        log(
+            importer.member,
+            gettext_noop("Imported %(file)s. Rows: %(count)s"),
+            file=source.name,
+            count=len(records),
+        )
 
 
 def _take_back(importer: Importer, source: Import) -> int:

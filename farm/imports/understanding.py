@@ -51,7 +51,9 @@ def understand(importer: Importer, tables: list[Table], choices: Mapping[str, st
     if not reading.used and not reading.open_questions:
         reading.obstacles.append(_("Choose a sheet to read."))
     if sum(len(used.table.rows) for used in reading.used) > importer.most_rows:
-        reading.obstacles.append(_("The list has more than %(limit)d rows. Split it.") % {"limit": importer.most_rows})
+        reading.obstacles.append(
+            _("The list has more than %(limit)d rows. Split it.") % {"limit": importer.most_rows}
+        )
     if reading.used and not reading.obstacles:
         for used in reading.used:
             _take_rows(used, reading)
@@ -74,7 +76,9 @@ def _choose_tables(importer: Importer, tables: list[Table], found: Understanding
     missing = [len(lacking(importer, {*meanings, *doubts})) for meanings, doubts in proposals]
     visible = [count for table, count in zip(tables, missing, strict=True) if not table.sheet.hidden]
     model: Used | None = None
-    for number, (table, (meanings, doubts), lacks) in enumerate(zip(tables, proposals, missing, strict=True), 1):
+    for number, (table, (meanings, doubts), lacks) in enumerate(
+        zip(tables, proposals, missing, strict=True), 1
+    ):
         name = table.sheet.name
         borrows = model is not None and is_laid_out_like(table, model.table, model.meanings)
         is_best = not lacks or (not reading.used and lacks == min(visible, default=lacks))
@@ -86,9 +90,15 @@ def _choose_tables(importer: Importer, tables: list[Table], found: Understanding
             is_like = lacks < len(importer.needs) and any(is_datum(cell) for cell in table.rows[0][1])
             proposal = "" if is_like or not several_sheets else _LEAVE
         if several_sheets or proposal != _READ:
-            text = _("Sheet “%(sheet)s”") if proposal else _("The sheet “%(sheet)s” lacks a column that is needed. Should it be read?")
+            text = (
+                _("Sheet “%(sheet)s”")
+                if proposal
+                else _("The sheet “%(sheet)s” lacks a column that is needed. Should it be read?")
+            )
             options = {_READ: _("Read it"), _LEAVE: _("Leave it out")}
-            proposal = reading.ask(f"sheet-{number}", text % {"sheet": name}, options, proposal, remember=False)
+            proposal = reading.ask(
+                f"sheet-{number}", text % {"sheet": name}, options, proposal, remember=False
+            )
         if proposal == _LEAVE:
             reading.notes.append(_("The sheet “%(sheet)s” is not read.") % {"sheet": name})
         elif proposal and borrows and model:

@@ -39,7 +39,9 @@ class UploadForm(forms.Form):
     def clean_file(self) -> UploadedFile:
         file = self.cleaned_data["file"]
         if file.size > self.importer.megabytes * 2**20:
-            raise ValidationError(_("The file is larger than %(limit)d MB.") % {"limit": self.importer.megabytes})
+            raise ValidationError(
+                _("The file is larger than %(limit)d MB.") % {"limit": self.importer.megabytes}
+            )
         return file
 
 
@@ -91,7 +93,8 @@ def detail(request: MemberRequest, import_id: int) -> HttpResponse:
         "title": importer.title,
         "results": importer.results,
         "steps": [
-            (step, zip(importer.results, step["cells"], strict=True)) for step in source.preview.get("steps", [])
+            (step, zip(importer.results, step["cells"], strict=True))
+            for step in source.preview.get("steps", [])
         ],
         "home": importer.home,
         "all_or_none": importer.all_or_none,
@@ -100,7 +103,9 @@ def detail(request: MemberRequest, import_id: int) -> HttpResponse:
     }
     if source.is_busy:
         return render(request, "imports/busy.html", context)
-    return render(request, importer.preview_template if source.stage == Stage.READY else "imports/done.html", context)
+    return render(
+        request, importer.preview_template if source.stage == Stage.READY else "imports/done.html", context
+    )
 
 
 @requires(Right.MANAGE)

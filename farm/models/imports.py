@@ -77,7 +77,9 @@ class ImportLayout(TenantModel):
     choices = models.JSONField()
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["cooperative", "kind", "shape"], name="one_import_layout")]
+        constraints = [
+            models.UniqueConstraint(fields=["cooperative", "kind", "shape"], name="one_import_layout")
+        ]
 
     def __str__(self) -> str:
         return self.shape

@@ -2,27 +2,20 @@
 
 from typing import Any
 
-from django.contrib import messages
 from django.core.paginator import Paginator
-from django.db import transaction
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
-from django.utils.formats import date_format
-from django.utils.translation import get_language, gettext_noop
-from django.utils.translation import gettext as _
+from django.utils.translation import get_language
 from django.views.decorators.http import require_POST
 
 from farm.access import MemberRequest, requires
-from farm.changes import log
 from farm.models.land import Season
 from farm.models.people import Right
-from farm.models.weather import Source, WeatherDay, WeatherFeed
-from farm.views.pages import posted
+from farm.models.weather import WeatherDay, WeatherFeed
 from farm.weather import openmeteo
 from farm.weather.chart import day_chart
 from farm.weather.outlook import Crop, outlook
 from farm.weather.risk import CONDITIONS, level, needs_credit
-from farm.weather.store import save_days
 from paddyrules.catalogue import condition_name
 
 

@@ -47,7 +47,9 @@ def _by_day(observations: list[Observation], reading: Reading) -> Days:
     for this in observations:
         first = moments.setdefault((this.day, this.time), this)
         if first.values != this.values:
-            cause = _("It repeats %(day)s with other values. Several readings a day each need their own time.")
+            cause = _(
+                "It repeats %(day)s with other values. Several readings a day each need their own time."
+            )
             reading.problems.append(f"{this.row.where}: {cause % {'day': this.day.isoformat()}}")
     days: Days = defaultdict(list)
     for this in sorted(moments.values(), key=lambda this: (this.day, this.time or timedelta())):
@@ -86,7 +88,9 @@ def _rains(days: Days, reading: Reading) -> dict[date, float]:
             "day": _("The rain so far that day"),
             "ever": _("A total that goes on from day to day"),
         }
-        way = reading.ask("rain_total", _("Within a day, the rain never falls back. What does it count?"), options)
+        way = reading.ask(
+            "rain_total", _("Within a day, the rain never falls back. What does it count?"), options
+        )
         before = next(iter(measured.values()))[0]
         for day, rain in measured.items() if way != "each" else ():
             rises = (now - last if now >= last else now for last, now in pairwise([before, *rain]))

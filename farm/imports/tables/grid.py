@@ -102,7 +102,9 @@ def _fit(text: str, separator: str) -> tuple[int, int]:
     rows = [row for row in islice(_split(text, separator), 200) if len(row) > 1]
     known = max((sum(map(is_heading, row[:MAX_COLUMNS])) for row in rows[:60]), default=0)
     widths = Counter(map(len, rows))
-    return known if known > 1 else 0, max((count * min(width, 8) for width, count in widths.items()), default=0)
+    return known if known > 1 else 0, max(
+        (count * min(width, 8) for width, count in widths.items()), default=0
+    )
 
 
 def _workbook(data: bytes) -> Iterable[Sheet]:

@@ -1,16 +1,17 @@
 """Numbers, dates and times as people and instruments write them. What cannot be read raises ValueError."""
 
 import re
-from datetime import date, datetime, timedelta
+from datetime import date, timedelta
 from functools import cache, lru_cache
 from typing import NamedTuple
 
 from farm.imports.tables.vocabulary import every_spelling
 from paddyrules.segments import unaccent
 
-_EXCEL_DAY_ZERO = datetime(1899, 12, 30)
+_EXCEL_DAY_ZERO = date(1899, 12, 30)
 _TIME = re.compile(
-    r"(?<![\d.])(?P<hour>\d\d?)(?::(?P<minute>\d\d)(?::(?P<second>\d\d)(?:[.,]\d+)?)?| ?(?:h|gio)(?P<late>\d\d)?)"
+    r"(?<![\d.])(?P<hour>\d\d?)(?::(?P<minute>\d\d)(?::(?P<second>\d\d)(?:[.,]\d+)?)?"
+    r"| ?(?:h|gio)(?P<late>\d\d)?)"
     r" ?(?P<half>[ap]\.?(?:m\.?)?|sa|ch)? ?(?P<zone>z|utc|gmt|[+-]\d\d:?\d\d|[+-]\d\d)?(?![\w:])"
 )
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
@@ -42,7 +43,9 @@ def parse_number(text: str, mark: str = "") -> float:
     whole, _, fraction = text.partition(mark)
     if re.fullmatch(r"-?\d{1,3}([.,]\d{3})+", whole):
         whole = re.sub("[.,]", "", whole)
-    if not re.fullmatch(r"[-+]?(\d+\.\d*|\.\d+)(e[-+]?\d\d?\.?)?", plain := f"{whole}.{fraction}", re.IGNORECASE):
+    if not re.fullmatch(
+        r"[-+]?(\d+\.\d*|\.\d+)(e[-+]?\d\d?\.?)?", plain := f"{whole}.{fraction}", re.IGNORECASE
+    ):
         if not fraction and re.fullmatch(r"[-+]?\d+e[-+]?\d\d?", whole, re.IGNORECASE):
             return float(whole)
         raise ValueError(text)
@@ -57,7 +60,9 @@ def parse_time(text: str) -> timedelta:
     if re.fullmatch(r"0[.,]\d+", plain):
         return timedelta(minutes=round(parse_number(plain) * 1440))
     if match := re.fullmatch(r"(\d\d?)(\d\d)?(?: ?([ap]m))?", plain):
-        hour, minute = divmod(int(plain), 100) if len(plain) == 3 and plain.isdigit() else (match[1], match[2])
+        hour, minute = (
+            divmod(int(plain), 100) if len(plain) == 3 and plain.isdigit() else (match[1], match[2])
+        )
         return parse_time(f"{hour}:{int(minute or 0):02}{match[3] or ''}")
     raise ValueError(text)
 
@@ -66,14 +71,15 @@ def parse_moment(text: str, order: str) -> Moment:
     """`order` is "dmy" or "mdy", and matters only where the year comes last and the month has no name."""
     plain = (text if text.isascii() else unaccent(text)).lower().lstrip("'")
     if re.fullmatch(r"[2-6]\d{4}([.,]\d+)?", plain):  # a date whose cell has lost its format
-        moment = _EXCEL_DAY_ZERO + timedelta(minutes=round(parse_number(plain) * 1440))
-        time = moment - moment.replace(hour=0, minute=0)
-        return Moment(moment.date(), time or None)
+        days, minutes = divmod(round(parse_number(plain) * 1440), 1440)
+        return Moment(_EXCEL_DAY_ZERO + timedelta(days=days), timedelta(minutes=minutes) or None)
     if match := re.fullmatch(r"(\d{8})[ t]?(\d\d)(\d\d)?(?:\d\d)?", plain):
         plain = f"{match[1]} {match[2]}:{match[3] or '00'}"
     if match := _TIME.search(plain):
         day = _day(f"{plain[: match.start()]} {plain[match.end() :]}", order)
-        return Moment(day, _since_midnight(match), (match["zone"] or "x").strip("+-0:") in ("z", "utc", "gmt", ""))
+        return Moment(
+            day, _since_midnight(match), (match["zone"] or "x").strip("+-0:") in ("z", "utc", "gmt", "")
+        )
     return Moment(_day(plain, order))
 
 
@@ -91,7 +97,9 @@ def plausible_day(year: int, month: int, day: int) -> date:
 def month_in(title: str) -> tuple[int, int] | None:
     """The year and month that a title such as "Tháng 3 năm 2026" or "March 2026" names."""
     plain = unaccent(title[:200]).lower()
-    match = re.search(rf"\b(?:(?:{_month_words()}) ?(\d\d?)|({'|'.join(_MONTHS)})[a-z]*)\D{{1,6}}(\d{{4}})\b", plain)
+    match = re.search(
+        rf"\b(?:(?:{_month_words()}) ?(\d\d?)|({'|'.join(_MONTHS)})[a-z]*)\D{{1,6}}(\d{{4}})\b", plain
+    )
     return match and (int(match[3]), int(match[1]) if match[1] else _MONTHS.index(match[2]) + 1)
 
 

@@ -25,7 +25,9 @@ class Term(NamedTuple):
 
 def words(text: str) -> list[str]:
     text = unicodedata.normalize("NFKC", text[:LONGEST_HEADING]).replace("Ð", "Đ").replace("º", "°")
-    parted = "".join(f" {b}" if a.islower() and b.isupper() else b for a, b in zip(f" {text}", text, strict=False))
+    parted = "".join(
+        f" {b}" if a.islower() and b.isupper() else b for a, b in zip(f" {text}", text, strict=False)
+    )
     return _WORD.findall(parted.lower())
 
 
