@@ -12,7 +12,7 @@ import time
 from collections import Counter
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 from uuid import UUID, uuid4
@@ -21,6 +21,7 @@ import click
 from redis import Redis
 
 from benchmarks import rig
+from benchmarks.mishaps import Mishaps, filled
 from benchmarks.promises import Sent, count_promises, upset_consent
 from tests.support.needs import ROOT
 from tests.support.site import RunningSite
@@ -79,11 +80,8 @@ class Stream:
 def fill_disk(folder: Path, mounted: bool, stream: Stream) -> None:
     """To the last byte on a disk of its own; otherwise until less than the site's reserve is free."""
     refused = stream.answers[507] + stream.answers[503]
-    with (folder / "ballast").open("wb", buffering=0) as ballast, suppress(OSError):
-        for _ in range(DISK_MB if mounted else 2 * RESERVE_MB + DISK_MB):
-            ballast.write(bytes(2**20))
-    wait_for(lambda: stream.answers[507] + stream.answers[503] > refused + 10)
-    (folder / "ballast").unlink()
+    with filled(folder, DISK_MB if mounted else 2 * RESERVE_MB + DISK_MB):
+        wait_for(lambda: stream.answers[507] + stream.answers[503] > refused + 10)
 
 
 def restart(server: Any, seconds: float = 3) -> None:
@@ -116,6 +114,29 @@ def seconds_to_resume(site: RunningSite, stream: Stream) -> float:
     return round(time.perf_counter() - started, 1)
 
 
+def count_mishaps(
+    site: RunningSite, services: rig.Services, folder: Path, own_disk: bool, healthy: bytes, ill: list[bytes]
+) -> dict[str, int]:
+    from farm.access import working_for
+
+    cooperative, (camera,) = rig.make_fleet(1, "defaults", first_phone=NODES + 2)
+    site_under = Mishaps(site, services.twilio, camera, folder, Path(site.env["DRILL_CLOCK"]))
+    trials: dict[str, Callable[[], dict[str, int]]] = {
+        "a model's word": lambda: site_under.model_alone(ill),
+        "a stolen node": site_under.stolen_node,
+        "a wrong clock": lambda: site_under.wrong_clock(healthy),
+        **({"a disk that fills during a send": lambda: site_under.full_disk(DISK_MB)} if own_disk else {}),
+        "a shutdown during a send": site_under.shutdown,
+        "a restore": lambda: site_under.restore(folder.parent),
+    }
+    broken: dict[str, int] = {}
+    with working_for(cooperative):
+        for name, trial in trials.items():
+            broken |= (found := trial())
+            click.echo(f"{name}: {found}", err=True)
+    return broken
+
+
 def drill(setup: str, healthy: list[bytes], ill: list[bytes]) -> dict[str, Any]:
     with tempfile.TemporaryDirectory() as scratch:
         (folder := Path(scratch, "data")).mkdir()
@@ -124,9 +145,10 @@ def drill(setup: str, healthy: list[bytes], ill: list[bytes]) -> dict[str, Any]:
 
             from farm.access import working_for
 
-            cooperative, cameras = rig.make_fleet(NODES + 2)
+            cooperative, cameras = rig.make_fleet(NODES + 2, review_first=False)
             reserve = RESERVE_MB if mounted else shutil.disk_usage(folder).free // 2**20 - DISK_MB
             env = {"PADDYWATCH_MIN_FREE_MB": str(reserve), "PYTHONPATH": f"{ROOT}:{ROOT}/benchmarks/faults"}
+            env["DRILL_CLOCK"] = str(Path(scratch, "clock"))
             # With the usual limit, the crashing photo would take five minutes to run out of attempts.
             site = RunningSite(Path(scratch, "log"), env | {"PADDYWATCH_PHOTO_SECONDS": "4"})
             stream = Stream(site.port, cameras[:NODES], healthy, ill)
@@ -162,6 +184,8 @@ def drill(setup: str, healthy: list[bytes], ill: list[bytes]) -> dict[str, Any]:
                         site, services.twilio, stream.sent, CRASHING, left, ill, cameras[NODES]
                     )
                     resumed = seconds_to_resume(site, stream)
+                    own_disk = mounted and not services.postgres
+                    counts["broken"] |= count_mishaps(site, services, folder, own_disk, healthy[0], ill)
                 except Exception:
                     click.echo(site.output[-6000:], err=True)
                     raise

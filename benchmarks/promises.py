@@ -1,4 +1,4 @@
-"""The drill's audit: each promise in docs/architecture.md, as a count of the times that it was broken."""
+"""The drill's audit: promises 1 to 6 of docs/architecture.md, as counts of the times that each broke."""
 
 import hashlib
 from collections import Counter

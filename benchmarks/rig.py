@@ -58,7 +58,9 @@ def services(setup: str, folder: Path, *, s3: bool = True) -> Iterator[Services]
         yield found
 
 
-def make_fleet(count: int) -> tuple[Any, list[Camera]]:
+def make_fleet(
+    count: int, slug: str = "bench", first_phone: int = 0, **policy: Any
+) -> tuple[Any, list[Camera]]:
     """A cooperative with one node and one farmer on each plot, and no quiet hours."""
     from django.db import transaction
 
@@ -68,15 +70,17 @@ def make_fleet(count: int) -> tuple[Any, list[Camera]]:
     from farm.models.cooperative import Cooperative
     from tests.support.world import make_member, make_node, make_plot
 
-    cooperative, cameras = Cooperative.objects.create(name="HTX Bench", slug="bench"), []
+    cooperative, cameras = Cooperative.objects.create(name="HTX Bench", slug=slug), []
     with working_for(cooperative), transaction.atomic():
         make_member(cooperative, "admin")
-        AlertPolicy.objects.create(cooperative=cooperative, quiet_from=clock(0), quiet_until=clock(0))
+        AlertPolicy.objects.create(
+            cooperative=cooperative, quiet_from=clock(0), quiet_until=clock(0), **policy
+        )
         for number in range(count):
             plot = make_plot(
                 cooperative, f"P{number}", 105.7 + number % 40 / 1000, 20.9 + number // 40 / 1000
             )
-            phone = f"+84912{number:06}"
+            phone = f"+84912{first_phone + number:06}"
             add_farmer(cooperative, name="", phone=phone, plots=[plot])
             cameras.append(Camera(make_node(plot, f"N{number}").token, phone))
     return cooperative, cameras

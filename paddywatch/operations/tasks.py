@@ -4,7 +4,7 @@ from typing import Any
 
 from celery import signals
 from django.core.management import call_command
-from django.db import connection
+from django.db import connection, transaction
 from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
@@ -54,7 +54,8 @@ def tidy_database() -> None:
     once.forget_old()
     if connection.vendor == "sqlite":
         # SQLite gathers no statistics by itself, and without them it picks poor indexes.
-        connection.cursor().execute("PRAGMA optimize=0x10002")
+        with transaction.atomic():  # which waits for the lock, where the pragma alone would fail at once
+            connection.cursor().execute("PRAGMA optimize=0x10002")
 
 
 @signals.worker_ready.connect
