@@ -173,3 +173,12 @@ def earliest_harvests(day: date, plots: Collection[int] | QuerySet[Any]) -> dict
         if (earliest := applied + timedelta(days=interval)) > found.get(plot_id, day):
             found[plot_id] = earliest
     return found
+
+
+def clashes(today: date) -> list[Outcome]:
+    """Treatments whose interval still runs, on plots that are cut or due to be cut before it ends."""
+    recent = standing_treatments().filter(day__gt=today - timedelta(days=365), interval_days__gt=0)
+    rows = recent.values_list("pk", "day", "interval_days")
+    running = [pk for pk, day, interval in rows if (today - day).days < interval]
+    found = Treatment.objects.filter(pk__in=running).select_related("plot").defer("plot__boundary")
+    return [outcome for outcome in outcomes(list(found.order_by("plot__code"))) if outcome.clash]
