@@ -38,6 +38,7 @@ def erase(farmer: Farmer, by: User | None) -> None:
     farmer.consent_history.update(note="")
     farmer.plots.clear()
     farmer.name = farmer.phone = farmer.email = ""
+    farmer.hamlet = None
     farmer.erased_at = timezone.now()
     farmer.save()
 

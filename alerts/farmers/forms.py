@@ -4,6 +4,7 @@ from typing import Any
 from django import forms
 from django.db.models import Q, QuerySet
 from django.utils.translation import gettext_lazy as _
+from django_scopes.forms import SafeModelChoiceField
 
 from alerts.farmers import consent
 from alerts.farmers.listfile import FarmerList, name_key, read_farmers
@@ -11,9 +12,10 @@ from alerts.farmers.numbers import PlotCodes
 from alerts.farmers.searching import named, phone_search
 from alerts.models.farmers import Consent, Farmer, How
 from farm.accounts.phone_numbers import as_dialled, is_in_region, parse_mobile
+from farm.forms.plots import offer_hamlets
 from farm.imports.spreadsheets import UnreadableTable
 from farm.models.cooperative import Cooperative
-from farm.models.land import Plot
+from farm.models.land import Hamlet, Plot
 
 TOLD_THE_OFFICE = [(how.value, how.label) for how in (How.IN_PERSON, How.BY_PHONE, How.ON_PAPER)]
 NOT_YET = "not_yet"
@@ -32,7 +34,12 @@ class FarmerFilter(forms.Form):
     consent = forms.ChoiceField(
         label=_("Consent"), required=False, choices=[("", _("any")), *Consent.choices]
     )
+    hamlet = forms.ModelChoiceField[Hamlet](None, label=_("Hamlet"), required=False, empty_label=_("any"))
     plot = HiddenId()
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        offer_hamlets(self)
 
     def narrow(self, farmers: QuerySet[Farmer]) -> QuerySet[Farmer]:
         if not self.is_valid():
@@ -42,6 +49,8 @@ class FarmerFilter(forms.Form):
             farmers = farmers.filter(Q(pk__in=named(words)) | by_code).distinct()
         if state := self.cleaned_data["consent"]:
             farmers = farmers.filter(consent=state)
+        if hamlet := self.cleaned_data.get("hamlet"):
+            farmers = farmers.filter(hamlet=hamlet)
         if plot := self.cleaned_data["plot"]:
             farmers = farmers.filter(plots=plot)
         return farmers
@@ -60,12 +69,14 @@ class FarmerForm(forms.ModelForm[Farmer]):
 
     class Meta:
         model = Farmer
-        fields = ["name", "phone", "email", "plot_codes", "language", "unaccented"]
+        fields = ["name", "phone", "email", "plot_codes", "hamlet", "language", "unaccented"]
+        field_classes = {"hamlet": SafeModelChoiceField}
 
     def __init__(self, cooperative: Cooperative, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.cooperative = cooperative
         self.fields["name"].required = True
+        offer_hamlets(self)
         if self.instance.pk:
             self.initial["phone"] = as_dialled(self.instance.phone, cooperative.phone_region)
             self.initial["plot_codes"] = ", ".join(plot.code for plot in self.instance.plots.all())

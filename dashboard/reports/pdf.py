@@ -46,7 +46,7 @@ HEADING = ParagraphStyle("heading", TITLE, fontSize=11.5, leading=15, spaceBefor
 TABLE: list[Any] = [("FONTNAME", (0, 0), (-1, -1), FONT), ("VALIGN", (0, 0), (-1, -1), "TOP")]
 
 
-def _say(text: object, style: ParagraphStyle = BODY) -> Paragraph:
+def say(text: object, style: ParagraphStyle = BODY) -> Paragraph:
     # A paragraph reads markup, and places no combining accents.
     return Paragraph(escape(unicodedata.normalize("NFC", str(text))), style)
 
@@ -81,17 +81,17 @@ def pdf(figures: Figures) -> bytes:
 
 
 def _story(figures: Figures) -> Iterator[Flowable]:
-    yield _say(figures.cooperative.name, TITLE)
-    yield _say(_("Crop health report, %(period)s") % {"period": wording.period(figures)})
+    yield say(figures.cooperative.name, TITLE)
+    yield say(_("Crop health report, %(period)s") % {"period": wording.period(figures)})
     if Site.current().is_demo:
-        yield _say(_("This report comes from a demo. Its farm is invented."), NOTE)
+        yield say(_("This report comes from a demo. Its farm is invented."), NOTE)
     yield Spacer(0, 10)
     yield _headlines(figures)
     if figures.plots:
-        yield _say(_("The worst that each plot showed"), HEADING)
+        yield say(_("The worst that each plot showed"), HEADING)
         yield drawings.plot_map(figures, WIDTH, 290)
         yield Spacer(0, 4)
-        yield _say(
+        yield say(
             _(
                 "Where nothing was found, the colour is the plot's state on the last day. "
                 "Grey and white plots are unknown, not healthy."
@@ -100,7 +100,7 @@ def _story(figures: Figures) -> Iterator[Flowable]:
         )
     yield from _table(figures, "conditions", [3, 2, 2, 2, 2, 2])
     yield Spacer(0, 4)
-    yield _say(
+    yield say(
         _(
             "A plot with an outbreak counts with its whole area. False alarms are left out. "
             "An outbreak is only suspected until a person confirms it."
@@ -115,7 +115,7 @@ def _story(figures: Figures) -> Iterator[Flowable]:
 
 def _headlines(figures: Figures) -> Table:
     cells = [
-        [_say(line.label, CELL), _say(line.value, FIGURE), _say(line.note, NOTE)]
+        [say(line.label, CELL), say(line.value, FIGURE), say(line.note, NOTE)]
         for line in wording.headlines(figures)
     ]
     style: list[Any] = [
@@ -128,9 +128,9 @@ def _headlines(figures: Figures) -> Table:
 
 
 def _charts(figures: Figures) -> Iterator[Flowable]:
-    yield _say(_("Share of usable photos that show each condition"), HEADING)
+    yield say(_("Share of usable photos that show each condition"), HEADING)
     if not figures.photos.usable:
-        yield _say(_("There is no usable photo in this period, so nothing is known of the crop's health."))
+        yield say(_("There is no usable photo in this period, so nothing is known of the crop's health."))
         return
     days, points = drawings.buckets(figures)
     charts = list(drawings.charts(points, WIDTH / 2 - 12, 118))
@@ -141,23 +141,34 @@ def _charts(figures: Figures) -> Iterator[Flowable]:
     ]
     if days > 1:
         notes.append(_("Each point covers %(days)s days.") % {"days": days})
-    yield _say(" ".join(notes), NOTE)
+    yield say(" ".join(notes), NOTE)
 
 
 def _table(figures: Figures, name: str, weights: Sequence[float], width: float = WIDTH) -> Iterator[Flowable]:
     headings, *rows = TABLES[name].rows(figures)
     yield CondPageBreak(90)
-    yield _say(TABLES[name].title, HEADING)
+    yield say(TABLES[name].title, HEADING)
     if not rows:
-        yield _say(_("None in this period."), NOTE)
+        yield say(_("None in this period."), NOTE)
         return
-    columns = zip(*rows, strict=True)
+    yield grid(headings, rows[:MOST_ROWS], weights, width)
+    if len(rows) > MOST_ROWS:
+        counts = {"shown": MOST_ROWS, "all": len(rows)}
+        yield say(
+            _("These are the first %(shown)s of %(all)s rows. The spreadsheet has them all.") % counts, NOTE
+        )
+
+
+def grid(
+    headings: Sequence[Any], rows: Sequence[Sequence[Any]], weights: Sequence[float], width: float
+) -> Table:
+    columns = zip(headings, *rows, strict=True)
     styles = [
         NUMBER if any(isinstance(value, int | float) for value in column) else CELL for column in columns
     ]
     cells = [
-        [_say(wording.shown(value), style) for value, style in zip(row, styles, strict=True)]
-        for row in (headings, *rows[:MOST_ROWS])
+        [say(wording.shown(value), style) for value, style in zip(row, styles, strict=True)]
+        for row in (headings, *rows)
     ]
     lines: list[Any] = [
         *TABLE,
@@ -167,9 +178,4 @@ def _table(figures: Figures, name: str, weights: Sequence[float], width: float =
         ("RIGHTPADDING", (0, 0), (-1, -1), 3),
     ]
     widths = [width * weight / sum(weights) for weight in weights]
-    yield Table(cells, colWidths=widths, repeatRows=1, style=lines, hAlign="LEFT")
-    if len(rows) > MOST_ROWS:
-        counts = {"shown": MOST_ROWS, "all": len(rows)}
-        yield _say(
-            _("These are the first %(shown)s of %(all)s rows. The spreadsheet has them all.") % counts, NOTE
-        )
+    return Table(cells, colWidths=widths, repeatRows=1, style=lines, hAlign="LEFT")

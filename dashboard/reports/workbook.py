@@ -32,13 +32,13 @@ def xlsx(figures: Figures) -> bytes:
             cell.font = BOLD
         sheet.append(top)
         for row in rows:
-            sheet.append([_cell(sheet, value) for value in row])
+            sheet.append([as_cell(sheet, value) for value in row])
     file = io.BytesIO()
     book.save(file)
     return file.getvalue()
 
 
-def _cell(sheet: Any, value: Any) -> Cell:
+def as_cell(sheet: Any, value: Any) -> Cell:
     cell = WriteOnlyCell(sheet, ILLEGAL_CHARACTERS_RE.sub(" ", value) if isinstance(value, str) else value)
     if isinstance(value, str):
         # openpyxl takes "=..." for a formula. A workbook keeps the guarding quote out of sight, as a style.

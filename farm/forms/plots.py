@@ -8,12 +8,20 @@ from django_scopes.forms import SafeModelChoiceField
 
 from farm.imports.plotfiles.features import as_text
 from farm.land import geometry
-from farm.models.land import Field, Plot
+from farm.models.land import Field, Hamlet, Plot
 
 
 def _is_taken(name: str, names: QuerySet[Any, str]) -> bool:
     # In Python, because SQLite knows the capitals of unaccented letters only.
     return name.casefold() in {other.casefold() for other in names}
+
+
+def offer_hamlets(form: forms.BaseForm) -> None:
+    """A cooperative with no hamlets is not asked for one."""
+    if Hamlet.objects.exists():
+        form.fields["hamlet"].queryset = Hamlet.objects.all()  # type: ignore[attr-defined]
+    else:
+        del form.fields["hamlet"]
 
 
 class FieldForm(forms.ModelForm[Field]):
@@ -35,13 +43,14 @@ class PlotForm(forms.ModelForm[Plot]):
 
     class Meta:
         model = Plot
-        fields = ["code", "field"]
-        field_classes = {"field": SafeModelChoiceField}
+        fields = ["code", "field", "hamlet"]
+        field_classes = {"field": SafeModelChoiceField, "hamlet": SafeModelChoiceField}
         help_texts = {"code": _("What farmers call the plot. It appears in their texts.")}
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.fields["field"].queryset = Field.objects.all()  # type: ignore[attr-defined]
+        offer_hamlets(self)
         self.initial["outline"] = self.instance.boundary
 
     def clean_code(self) -> str:
@@ -60,10 +69,12 @@ class PlotForm(forms.ModelForm[Plot]):
 class PlotFilter(forms.Form):
     q = forms.CharField(label=_("Code"), required=False)
     field = forms.ModelChoiceField[Field](None, label=_("Field"), required=False, empty_label=_("All fields"))
+    hamlet = forms.ModelChoiceField[Hamlet](None, label=_("Hamlet"), required=False, empty_label=_("All"))
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.fields["field"].queryset = Field.objects.all()  # type: ignore[attr-defined]
+        offer_hamlets(self)
 
     def apply(self, plots: QuerySet[Plot]) -> QuerySet[Plot]:
         """A filter that cannot be read matches nothing, since its plots may be changed all at once."""
@@ -71,6 +82,8 @@ class PlotFilter(forms.Form):
             return plots.none()
         if field := self.cleaned_data["field"]:
             plots = plots.filter(field=field)
+        if hamlet := self.cleaned_data.get("hamlet"):
+            plots = plots.filter(hamlet=hamlet)
         plots = plots.filter(code__icontains=as_text(self.cleaned_data["q"]))
         return plots.order_by("field__name", Length("code"), "code")  # so that A2 comes before A10
 

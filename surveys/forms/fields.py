@@ -14,8 +14,9 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from farm.forms import seasons
+from farm.forms.plots import offer_hamlets
 from farm.imports.plotfiles.features import as_text
-from farm.models.land import Field, Hamlet, Plot
+from farm.models.land import Field, Plot
 from farm.models.people import RIGHTS, Member, Right
 
 _GROUPED = re.compile(r"[1-9]\d{0,2}([.,]\d{3})+")
@@ -71,14 +72,13 @@ class ScopedForm(forms.Form):
         scouts = Member.objects.filter(role__in=roles).select_related("user")
         rows: dict[str, QuerySet[Any]] = {
             "field": Field.objects.all(),
-            "hamlet": Hamlet.objects.all(),
             "assignee": scouts.order_by("user__first_name", "user__username"),
         }
         for name, field in self.fields.items():
             if isinstance(field, RowField) and name in rows:
                 field.queryset = rows[name]
-        if "hamlet" in self.fields and not Hamlet.objects.exists():
-            del self.fields["hamlet"]
+        if "hamlet" in self.fields:
+            offer_hamlets(self)
 
     def set_choices(self, name: str, choices: Iterable[tuple[Any, Any]]) -> None:
         self.fields[name].choices = list(choices)  # type: ignore[attr-defined]
@@ -87,6 +87,7 @@ class ScopedForm(forms.Form):
 class PlotsForm(ScopedForm):
     """Begins with a choice of plots, which `cleaned_data["plots"]` holds."""
 
+    needs_plots = True
     codes = forms.CharField(
         label=_("Plots"),
         required=False,
@@ -116,7 +117,7 @@ class PlotsForm(ScopedForm):
             for name in ("field", "hamlet"):
                 chosen |= Q(**{name: data[name]}) if data.get(name) else Q()
             data["plots"] = list(Plot.objects.filter(chosen, archived_at=None).defer("boundary"))
-            if not data["plots"]:
+            if self.needs_plots and not data["plots"]:
                 self.add_error("codes", gettext("Choose at least one plot."))
         return data
 

@@ -36,10 +36,14 @@ OVER = (Level.MEDIUM, Level.HEAVY)
 UNITS = [(Unit.PERCENT.value, _("Percent affected")), (Unit.PER_M2.value, _("Number per m²"))]
 
 
-def figure(number: float) -> str:
+def rounded(number: float) -> float:
     """With no more digits than a count deserves."""
-    rounded = round(number, 0 if number >= 100 else 1 if number >= 1 else 2)
-    return str(number_format(int(rounded) if rounded == int(rounded) else rounded, force_grouping=True))
+    number = round(number, 0 if number >= 100 else 1 if number >= 1 else 2)
+    return int(number) if number == int(number) else number
+
+
+def figure(number: float) -> str:
+    return str(number_format(rounded(number), force_grouping=True))
 
 
 def unit_label(condition: str, unit: str) -> str:

@@ -137,3 +137,9 @@ class Bulletin(TenantModel):
 
     def __str__(self) -> str:
         return self.end.isoformat()
+
+    @classmethod
+    def standing_on(cls, end: date) -> "Bulletin":
+        """A forecast stands for three days, while the report goes out. The office and officer carry on."""
+        last = cls.objects.filter(end__lte=end).order_by("end").last() or cls(end=date.min)
+        return last if (end - last.end).days <= 3 else cls(end=end, office=last.office, officer=last.officer)

@@ -22,10 +22,14 @@ from api.readers.tokens import issue
 from detection.models import ModelVersion
 from farm.access import working_for
 from farm.imports.plotimport import keep_upload
+from farm.models.land import Hamlet
 from farm.models.people import Invitation, Role
+from surveys.models import OwnProblem
+from surveys.treatments import record_treatment
 from tests.support import plotfiles, world
 from tests.support.outbreaks import PHONE, break_out, farmer_of
 from tests.support.photos import add_photo
+from tests.support.surveys import count
 
 EVERYONE, MANAGERS = set(Role.values), {"admin", "manager"}
 ALLOWED = [
@@ -38,12 +42,15 @@ ALLOWED = [
     ),
     (
         EVERYONE,
+        "surveys:list surveys:detail surveys:thresholds surveys:tasks surveys:treatments surveys:treatment "
+        "surveys:spray-record surveys:hamlets surveys:report* "
         "dashboard:* guide:* farm:plots farm:export farm:weather fleet:nodes fleet:node "
         "outbreaks:list outbreaks:detail outbox:notices* detection:photo detection:photos "
         "detection:thumbnail detection:picture",
     ),
     (
         MANAGERS | {"scout"},
+        "surveys:enter surveys:new-treatment "
         "scout:open api-scouts:* outbreaks:visit outbreaks:outbreak-visit detection:upload*",
     ),
     (MANAGERS, "fleet:trust* fleet:held fleet:undo"),
@@ -102,6 +109,11 @@ def things(coop, admin):
         ).pk,
         "version_id": ModelVersion.objects.create(**own, **model).pk,
         "token_id": ReaderToken.objects.get().pk,
+        "survey_id": count(admin, plot, 30).pk,
+        "treatment_id": record_treatment(admin, [plot], "leaf_blast", coop.today(), product="X")[0].pk,
+        "problem_id": OwnProblem.objects.create(**own, name="Thrips").pk,
+        "hamlet_id": Hamlet.objects.create(**own, name="Thôn 1").pk,
+        "unit": "percent",
         "condition": "leaf_blast",
         "sha256": "0" * 64,
         "token": "guess",
