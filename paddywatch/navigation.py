@@ -46,6 +46,7 @@ DESTINATIONS = [
             Link(_("Map"), "dashboard:map"),
             Link(_("Plots"), "farm:plots", also=("fields/",)),
             Link(_("Seasons"), "farm:seasons", Right.MANAGE),
+            Link(_("Hamlets"), "surveys:hamlets"),
             Link(_("Weather"), "farm:weather"),
             NODES,
         ],
@@ -54,7 +55,9 @@ DESTINATIONS = [
         _("Field work"),
         "footprints",
         [
-            Link(_("Scouting round"), "dashboard:round"),
+            Link(_("Tasks"), "surveys:tasks", also=("round/",)),
+            Link(_("Surveys"), "surveys:list"),
+            Link(_("Treatments"), "surveys:treatments"),
             SCOUT,
             Link(_("Upload photos"), "detection:upload", Right.SCOUT),
             Link(_("Field guide"), "guide:index"),
@@ -81,6 +84,7 @@ DESTINATIONS = [
         _("Reports"),
         "chart-column",
         [
+            Link(_("7-day report"), "surveys:report"),
             Link(_("Reports"), "dashboard:reports"),
             Link(_("Trends"), "dashboard:trends"),
         ],
@@ -92,6 +96,7 @@ SETTINGS = Section(
     [
         Link(_("Cooperative"), "farm:settings", Right.ADMINISTER),
         Link(_("Alerts"), "outbreaks:settings", Right.MANAGE),
+        Link(_("Thresholds"), "surveys:thresholds"),
         Link(_("People"), "farm:people", Right.ADMINISTER),
         Link(_("Models"), "detection:models", Right.ADMINISTER),
         Link(_("API tokens"), "dashboard:tokens"),
