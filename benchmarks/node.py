@@ -20,8 +20,7 @@ import psutil
 from paddynode.simulation import SimulatedNode
 from paddyrules.protocol.settings import Settings
 from paddyvision.detector import Detector
-from paddyvision.labels import CONDITIONS
-from paddyvision.sketches import sketch
+from paddyvision.sketches import DRAWN, sketch
 
 AHEAD = 150
 
@@ -61,7 +60,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--frames", type=int, default=2000)
     count = parser.parse_args().frames
-    frames = [frame(condition, seed) for condition in (None, *CONDITIONS) for seed in range(2)]
+    frames = [frame(condition, seed) for condition in (None, *DRAWN) for seed in range(2)]
     server = ThreadingHTTPServer(("127.0.0.1", 0), StandIn)
     threading.Thread(target=server.serve_forever, daemon=True).start()
     url, samples, fed = f"http://127.0.0.1:{server.server_port}", [], 0

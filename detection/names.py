@@ -41,6 +41,7 @@ UNUSABLE_REASONS: dict[str, StrOrPromise] = {
     "blurred": _("It is too blurred to judge."),
     "blank": _("It is blank. The lens may be covered or dazzled."),
     "not_crop": _("It does not seem to show rice."),
+    "far": _("It is taken from too far away to show a lesion. Move closer."),
 }
 
 CRASHED = "crashed"

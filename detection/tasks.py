@@ -1,7 +1,7 @@
 from detection import redating
 from detection.analysis import queue, worker
 from detection.intake import retention, strays
-from detection.registry import comparing
+from detection.registry import comparing, learning
 from farm.access import for_each_cooperative
 from farm.background.wakeups import job
 
@@ -14,6 +14,11 @@ def analyse() -> None:
 @job(comparing.JOB, every=30)
 def compare() -> None:
     comparing.advance()
+
+
+@job(learning.JOB, every=30)
+def learn() -> None:
+    learning.advance()
 
 
 @job("chores.drop_old_pixels", every=6 * 3600)

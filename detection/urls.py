@@ -26,6 +26,7 @@ _cooperative: list[URLPattern | URLResolver] = [
     path("models/", registry.model_list, name="models"),
     path("models/new/", registry.upload, name="new-model"),
     path("models/compare/", registry.compare, name="compare"),
+    path("models/learn/", registry.learn, name="learn"),
     path("models/activate/", registry.activate, name="activate"),
     path("models/roll-back/", registry.roll_back, name="roll-back"),
     path("models/reanalyse/", registry.reanalyse, name="reanalyse"),

@@ -1,21 +1,24 @@
 """From a photo to a verdict."""
 
+import copy
 from collections.abc import Mapping
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from paddyrules.verdicts import Verdict
 from paddyvision.boxes import suppress
 from paddyvision.decoding import Picture, decode
-from paddyvision.labels import CONDITIONS, FINDINGS, OTHER
-from paddyvision.modelfile import OURS, SHIPPED_MODEL, ModelError, ModelFile
-from paddyvision.readers import TILED_LENGTH, PaddyReader, YoloReader
-from paddyvision.results import Box, Result
+from paddyvision.labels import OTHER
+from paddyvision.modelfile import METADATA_KEY, OURS, SHIPPED_MODEL, Fusion, ModelError, ModelFile
+from paddyvision.opinion import PHOTO_LENGTH, SecondOpinion, shipped_checksum, shipped_opinion
+from paddyvision.readers import PaddyReader, Reading, YoloReader
+from paddyvision.results import Box, Result, decide
 from paddyvision.scenes import fingerprint
+from paddyvision.scoring import VIEW_FAULTS
+from paddyvision.views import TILED_LENGTH
 
 __all__ = ["SHIPPED_MODEL", "Detector", "ModelError"]
 
@@ -37,15 +40,37 @@ class Detector:
     ) -> None:
         file = ModelFile(SHIPPED_MODEL if model is None else model, threads)
         self._reader = PaddyReader(file) if file.kind == OURS else YoloReader(file, class_map, threads)
-        self._settings = self._reader.settings
+        self._settings, self._threads = self._reader.settings, threads
         self.kind, self.class_names, self.checksum = file.kind, file.class_names, file.checksum
+        self.format, self.conditions = self._settings.format, self._settings.classes
         self.thresholds = self._settings.thresholds
         self.box_thresholds = self._settings.box_thresholds
+        self.fusion = (
+            Fusion.parse(file.metadata[METADATA_KEY]) if self.kind == OURS and self.format > 1 else None
+        )
+        self._opinion: SecondOpinion | None = None
 
     @property
     def spec(self) -> dict[str, Any]:
         """What another runtime needs besides the file, as JSON."""
-        return {"kind": self.kind, **asdict(self._settings), **self._reader.spec}
+        settings = {
+            name: list(v) if isinstance(v, tuple) else v for name, v in asdict(self._settings).items()
+        }
+        return {"kind": self.kind, **settings, **self._reader.spec}
+
+    @property
+    def takes_second_opinion(self) -> bool:
+        """Only a model that was calibrated together with this version's second opinion does."""
+        return self.fusion is not None and self.fusion.opinion == shipped_checksum()
+
+    def with_second_opinion(self, opinion: SecondOpinion | None = None) -> Self:
+        """A detector that gives the answer of both models, or this one if it takes no second opinion."""
+        if not self.fusion or not (opinion or self.takes_second_opinion):
+            return self
+        both = copy.copy(self)
+        both._opinion = opinion or shipped_opinion(self._threads)
+        both.thresholds = self.fusion.scorer.named_thresholds(self.conditions)
+        return both
 
     def detect(
         self, source: bytes | Path | Picture, min_confidence: float | None = None, tiled: bool = False
@@ -55,39 +80,49 @@ class Detector:
         By default the boxes are the evidence for the suspected conditions. With `min_confidence` they are
         all that reach it, whatever the verdict. `tiled` looks for smaller lesions, at several times the cost.
         """
-        longest = TILED_LENGTH if tiled else self._settings.detail
+        picture, reading = self.read(source, tiled)
+        strongest = np.maximum(reading.scores, reading.tiled)
+        scores = {name: _rounded(s) for name, s in zip((*self.conditions, OTHER), strongest, strict=True)}
+        faults = zip(self._settings.reasons, reading.faults, strict=True)
+        reason = next((reason for reason, flag in faults if flag >= 0.5), None)
+        verdict, conditions = decide(scores, self.thresholds, usable=reason is None)
+        boxes = self._boxes(reading.rows, conditions, min_confidence, picture.size)
+        scene, fused = fingerprint(picture.image), self._opinion is not None
+        return Result(verdict, conditions, boxes, scores, self.thresholds, picture.size, scene, reason, fused)
+
+    def read(self, source: bytes | Path | Picture, tiled: bool = False) -> tuple[Picture, Reading]:
+        """The numbers behind a verdict. With a second opinion, its features follow the model's own."""
+        longest = max(self._reader.length, TILED_LENGTH * tiled, PHOTO_LENGTH * bool(self._opinion))
         picture = source if isinstance(source, Picture) else decode(source, longest)
         reading = self._reader.read(picture.image, _FAINTEST, tiled)
-        scores = {name: _rounded(score) for name, score in zip(FINDINGS, reading.scores, strict=True)}
-        found = [name for name in FINDINGS if scores[name] >= self.thresholds[name] and not reading.reason]
-        conditions = tuple(sorted(set(found) - {OTHER}, key=lambda name: (-scores[name], name)))
-        if reading.reason:
-            verdict = Verdict.UNUSABLE
-        else:
-            verdict = Verdict.SUSPECTED if conditions else Verdict.OTHER if found else Verdict.CLEAR
-        boxes = self._boxes(reading.rows, conditions, min_confidence, picture.size)
-        scene = fingerprint(picture.image)
-        return Result(
-            verdict, conditions, boxes, scores, self.thresholds, picture.size, scene, reading.reason
-        )
+        if self._opinion and self.fusion and reading.features is not None:
+            features, scorer = (
+                np.append(reading.features, self._opinion.features(picture.image)),
+                self.fusion.scorer,
+            )
+            if scorer.weight.shape != (len(features) + 1, len(self.thresholds) + VIEW_FAULTS):
+                raise ModelError("The model's weights for the second opinion do not fit it.")
+            faults = np.append(reading.faults[:-VIEW_FAULTS], scorer.faults(features))
+            reading = reading._replace(scores=scorer.scores(features), faults=faults, features=features)
+        return picture, reading
 
     def _boxes(
         self, rows: NDArray, conditions: tuple[str, ...], min_confidence: float | None, size: tuple[int, int]
     ) -> tuple[Box, ...]:
         rows[:, :4] = rows[:, :4].clip(0, 1)
         rows = rows[(rows[:, 2] > rows[:, 0]) & (rows[:, 3] > rows[:, 1])]
-        floors = np.full(len(FINDINGS), np.inf)
+        floors = np.full(len(self.thresholds), np.inf)
         if min_confidence is not None:
-            floors[: len(CONDITIONS)] = min_confidence
+            floors[:-1] = min_confidence
         else:
             for condition in conditions:
-                kind = CONDITIONS.index(condition)
-                # The best box shows even when it is faint: a verdict must point at something.
+                kind = self.conditions.index(condition)
+                # The best box shows even when it is faint: a verdict should point at something.
                 floors[kind] = min(self.box_thresholds[condition], rows[rows[:, 5] == kind, 4].max(initial=0))
         kept = suppress(rows[rows[:, 4] >= floors[rows[:, 5].astype(int)]], self._settings.overlap)
         corners = (kept[:, :4] * (*size, *size)).round(1).tolist()
         return tuple(
-            Box(CONDITIONS[int(row[5])], _rounded(row[4]), (x0, y0, x1, y1))
+            Box(self.conditions[int(row[5])], _rounded(row[4]), (x0, y0, x1, y1))
             for row, (x0, y0, x1, y1) in zip(kept, corners, strict=True)
         )
 

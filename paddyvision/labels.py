@@ -2,13 +2,18 @@
 
 from paddyrules.catalogue import bare_name, find_condition
 
-# The classes of the shipped model, in the order of its outputs.
-CONDITIONS = ("leaf_blast", "brown_spot", "bacterial_blight", "leaf_folder")
+# What `train` teaches a network to name, in the order of its outputs. A model file lists its own.
+CONDITIONS = (
+    *("leaf_blast", "brown_spot", "bacterial_blight", "leaf_folder"),
+    *("sheath_blight", "tungro", "hispa", "stem_borer"),
+)
 
 OTHER = "other"
 HEALTHY = "healthy"
 NOT_CROP = "not_crop"
+FAR = "far"
 FINDINGS = (*CONDITIONS, OTHER)
+EVIDENCE = (*FINDINGS, "crop", "near")  # what a network weighs up in each part of a photo
 
 _ALIASES = {
     HEALTHY: "healthy healthyleaf healthyriceleaf normal clear",

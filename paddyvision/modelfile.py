@@ -3,19 +3,25 @@
 import ast
 import hashlib
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import onnxruntime
 from numpy.typing import NDArray
 
-from paddyvision.labels import CONDITIONS, FINDINGS
+from paddyrules.catalogue import CATALOGUE
+from paddyvision.labels import CONDITIONS, OTHER
+from paddyvision.results import REASONS
+from paddyvision.scoring import Scorer
 
 SHIPPED_MODEL = Path(__file__).with_name("paddynet.onnx")
 MAX_MODEL_BYTES = 100 * 1024 * 1024
 METADATA_KEY = "paddywatch"
-FORMAT = 1
+FORMAT = 2
+FIRST_CLASSES = CONDITIONS[:4]  # of a file in format 1 that lists none
 OURS, YOLO = "paddywatch", "yolov8"
 
 
@@ -27,31 +33,67 @@ class ModelError(Exception):
 class Settings:
     """How a PaddyWatch model asks to be run, as stored in its metadata."""
 
+    format: int
+    classes: tuple[str, ...]  # the conditions that it names, in the order of its outputs
+    reasons: tuple[str, ...]  # likewise, why it can find a photo unusable
     overview: int  # the whole photo is read at about this many pixels squared
-    detail: int  # a photo at least this long is read again at this length, for small lesions
+    detail: int  # the side of a tile
     thresholds: dict[str, float]
     box_thresholds: dict[str, float]
     overlap: float  # boxes of one condition that overlap by more than this are one lesion
 
     @classmethod
     def parse(cls, text: str) -> "Settings":
-        try:
+        with _damage_named():
             stored = json.loads(text)
-            if stored["format"] != FORMAT:
-                raise ModelError(f"The model is in format {stored['format']}; this version reads {FORMAT}.")
+            if stored["format"] not in range(1, FORMAT + 1):
+                raise ModelError(
+                    f"The model is in format {stored['format']}; this version reads up to {FORMAT}."
+                )
+            first = stored["format"] == 1
+            classes = tuple(stored.get("conditions", FIRST_CLASSES) if first else stored["conditions"])
+            if unknown := [name for name in classes if name not in CATALOGUE]:
+                raise ModelError(f"The model names {str(unknown[0])[:40]!r}, which is not a known condition.")
             settings = cls(
+                int(stored["format"]),
+                classes,
+                REASONS[:-1] if first else REASONS,
                 int(stored["overview"]),
                 int(stored["detail"]),
-                {name: float(stored["thresholds"][name]) for name in FINDINGS},
-                {name: float(stored["box_thresholds"][name]) for name in CONDITIONS},
+                {name: float(stored["thresholds"][name]) for name in (*classes, OTHER)},
+                {name: float(stored["box_thresholds"][name]) for name in classes},
                 float(stored["overlap"]),
             )
-        except (KeyError, TypeError, ValueError, OverflowError) as error:
-            raise ModelError("The model's PaddyWatch settings are damaged.") from error
+        if not classes or len(set(classes)) < len(classes):
+            raise ModelError("The model must name at least one condition, and each only once.")
         shares = (*settings.thresholds.values(), *settings.box_thresholds.values(), settings.overlap)
         if not (32 <= settings.overview <= settings.detail <= 2048 and all(0 < s < 1 for s in shares)):
             raise ModelError("The model's PaddyWatch settings are out of range.")
         return settings
+
+
+class Fusion(NamedTuple):
+    """How a model's features and the second opinion's make one answer."""
+
+    opinion: str  # the checksum of the second opinion that it was fitted to
+    scorer: Scorer
+
+    def as_json(self) -> dict[str, Any]:
+        return {"opinion": self.opinion, **self.scorer.as_json()}
+
+    @classmethod
+    def parse(cls, text: str) -> "Fusion | None":
+        with _damage_named():
+            stored = json.loads(text).get("fusion")
+            return cls(str(stored["opinion"]), Scorer.from_json(stored)) if stored else None
+
+
+@contextmanager
+def _damage_named() -> Iterator[None]:
+    try:
+        yield
+    except (KeyError, TypeError, ValueError, OverflowError, RecursionError) as error:
+        raise ModelError("The model's PaddyWatch settings are damaged.") from error
 
 
 def read_model(model: Path | bytes) -> bytes:
@@ -88,7 +130,7 @@ class ModelFile:
     @property
     def class_names(self) -> tuple[str, ...]:
         if self.kind == OURS:
-            return CONDITIONS
+            return Settings.parse(self.metadata[METADATA_KEY]).classes
         names = self.literal("names")
         if not isinstance(names, dict) or not names or set(names) != set(range(len(names))):
             raise ModelError(

@@ -1,61 +1,45 @@
 """Run each kind of model over a picture, and give its answer in one form."""
 
-import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
-import pic_scale
 from numpy.typing import NDArray
 from PIL import Image
 
+from paddyrules.catalogue import CATALOGUE, find_condition
 from paddyvision.boxes import candidates
-from paddyvision.labels import CONDITIONS, FINDINGS, HEALTHY, NOT_CROP, label_for
-from paddyvision.modelfile import METADATA_KEY, SHIPPED_MODEL, ModelError, ModelFile, Settings
-from paddyvision.results import REASONS
+from paddyvision.labels import CONDITIONS, HEALTHY, NOT_CROP, OTHER, label_for
+from paddyvision.modelfile import (
+    FIRST_CLASSES,
+    FORMAT,
+    METADATA_KEY,
+    SHIPPED_MODEL,
+    ModelError,
+    ModelFile,
+    Settings,
+)
+from paddyvision.views import Window, for_tiles, overview_size, resized, tiles, view_size
 
-TILED_LENGTH = 1920
-_TILE_OVERLAP = 64  # wider than any lesion that a tile reports, so each lies whole in some tile
-_LARGE = 640
-_YOLO_THRESHOLD = 0.25  # Ultralytics' default; its files carry no calibration
+YOLO_THRESHOLD = 0.25  # Ultralytics' default; its files carry no calibration
 
 
 class Reading(NamedTuple):
-    scores: NDArray  # one for each of FINDINGS
-    rows: NDArray  # candidates: x0, y0, x1, y1 as shares of the picture, confidence, index into FINDINGS
-    reason: str | None
+    scores: NDArray  # one for each of the model's classes, and then "other"
+    rows: NDArray  # candidates: x0, y0, x1, y1 as shares of the picture, confidence, index into `scores`
+    faults: NDArray  # one for each of the model's reasons
+    features: NDArray | None = None  # what a scorer reads; only format 2 has them
+    tiled: NDArray | float = 0  # the scores that tiles alone would give
 
 
 def suggested_map(class_names: tuple[str, ...]) -> dict[str, str | None]:
-    labels = {name: label_for(name) for name in class_names}
+    labels = {name: find_condition(name) or label_for(name) for name in class_names}
     return {name: None if label in (HEALTHY, NOT_CROP) else label for name, label in labels.items()}
 
 
-def view_size(size: tuple[int, int], scale: float) -> tuple[int, int]:
-    """Stretching to the nearest multiple of 32 spares the padding, which would pass for part of the photo."""
-    width, height = (max(1, math.floor(side * scale / 32 + 0.5)) * 32 for side in size)
-    return width, height
-
-
-def overview_size(size: tuple[int, int], overview: int) -> tuple[int, int]:
-    """The same area whatever the shape, so a strip of one leaf keeps its detail; at most twice as long."""
-    return view_size(size, min(overview / math.sqrt(size[0] * size[1]), 2 * overview / max(size)))
-
-
-def _tiles(image: Image.Image, side: int) -> Iterator[tuple[int, int, int, int]]:
-    spans = []
-    for length in image.size:
-        count = math.ceil(max(length - _TILE_OVERLAP, 1) / max(side - _TILE_OVERLAP, 32))
-        starts = np.linspace(0, max(length - side, 0), count).astype(int).tolist()
-        spans.append([(start, min(start + side, length)) for start in starts])
-    return ((x0, y0, x1, y1) for x0, x1 in spans[0] for y0, y1 in spans[1])
-
-
-def _resized(image: Image.Image, size: tuple[int, int]) -> Image.Image:
-    if max(image.size) < _LARGE:
-        return image.resize(size, Image.Resampling.BILINEAR)
-    # Nearly the same pixels in well under half the time. Pillow took a sixth of a large photo's.
-    return pic_scale.resize(image, size, pic_scale.Resampling.BILINEAR)
+def format_of_map(class_map: Mapping[str, str | None]) -> int:
+    """The oldest format whose runtimes know all that the classes are mapped to."""
+    return 1 if set(class_map.values()) <= {*FIRST_CLASSES, OTHER, None} else FORMAT
 
 
 def _checked(output: NDArray, *shape: int | None) -> NDArray:
@@ -75,41 +59,47 @@ class PaddyReader:
     def __init__(self, file: ModelFile) -> None:
         self.file = file
         self.settings = Settings.parse(file.metadata[METADATA_KEY])
-        self.spec: dict[str, Any] = {"classes": list(CONDITIONS)}
+        self.spec: dict[str, Any] = {}
+        # The overview of a photo of 16:9 is this long.
+        self.length = self.settings.detail if self.settings.format == 1 else self.settings.overview * 4 // 3
 
     def read(self, image: Image.Image, floor: float, tiled: bool) -> Reading:
-        detail = self.settings.detail
+        detail, first_format = self.settings.detail, self.settings.format == 1
         views: list[tuple[Image.Image, tuple[int, int], tuple[int, int]]] = []
         if tiled and max(image.size) > detail:
-            large = _resized(image, view_size(image.size, min(TILED_LENGTH / max(image.size), 1)))
-            views += [(large.crop(tile), tile[:2], large.size) for tile in _tiles(large, detail)]
+            large = for_tiles(image)
+            views += [(large.crop(tile), tile[:2], large.size) for tile in tiles(large, detail)]
         size = overview_size(image.size, self.settings.overview)
-        if max(image.size) >= detail:
-            image = _resized(image, view_size(image.size, detail / max(image.size)))
+        if first_format and max(image.size) >= detail:
+            image = resized(image, view_size(image.size, detail / max(image.size)))
             views.append((image, (0, 0), image.size))
 
-        boxes, scores, faults = self._run(["boxes", "scores", "faults"], _resized(image, size))
-        scores = _checked(scores, len(FINDINGS))
-        rows = [candidates(_checked(boxes, 4 + len(CONDITIONS), None), floor, 1 / np.array(size))]
+        names = ["boxes", "scores", "faults", *(() if first_format else ("features",))]
+        boxes, scores, faults, *features = self._run(names, resized(image, size))
+        rows, closer = [candidates(boxes, floor, 1 / np.array(size))], np.zeros_like(scores)
         for view, corner, whole in views:
-            boxes, fine = self._run(["fine_boxes", "fine_scores"], view)
-            scores = np.maximum(scores, _checked(fine, len(FINDINGS)))
-            rows.append(
-                candidates(_checked(boxes, 4 + len(CONDITIONS), None), floor, 1 / np.array(whole), corner)
-            )
-        return Reading(scores, np.concatenate(rows), _reason(faults))
+            boxes, fine = self._run(["fine_boxes", "fine_scores"] if first_format else names[:2], view)
+            if (
+                not first_format
+            ):  # each look is one more chance of a false alarm, so each gets a share of the odds
+                fine = fine / (fine + len(views) * (1 - fine))
+            closer = np.maximum(closer, fine)
+            rows.append(candidates(boxes, floor, 1 / np.array(whole), corner))
+        return Reading(scores, np.concatenate(rows), faults, next(iter(features), None), closer)
 
-    def reason(self, image: Image.Image) -> str | None:
-        view = _resized(image, overview_size(image.size, self.settings.overview))
-        return _reason(*self._run(["faults"], view))
+    def faults(self, image: Image.Image) -> NDArray:
+        return self._run(["faults"], resized(image, overview_size(image.size, self.settings.overview)))[0]
 
-    def _run(self, outputs: list[str], view: Image.Image) -> list[NDArray]:
-        return self.file.run(outputs, np.asarray(view)[None])
-
-
-def _reason(faults: NDArray) -> str | None:
-    flags = _checked(faults, len(REASONS))
-    return next((reason for reason, flag in zip(REASONS, flags, strict=True) if flag >= 0.5), None)
+    def _run(self, names: list[str], view: Image.Image) -> list[NDArray]:
+        classes = len(self.settings.classes)
+        shapes: dict[str, tuple[int | None, ...]] = {
+            "boxes": (4 + classes, None),
+            "scores": (classes + 1,),
+            "faults": (len(self.settings.reasons),),
+            "features": (None,),
+        }
+        outputs = zip(names, self.file.run(names, np.asarray(view)[None]), strict=True)
+        return [_checked(output, *shapes[name.removeprefix("fine_")]) for name, output in outputs]
 
 
 class YoloReader:
@@ -121,10 +111,11 @@ class YoloReader:
         if (task := file.metadata.get("task", "detect")) not in ("detect", "segment"):
             raise ModelError(f"The model's task is {task[:20]!r}; only detection models can be used.")
         class_map = suggested_map(names) if class_map is None else class_map
-        if unknown := set(class_map.values()) - {*FINDINGS, None}:
+        if unknown := set(class_map.values()) - {*CATALOGUE, OTHER, None}:
             raise ModelError(f"A class cannot be mapped to {min(map(str, unknown))!r}.")
         findings = [class_map.get(name) for name in names]
-        self._findings = np.array([FINDINGS.index(name) if name else -1 for name in findings])
+        classes = tuple(name for name in CATALOGUE if name in CONDITIONS or name in findings)
+        self._findings = np.array([(*classes, OTHER).index(name) if name else -1 for name in findings])
         self._batch, self._size = self._input_shape()
         self._masks = 32 if task == "segment" else 0
         arguments = file.literal("args")
@@ -137,23 +128,27 @@ class YoloReader:
             "plain": self._batch == 1 and not self._suppressed and file.input.type == "tensor(float)",
         }
         self._gate = PaddyReader(ModelFile(SHIPPED_MODEL, threads))
+        self.length = max(self._size)
         self.settings = Settings(
-            overview=max(self._size),
-            detail=max(self._size),
-            thresholds=dict.fromkeys(FINDINGS, _YOLO_THRESHOLD),
-            box_thresholds=dict.fromkeys(CONDITIONS, _YOLO_THRESHOLD),
+            format=format_of_map(class_map),
+            classes=classes,
+            reasons=self._gate.settings.reasons,
+            overview=self.length,
+            detail=self.length,
+            thresholds=dict.fromkeys((*classes, OTHER), YOLO_THRESHOLD),
+            box_thresholds=dict.fromkeys(classes, YOLO_THRESHOLD),
             overlap=0.45,
         )
 
     def read(self, image: Image.Image, floor: float, tiled: bool) -> Reading:
         windows = [(0, 0, *image.size)]
-        if tiled and max(image.size) > max(self._size):
-            image = _resized(image, view_size(image.size, min(TILED_LENGTH / max(image.size), 1)))
-            windows = [(0, 0, *image.size), *_tiles(image, max(self._size))]
+        if tiled and max(image.size) > self.length:
+            image = for_tiles(image)
+            windows = [(0, 0, *image.size), *tiles(image, self.length)]
         rows = np.concatenate([self._window(image, window, floor) for window in windows])
         rows[:, 5] = self._findings[rows[:, 5].astype(int)]
-        scores = [rows[rows[:, 5] == kind, 4].max(initial=0) for kind in range(len(FINDINGS))]
-        return Reading(np.array(scores), rows[rows[:, 5] >= 0], self._gate.reason(image))
+        scores = [rows[rows[:, 5] == kind, 4].max(initial=0) for kind in range(len(self.settings.thresholds))]
+        return Reading(np.array(scores), rows[rows[:, 5] >= 0], self._gate.faults(image))
 
     def _input_shape(self) -> tuple[int, tuple[int, int]]:
         shape, stored = self.file.input.shape, self.file.literal("imgsz")
@@ -167,13 +162,13 @@ class YoloReader:
             raise ModelError("Export the model with a batch size of 1.")
         return batch, (sides[1], sides[0])
 
-    def _window(self, image: Image.Image, window: tuple[int, int, int, int], floor: float) -> NDArray:
+    def _window(self, image: Image.Image, window: Window, floor: float) -> NDArray:
         part = image.crop(window)
         scale = min(self._size[0] / part.width, self._size[1] / part.height)
         width, height = (max(1, round(side * scale)) for side in part.size)
         left, top = (self._size[0] - width) // 2, (self._size[1] - height) // 2
         padded = Image.new("RGB", self._size, (114, 114, 114))
-        padded.paste(_resized(part, (width, height)), (left, top))
+        padded.paste(resized(part, (width, height)), (left, top))
         precision = np.float16 if self.file.input.type == "tensor(float16)" else np.float32
         pixels = np.asarray(padded).transpose(2, 0, 1)[None].repeat(self._batch, 0) / np.float32(255)
         output = self._columns(self.file.run(None, pixels.astype(precision, copy=False))[0])

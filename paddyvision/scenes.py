@@ -1,11 +1,25 @@
 """A fingerprint of what a camera sees, so that many frames of one scene count as one piece of evidence."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from PIL import Image
+
+from paddyrules.evidence import SAME_SCENE_BITS
 
 _SIDE = 32
 # The eight lowest cosine waves across the picture: its layout, without the detail that wind changes.
 _WAVES = np.cos(np.pi * np.outer(np.arange(8), np.arange(_SIDE) + 0.5) / _SIDE)
+
+
+def scene_numbers(fingerprints: Sequence[str]) -> list[int]:
+    """One number for photos that are alike, or are joined by a chain of likenesses."""
+    bits = np.array([int(each, 16) for each in fingerprints], np.uint64)
+    numbers = np.arange(len(bits))
+    for each in bits:
+        alike = numbers[np.bitwise_count(bits ^ each) <= SAME_SCENE_BITS]
+        numbers[np.isin(numbers, alike)] = alike.min()
+    return numbers.tolist()
 
 
 def fingerprint(image: Image.Image) -> str:

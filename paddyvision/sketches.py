@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageDraw, ImageFilter
 
-from paddyvision.labels import FINDINGS, OTHER
+from paddyvision.labels import OTHER
 
 WIDTH, HEIGHT = 480, 360
 Colour = tuple[float, float, float]
@@ -122,7 +122,7 @@ def _leaf_folder(leaf: _Leaf) -> None:
 
 
 def _yellowing(leaf: _Leaf) -> None:
-    """Orange from the tip down, as with tungro."""
+    """Orange from the tip down."""
     depth = (leaf.along + leaf.chance.uniform(120, 190) + 25 * leaf.ripple(leaf.across, 30)) / 130
     leaf.stain(depth, (215, 190, 45))
     leaf.stain(depth - 1, (228, 150, 35))
@@ -137,9 +137,12 @@ _PAINTERS: dict[str, Callable[[_Leaf], None]] = {
 }
 
 
+DRAWN = tuple(name for name in _PAINTERS if name != OTHER)  # the conditions that it can draw
+
+
 def sketch_with_lesions(condition: str | None, seed: int) -> tuple[Image.Image, list[Corners]]:
-    if condition is not None and condition not in FINDINGS:
-        raise ValueError(f"Cannot draw {condition!r}: choose one of {', '.join(FINDINGS)} or None.")
+    if condition is not None and condition not in _PAINTERS:
+        raise ValueError(f"Cannot draw {condition!r}: choose one of {', '.join(_PAINTERS)} or None.")
     leaf = _Leaf(random.Random(f"{condition} {seed}"))
     if condition:
         _PAINTERS[condition](leaf)

@@ -5,11 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from google.protobuf.message import DecodeError, Message
-
 from paddyvision.bounded import TooHeavy, bounded
 from paddyvision.decoding import Picture
 from paddyvision.detector import Detector
+from paddyvision.labels import OTHER
 from paddyvision.modelfile import MAX_MODEL_BYTES, ModelError, read_model
 from paddyvision.readers import suggested_map
 from paddyvision.sketches import sketch
@@ -24,10 +23,17 @@ class ModelInfo:
     class_names: tuple[str, ...]
     checksum: str
     size: int
+    format: int
+    opinion: str  # the checksum of the second opinion that it is fused with, if any
 
     @property
     def suggested_map(self) -> dict[str, str | None]:
         return suggested_map(self.class_names)
+
+
+def describe(detector: Detector, size: int) -> ModelInfo:
+    opinion = detector.fusion.opinion if detector.fusion else ""
+    return ModelInfo(detector.kind, detector.class_names, detector.checksum, size, detector.format, opinion)
 
 
 def vet(model: Path | bytes) -> ModelInfo:
@@ -44,6 +50,7 @@ def vet(model: Path | bytes) -> ModelInfo:
 
 def _check_structure(source: Path | bytes) -> None:
     import onnx  # large, and of no use to the process that asks
+    from google.protobuf.message import DecodeError
 
     try:
         model = onnx.load_model_from_string(read_model(source))
@@ -55,20 +62,20 @@ def _check_structure(source: Path | bytes) -> None:
         raise ModelError("The model keeps its weights in other files. Export it as one file.")
 
 
-def _tensors(message: Message) -> Iterator[Any]:
+def _tensors(message: Any) -> Iterator[Any]:
     """Every tensor, wherever it hides: weights, constants, subgraphs and functions."""
     if message.DESCRIPTOR.name == "TensorProto":
         yield message
         return
     for field, value in message.ListFields():
         if field.message_type:
-            for child in [value] if isinstance(value, Message) else value:
+            for child in [value] if hasattr(value, "ListFields") else value:
                 yield from _tensors(child)
 
 
 def _trial(source: Path | bytes) -> ModelInfo:
     data = read_model(source)
     detector = Detector(data)
-    for size in ((300, 400), (1280, 720)):
-        detector.detect(Picture(sketch("leaf_blast", 0).resize(size), size))
-    return ModelInfo(detector.kind, tuple(detector.class_names), detector.checksum, len(data))
+    for size, each in (((300, 400), detector), ((1280, 720), detector.with_second_opinion())):
+        each.detect(Picture(sketch(OTHER, 0).resize(size), size))
+    return describe(detector, len(data))

@@ -18,6 +18,7 @@ COMMANDS = {
     "demo": Entry("paddywatch.demo.command:demo", "Run the site with a sample cooperative.", False),
     "detect": Entry("paddyvision.commands.detect:command", "Look for disease in photos.", False),
     "train": Entry("paddyvision.commands.train:command", "Train a model.", False),
+    "learn": Entry("paddyvision.commands.learn:command", "Adapt the models to labelled photos.", False),
     "evaluate": Entry("paddyvision.commands.evaluate:command", "Score a model on labelled photos.", False),
     "export": Entry("paddyvision.commands.export:command", "Write a trained model as ONNX or NCNN.", False),
     "plots": Entry("farm.commands:plots", "Check a file of plot boundaries."),

@@ -6,7 +6,7 @@ from typing import Any
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
 PACKAGES = ("paddynode", "paddyvision", "paddyrules")
-LEFT_OUT = {"training", "commands", "__pycache__"}
+LEFT_OUT = {"training", "commands", "learning", "second-opinion.onnx", "__pycache__"}
 
 
 class Packing(BuildHookInterface):

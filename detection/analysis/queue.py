@@ -1,11 +1,13 @@
 """The order in which photos are analysed, and who holds them meanwhile.
 
 A photo's turn is its place in its own sender's backlog, and the lowest turn goes first. So a fresh photo
-never waits behind another node's week of them. Re-analysis has the last turn of all.
+never waits behind another node's week of them. Second opinions come after every first verdict, and
+re-analysis has the last turn of all.
 """
 
 from datetime import timedelta
 from itertools import takewhile
+from typing import Any
 
 from django.conf import settings
 from django.db import transaction
@@ -16,9 +18,11 @@ from detection.models.photos import Photo, PhotoQuerySet
 from farm.access import across_cooperatives, working_for
 from farm.background.leases import claim
 from farm.background.wakeups import wake
+from paddyrules.verdicts import Verdict
 
 JOB = "photos.analyse"
 LAST_TURN = 2**30
+SECOND_TURN = LAST_TURN - 2  # for flagged and hand-taken photos; the rest have the next
 MAX_ATTEMPTS = 4
 # Photos taken together share two commits, which would otherwise cost a third as much as the model.
 BATCH = 12
@@ -35,7 +39,7 @@ def backlog() -> PhotoQuerySet:
 
 
 def next_turn(photo: Photo) -> int:
-    waiting = _queued().filter(node=photo.node_id, user=photo.user_id, turn__lt=LAST_TURN)
+    waiting = _queued().filter(node=photo.node_id, user=photo.user_id, turn__lt=SECOND_TURN)
     last = waiting.order_by("-turn").values_list("turn", flat=True).first()
     return 0 if last is None else last + 1
 
@@ -87,6 +91,21 @@ def give_back(photos: list[Photo]) -> None:
     if photos:
         rows = _queued().filter(pk__in=[photo.pk for photo in photos], due_at=photos[0].due_at)
         rows.update(due_at=timezone.now(), attempts=F("attempts") - 1)
+
+
+def second_turn(photo: Photo, verdict: str) -> dict[str, Any]:
+    """The columns that queue an analysed photo for its second opinion."""
+    can_wait = (
+        photo.source == Photo.Source.NODE
+        and not photo.is_test
+        and verdict in (Verdict.CLEAR, Verdict.UNUSABLE)
+    )
+    return {"due_at": timezone.now(), "attempts": 0, "turn": SECOND_TURN + can_wait}
+
+
+def second_opinions() -> PhotoQuerySet:
+    """The photos that wait for one, within the scope in force."""
+    return Photo.objects.filter(due_at__isnull=False, turn__in=(SECOND_TURN, SECOND_TURN + 1))
 
 
 def analyse_again(photos: PhotoQuerySet) -> int:

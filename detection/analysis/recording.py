@@ -1,15 +1,19 @@
 """Recording what a model found, whether a worker ran it or a node did."""
 
+import math
 import re
 from collections.abc import Sequence
 from datetime import datetime
-from typing import Any
+from typing import Any, NamedTuple
 from uuid import UUID
 
 from django.db import IntegrityError, transaction
 
+from detection.analysis import queue
 from detection.intake.ingest import find_repeat, plot_of, time_columns
 from detection.models import Analysis, Photo
+from detection.models.photos import SPOT_CHECKED_BELOW
+from detection.registry.versions import model_with
 from detection.totals import lock_plots, recount
 from devices.activity import Shot, note_photos
 from devices.models.nodes import Node
@@ -25,15 +29,28 @@ from paddyvision.results import Result
 NEAR_MISS = 0.75
 
 
+class _Reader(NamedTuple):
+    sha256: str
+    trusted_from: dict[str, float] | None = None  # see ModelVersion
+    takes_second_opinion: bool = False
+
+
+def _reader(sha256: str) -> _Reader:
+    """A node may still run a model that the server no longer has."""
+    model = model_with(sha256)
+    return _Reader(sha256, model.trusted_from, model.takes_second_opinion) if model else _Reader(sha256)
+
+
 @transaction.atomic
 def record(cooperative: Cooperative, model_sha256: str, found: Sequence[tuple[Photo, Result]]) -> int:
     """Results, totals and the word to alerts commit together. Returns how many photos were still ours."""
+    model = _reader(model_sha256)
     lock_plots(photo.plot_id for photo, _ in found)
-    ours = [(photo, result) for photo, result in found if _settle(photo, result)]
+    ours = [(photo, result) for photo, result in found if _settle(photo, result, model)]
     again = [photo.pk for photo, _ in ours if photo.status == Photo.Status.ANALYSED]
     earlier = dict(Analysis.objects.filter(photo__in=again).values_list("photo", "evidence")) if again else {}
     Analysis.objects.bulk_create(
-        [_analysis(photo, result, model_sha256, earlier.get(photo.pk)) for photo, result in ours],
+        [_analysis(photo, result, model, earlier.get(photo.pk, {})) for photo, result in ours],
         update_conflicts=True,
         unique_fields=["photo"],
         update_fields=[field.name for field in Analysis._meta.concrete_fields if not field.primary_key],
@@ -47,59 +64,62 @@ def record(cooperative: Cooperative, model_sha256: str, found: Sequence[tuple[Ph
         [
             Shot(photo.node_id, photo.taken_at, photo.uuid, result.verdict != Verdict.UNUSABLE)
             for photo, result in ours
-            if photo.node_id and photo.pk not in earlier
+            if photo.node_id and photo.turn != queue.LAST_TURN
         ]
     )
     return len(ours)
 
 
-def _settle(photo: Photo, result: Result) -> bool:
+def _settle(photo: Photo, result: Result, model: _Reader) -> bool:
     """False if the lease was lost, or if a person changed the photo meanwhile. It is then done again."""
     unchanged = held(photo).filter(plot=photo.plot_id, day=photo.day, reviewed_at=photo.reviewed_at)
     answer = {} if photo.reviewed_at else Photo.answer_columns(result.verdict, result.conditions)
     width, height = result.size
+    first_of_two = model.takes_second_opinion and photo.has_pixels and photo.status == Photo.Status.PENDING
+    waiting = queue.second_turn(photo, result.verdict) if first_of_two else {"due_at": None}
     return bool(
         unchanged.update(
             status=Photo.Status.ANALYSED,
-            due_at=None,
             width=width,
             height=height,
             scene=result.scene,
-            invites_review=_invites_review(result),
+            invites_review=_invites_review(photo, result),
+            **waiting,
             **answer,
         )
     )
 
 
-def _invites_review(result: Result) -> bool:
+def _invites_review(photo: Photo, result: Result) -> bool:
     if result.verdict == Verdict.CLEAR:
-        return any(
-            result.scores[name] >= NEAR_MISS * result.thresholds[name]
-            for name in result.scores
-            if name in CATALOGUE
-        )
+        near = any(score >= NEAR_MISS * result.thresholds[name] for name, score in result.scores.items())
+        return near or photo.sha256 < SPOT_CHECKED_BELOW
     return result.verdict != Verdict.UNUSABLE
 
 
-def _analysis(photo: Photo, result: Result, model_sha256: str, earlier: dict[str, Any] | None) -> Analysis:
+def _analysis(photo: Photo, result: Result, model: _Reader, earlier: dict[str, Any]) -> Analysis:
     conditions = [name for name in CATALOGUE if name in result.conditions]
-    if earlier is None:
+    if photo.status == Photo.Status.ANALYSED and photo.turn == queue.LAST_TURN:
+        evidence = {name: earlier[name] for name in conditions if name in earlier}
+    else:
+        trusted = result.thresholds if model.trusted_from is None else model.trusted_from
         evidence = {
             name: {
-                "strength": strength(result.scores[name], result.thresholds[name]),
+                "strength": strength(result.scores[name], trusted[name]),
                 "lesions": sum(box.condition == name for box in result.boxes),
             }
             for name in conditions
+            if model.trusted_from is None or result.scores[name] >= trusted.get(name, math.inf)
         }
-    else:
-        evidence = {name: earlier[name] for name in conditions if name in earlier}
     return Analysis(
         cooperative_id=photo.cooperative_id,
         photo=photo,
-        model_sha256=model_sha256,
+        model_sha256=model.sha256,
         verdict=str(result.verdict),
         conditions=conditions,
         scores=result.scores,
+        second_opinion=result.second_opinion,
+        likeliest=result.likeliest,
         unusable_because=result.reason or "",
         boxes=[box.as_json() for box in result.boxes],
         evidence=evidence,

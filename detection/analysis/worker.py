@@ -70,6 +70,8 @@ def _attempt(photo: Photo, model: ActiveModel) -> Result | None:
     try:
         with watchdog(queue.lease(photo.attempts)):
             detector = model.detector()
+            if photo.status == Photo.Status.ANALYSED:
+                detector = detector.with_second_opinion()
             cause = Cause.UNREADABLE
             data = pictures.original(photo)
             cause = MODEL_FAILED
@@ -84,7 +86,7 @@ def _attempt(photo: Photo, model: ActiveModel) -> Result | None:
 
 
 def _fail(photo: Photo, cause: str) -> None:
-    """A re-analysis that fails leaves the earlier result standing."""
+    """A second opinion or re-analysis that fails leaves the earlier result standing."""
     logger.warning("Gave up on photo %s: %s", photo.pk, cause)
     status = Photo.Status.ANALYSED if photo.status == Photo.Status.ANALYSED else Photo.Status.FAILED
     held(photo).update(status=status, due_at=None, failure=str(cause))

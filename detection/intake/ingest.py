@@ -134,11 +134,13 @@ def _save_file(photo: Photo, data: bytes, extension: str) -> str:
 
 
 def _with_pixels(photo: Photo, data: bytes, extension: str) -> Photo:
-    """A node in data-saver mode reports the result first, and the file may follow."""
+    """A node in data-saver mode reports the result first, and the file may follow for a second opinion."""
     if not photo.has_pixels and photo.pixels_dropped_at is None:
         stored = _save_file(photo, data, extension)
-        if Photo.objects.filter(pk=photo.pk, image="").update(image=stored):
-            photo.image = stored
+        queued = queue.second_turn(photo, photo.verdict)
+        if Photo.objects.filter(pk=photo.pk, image="").update(image=stored, **queued):
+            vars(photo).update(queued, image=stored)
+            queue.announce(photo)
         else:
             default_storage.delete(stored)
     return photo

@@ -1,5 +1,15 @@
 from detection.models.photos import Analysis, Photo, Review
 from detection.models.totals import DailyTotal
-from detection.models.versions import Activation, Comparison, ModelVersion
+from detection.models.versions import Activation, Comparison, Features, Learning, ModelVersion
 
-__all__ = ["Activation", "Analysis", "Comparison", "DailyTotal", "ModelVersion", "Photo", "Review"]
+__all__ = [
+    "Activation",
+    "Analysis",
+    "Comparison",
+    "DailyTotal",
+    "Features",
+    "Learning",
+    "ModelVersion",
+    "Photo",
+    "Review",
+]

@@ -16,6 +16,8 @@ from farm.models.people import User
 from paddyrules.catalogue import CATALOGUE
 
 VERDICTS = [(str(verdict), label) for verdict, label in VERDICT_LABELS.items()]
+# One clear photo in 64, picked by its checksum, is offered for review, so that misses are measured too.
+SPOT_CHECKED_BELOW = "04"
 
 
 class PhotoQuerySet(models.QuerySet["Photo"]):

@@ -1,111 +1,70 @@
-"""Setting a model beside the active one, with the cooperative's reviews as the truth."""
+"""Setting a model beside the active one, with the cooperative's reviews as the truth.
 
-import time
+A model that brings no calibration is calibrated on the same answers.
+"""
+
 from contextlib import suppress
-from dataclasses import dataclass
-from datetime import timedelta
 from typing import Any
 
 from django.db import transaction
-from django.utils import timezone
-from django.utils.translation import gettext_lazy as _
-from django_stubs_ext import StrOrPromise
 
-from detection import pictures
-from detection.analysis.worker import watchdog
-from detection.models import Comparison, ModelVersion, Photo
-from detection.names import CONDITION_LABELS
+from detection.models import Comparison, ModelVersion
+from detection.registry import slices
 from detection.registry.versions import active_model, model_for
-from farm.access import across_cooperatives, working_for
-from farm.background.leases import claim, held
 from farm.background.wakeups import wake
 from farm.models.cooperative import Cooperative
+from paddyrules.verdicts import Verdict
 from paddyvision.decoding import PhotoError
-from paddyvision.labels import CONDITIONS
+from paddyvision.labels import OTHER
+from paddyvision.learning.judging import Case, Row, judge
+from paddyvision.learning.thresholds import for_boxes
 
 JOB = "photos.compare"
 MOST_PHOTOS = 500
-LEASE = timedelta(seconds=60)
-# It shares a worker with new photos, which get their turn between slices.
-SLICE_SECONDS = 1
-MAX_ATTEMPTS = 3
 SIDES = ("baseline", "candidate")
-
-
-def reviewed_photos() -> list[int]:
-    photos = Photo.objects.with_pixels().reviewed().filter(is_repeat=False)
-    return list(photos.values_list("pk", flat=True)[:MOST_PHOTOS])
 
 
 @transaction.atomic
 def start(cooperative: Cooperative, candidate: ModelVersion | None) -> None:
     Comparison.objects.filter(candidate=candidate).delete()
+    waiting = list(slices.reviewed().values_list("pk", flat=True)[:MOST_PHOTOS])
     baseline = active_model(cooperative).version
     Comparison.objects.create(
-        cooperative=cooperative, candidate=candidate, baseline=baseline, waiting=reviewed_photos()
+        cooperative=cooperative, candidate=candidate, baseline=baseline, waiting=waiting
     )
     wake(JOB)
 
 
 def advance() -> None:
-    """Does one slice of one comparison, and asks to be woken for the next."""
-    with across_cooperatives("one queue serves all"):
-        comparison = claim(Comparison.objects.order_by("due_at"), LEASE)
-    if comparison is None:
-        return
-    with working_for(comparison.cooperative):
-        if comparison.attempts > MAX_ATTEMPTS:
-            held(comparison).update(due_at=None, failed=True)
-            return
-        with watchdog(LEASE):
-            _compare_some(comparison)
-        due_at = timezone.now() if comparison.waiting else None
-        held(comparison).update(
-            waiting=comparison.waiting, answers=comparison.answers, attempts=0, due_at=due_at
-        )
-    wake(JOB)
+    slices.advance(Comparison, JOB, _compare_some, {"failed": True})
 
 
-def _compare_some(comparison: Comparison) -> None:
-    detectors = {side: model_for(getattr(comparison, side)).detector() for side in SIDES}
-    deadline = time.monotonic() + SLICE_SECONDS
-    while comparison.waiting and time.monotonic() < deadline:
-        still_reviewed = Photo.objects.reviewed().filter(pk=comparison.waiting.pop())
-        if photo := still_reviewed.first():
-            with suppress(PhotoError):
-                data = pictures.original(photo)
-                answer = {"photo": photo.pk, "truth": photo.conditions or [photo.verdict]}
-                for side, detector in detectors.items():
-                    result = detector.detect(data)
-                    answer[side] = sorted(result.conditions, key=CONDITIONS.index) or [str(result.verdict)]
-                comparison.answers.append(answer)
-
-
-@dataclass(frozen=True)
-class Row:
-    label: StrOrPromise
-    photos: int
-    baseline: int
-    candidate: int
-    more_is_better: bool = True
-
-    @property
-    def gain(self) -> int:
-        return (self.candidate - self.baseline) * (1 if self.more_is_better else -1)
+def _compare_some(comparison: Comparison) -> dict[str, Any]:
+    detectors = [model_for(getattr(comparison, side)).detector().with_second_opinion() for side in SIDES]
+    for photo, data in slices.next_photos(comparison.waiting):
+        with suppress(PhotoError):
+            before, after = (detector.detect(data) for detector in detectors)
+            truth = photo.conditions or [photo.verdict]
+            scores = {name: after.scores[name] for name in after.scores if name != OTHER}
+            comparison.answers.append(
+                {"photo": photo.pk, "truth": truth, "baseline": before.answer, "candidate": after.answer}
+                | {"scores": scores if after.verdict.usable else dict.fromkeys(scores, 0)}
+            )
+    if not comparison.waiting and comparison.candidate and comparison.candidate.classes:
+        usable = [
+            each for each in comparison.answers if "scores" in each and Verdict.UNUSABLE not in each["truth"]
+        ]
+        truths = [set(each["truth"]) - {Verdict.CLEAR} for each in usable]
+        version = ModelVersion.objects.filter(pk=comparison.candidate_id, comparisons=comparison)
+        version.update(calibration=for_boxes([each["scores"] for each in usable], truths))
+    return {"answers": comparison.answers}
 
 
 def score(answers: list[dict[str, Any]]) -> list[Row]:
-    """Counts rather than shares, so that a reader sees how few photos may stand behind them."""
-
-    def flags(said: list[str]) -> bool:
-        return said[0] in CONDITIONS
-
-    baseline, candidate = (sum(answer[side] == answer["truth"] for answer in answers) for side in SIDES)
-    rows = [Row(_("Same answer as the reviewer"), len(answers), baseline, candidate)]
-    for condition, name in [(name, CONDITION_LABELS[name]) for name in CONDITIONS]:
-        showing = [answer for answer in answers if condition in answer["truth"]]
-        baseline, candidate = (sum(condition in answer[side] for answer in showing) for side in SIDES)
-        rows.append(Row(_("%(condition)s found") % {"condition": name}, len(showing), baseline, candidate))
-    without = [answer for answer in answers if not flags(answer["truth"])]
-    baseline, candidate = (sum(flags(answer[side]) for answer in without) for side in SIDES)
-    return [*rows, Row(_("False alarms"), len(without), baseline, candidate, more_is_better=False)]
+    scenes = slices.scenes_of([answer["photo"] for answer in answers])
+    return judge(
+        [
+            Case(scenes.get(each["photo"]), each["truth"], each["baseline"], each["candidate"])
+            for each in answers
+        ]
+    )

@@ -11,7 +11,6 @@ from detection.models import ModelVersion
 from detection.names import CONDITION_LABELS, VERDICT_LABELS
 from detection.registry import versions
 from paddyrules.verdicts import Verdict
-from paddyvision.labels import CONDITIONS
 from paddyvision.modelfile import MAX_MODEL_BYTES
 
 
@@ -36,7 +35,7 @@ class ClassMapForm(forms.Form):
         super().__init__(*args, **kwargs)
         meanings = [
             ("", _("Ignore it")),
-            *[(name, CONDITION_LABELS[name]) for name in CONDITIONS],
+            *CONDITION_LABELS.items(),
             ("other", VERDICT_LABELS[Verdict.OTHER]),
         ]
         for index, (name, guess) in enumerate(version.classes):
@@ -47,7 +46,7 @@ class ClassMapForm(forms.Form):
 
     def clean(self) -> None:
         if not CONDITION_LABELS.keys() & self.cleaned_data.values():
-            raise forms.ValidationError(_("At least one class must be one of the four conditions."))
+            raise forms.ValidationError(_("At least one class must be a pest or disease."))
 
     def class_map(self) -> versions.ClassMap:
         return {str(field.label): self.cleaned_data[key] or None for key, field in self.fields.items()}

@@ -9,9 +9,9 @@ import yaml
 from detection import pictures
 from detection.models import Photo
 from detection.models.photos import PhotoQuerySet
+from paddyrules.catalogue import CATALOGUE
 from paddyrules.verdicts import Verdict
 from paddyvision.decoding import PhotoError
-from paddyvision.labels import CONDITIONS
 
 ROOT = "reviewed"
 LONGEST = 1280
@@ -55,7 +55,7 @@ def _files(photos: Sequence[Photo]) -> Iterator[tuple[str, bytes | str]]:
     if any_boxed:
         yield (
             "data.yaml",
-            yaml.safe_dump({"train": "images/train", "val": "images/val", "names": list(CONDITIONS)}),
+            yaml.safe_dump({"train": "images/train", "val": "images/val", "names": list(CATALOGUE)}),
         )
 
 
@@ -84,7 +84,9 @@ def _box_labels(photo: Photo) -> str:
         if x0 < x1 and y0 < y1:
             across, down = photo.width, photo.height
             shares = ((x0 + x1) / 2 / across, (y0 + y1) / 2 / down, (x1 - x0) / across, (y1 - y0) / down)
-            lines.append(f"{CONDITIONS.index(found['condition'])} {' '.join(f'{n:.6f}' for n in shares)}\n")
+            lines.append(
+                f"{list(CATALOGUE).index(found['condition'])} {' '.join(f'{n:.6f}' for n in shares)}\n"
+            )
             boxed.add(found["condition"])
     return "".join(lines) if boxed == set(photo.conditions) else ""
 

@@ -11,8 +11,9 @@ from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
 
 from detection.models import Photo, Review
-from detection.models.photos import PhotoQuerySet
+from detection.models.photos import SPOT_CHECKED_BELOW, PhotoQuerySet
 from detection.names import CONDITION_LABELS, VERDICT_LABELS
+from devices.models.nodes import Node
 from farm.models.land import Plot
 from paddyrules.evidence import WINDOW
 from paddyrules.verdicts import Verdict
@@ -24,6 +25,9 @@ LONGEST = 2000
 DECIDES = _("Your answer can open or withdraw an outbreak on this plot.")
 MISSED = _("The model came close to suspecting a condition here.")
 TRENDS = _("Your answer corrects the trends and can teach the next model.")
+NEW_CAMERA = _("This camera is new. Twenty quick answers let the model learn how its view looks.")
+SPOT_CHECK = _("A clear photo picked at random, to measure what the model misses.")
+FIRST_REVIEWS = 20
 
 
 class Entry(NamedTuple):
@@ -32,21 +36,50 @@ class Entry(NamedTuple):
 
 
 def review_queue(plot: Plot | None = None) -> list[Entry]:
-    """First what can change an alert, then near misses, then the month's other findings."""
+    """First what can change an alert, then a new camera's first photos, then those that teach most."""
     now = timezone.now()
     photos = Photo.objects.counted().filter(plot=plot) if plot else Photo.objects.counted()
-    waiting = photos.with_pixels().filter(invites_review=True, reviewed_at=None).order_by("-taken_at")
+    unreviewed = photos.with_pixels().filter(reviewed_at=None, taken_at__gte=now - HORIZON)
+    waiting = unreviewed.filter(invites_review=True).order_by("-taken_at")
     recent = waiting.filter(taken_at__gte=now - WINDOW, plot__isnull=False, plot__archived_at=None)
     deciding = _deciding(
         recent.filter(verdict=Verdict.SUSPECTED), photos.reviewed().filter(taken_at__gte=now - WINDOW)
     )
-    near_misses = recent.filter(verdict=Verdict.CLEAR)
-    findings = waiting.filter(taken_at__gte=now - HORIZON).exclude(verdict=Verdict.CLEAR)
     reasons: dict[int, StrOrPromise] = dict.fromkeys(deciding, DECIDES)
-    for rows, reason in ((near_misses, MISSED), (findings, TRENDS)):
-        for pk in rows.values_list("pk", flat=True)[:LONGEST]:
-            reasons.setdefault(pk, reason)
+    for pk, reason in (*_of_new_cameras(unreviewed), *_teaching(waiting)):
+        reasons.setdefault(pk, reason)
     return [Entry(*item) for item in reasons.items()][:LONGEST]
+
+
+def _of_new_cameras(unreviewed: PhotoQuerySet) -> list[Entry]:
+    """Whatever the model said of them, and one camera at a time."""
+    new = Node.objects.filter(created_at__gte=timezone.now() - HORIZON).values("pk")
+    done = Counter(Photo.objects.reviewed().filter(node__in=new).values_list("node", flat=True))
+    latest = unreviewed.filter(node__in=new).exclude(verdict=Verdict.UNUSABLE).order_by("-taken_at")
+    entries = []
+    for node, _checksum, pk in sorted(latest.values_list("node", "sha256", "pk")[:LONGEST]):
+        if done[node] < FIRST_REVIEWS:
+            done[node] += 1
+            entries.append(Entry(pk, NEW_CAMERA))
+    return entries
+
+
+def _teaching(waiting: PhotoQuerySet) -> list[Entry]:
+    """The least sure first, with a clear photo picked at random in every tenth place."""
+    doubtful, checks = [], []
+    for pk, verdict, checksum, scores in waiting.values_list("pk", "verdict", "sha256", "analysis__scores")[
+        :LONGEST
+    ]:
+        if verdict == Verdict.CLEAR and checksum < SPOT_CHECKED_BELOW:
+            checks.append(Entry(pk, SPOT_CHECK))
+        else:
+            names = [score for name, score in scores.items() if name != Verdict.OTHER]
+            sureness = max([*names, 1 - max(scores.values(), default=0)])
+            doubtful.append((sureness, Entry(pk, MISSED if verdict == Verdict.CLEAR else TRENDS)))
+    entries = [entry for _sureness, entry in sorted(doubtful, key=lambda pair: pair[0])]
+    for number, entry in enumerate(checks, 1):
+        entries.insert(10 * number - 1, entry)
+    return entries
 
 
 def _deciding(suspected: PhotoQuerySet, reviewed: PhotoQuerySet) -> list[int]:

@@ -1,6 +1,9 @@
 """An admin's pages for the cooperative's models."""
 
 from datetime import timedelta
+from pathlib import Path
+from shutil import copyfileobj
+from tempfile import NamedTemporaryFile
 from typing import Any
 
 from django import forms
@@ -13,15 +16,15 @@ from django.utils.translation import gettext_noop, ngettext
 from django.views.decorators.http import require_POST
 
 from detection.analysis import queue
-from detection.models import Activation, Comparison, ModelVersion, Photo
-from detection.registry import comparing, versions
+from detection.models import Activation, Comparison, Learning, ModelVersion, Photo
+from detection.names import CONDITION_LABELS
+from detection.registry import comparing, judgements, learning, slices, versions
 from detection.registry.forms import ClassMapForm, PeriodForm, VersionForm
 from farm.access import MemberRequest, requires
 from farm.changes import log
 from farm.models.people import Right
+from paddyvision.learning.lessons import FEWEST_REVIEWS
 from paddyvision.modelfile import MAX_MODEL_BYTES, ModelError
-
-FEW_PHOTOS = 50
 
 
 def _back(request: MemberRequest) -> HttpResponse:
@@ -50,31 +53,45 @@ def model_list(request: MemberRequest) -> HttpResponse:
     active = versions.active_model(request.cooperative)
     comparisons = {row.candidate_id: row for row in Comparison.objects.filter(baseline=active.version)}
     others = [version for version in [*ModelVersion.objects.all(), None] if version != active.version]
+    latest = Learning.objects.first()
     context = {
-        "active": active,
+        "active": _shown(active.version, comparisons),
         "activation": Activation.objects.first(),
         "previous": versions.previous_model(),
-        "others": [
-            _candidate(version, comparisons.get(version.pk if version else None)) for version in others
-        ],
-        "reviewed": len(comparing.reviewed_photos()),
-        "few": FEW_PHOTOS,
+        "others": [_shown(version, comparisons) for version in others],
+        "reviewed": slices.reviewed().count(),
+        "fewest": FEWEST_REVIEWS,
         "left": queue.reanalysis_left(),
+        "second_opinions": queue.second_opinions().count(),
+        "learning": latest,
+        "learnt": latest and latest.report and judgements.of_report(latest.report),
+        "read": latest and latest.total - len(latest.waiting),
     }
-    context["busy"] = context["left"] or any(row.due_at for row in comparisons.values())
+    context["busy"] = context["left"] or any(row and row.due_at for row in [*comparisons.values(), latest])
     return render(request, "detection/models.html", context)
 
 
-def _candidate(version: ModelVersion | None, comparison: Comparison | None) -> dict[str, Any]:
+def _shown(version: ModelVersion | None, comparisons: dict[int | None, Comparison]) -> dict[str, Any]:
+    comparison = comparisons.get(version.pk if version else None)
     shown: dict[str, Any] = {"model": versions.model_for(version), "comparison": comparison}
-    if comparison:
-        done = len(comparison.answers)
-        shown |= {
-            "done": done,
-            "total": done + len(comparison.waiting),
-            "rows": comparing.score(comparison.answers),
-        }
+    if version and version.classes:
+        shown["trusted"] = [
+            CONDITION_LABELS[name] for name in CONDITION_LABELS if name in version.calibration
+        ]
+    if version and version.report:
+        shown["judgement"] = judgements.of_report(version.report)
+    elif comparison and comparison.due_at:
+        shown |= {"done": len(comparison.answers), "total": len(comparison.answers) + len(comparison.waiting)}
+    elif comparison and comparison.answers and comparison.baseline_id != comparison.candidate_id:
+        shown["judgement"] = judgements.of_rows(comparing.score(comparison.answers))
     return shown
+
+
+@requires(Right.ADMINISTER)
+@require_POST
+def learn(request: MemberRequest) -> HttpResponse:
+    learning.start(request.member)
+    return _back(request)
 
 
 @requires(Right.ADMINISTER)
@@ -83,13 +100,18 @@ def upload(request: MemberRequest) -> HttpResponse:
     if form.is_valid():
         file = form.cleaned_data["file"]
         try:
-            version = versions.add_version(
-                request.member, form.cleaned_data["name"] or file.name[:60], file.read()
-            )
+            with (
+                NamedTemporaryFile() as copy
+            ):  # a small upload is not on disk, and a large one is not read whole
+                copyfileobj(file, copy)
+                copy.flush()
+                name = form.cleaned_data["name"] or file.name[:60]
+                version = versions.add_version(request.member, name, Path(copy.name))
         except ModelError as error:
             form.add_error("file", str(error))
         else:
-            messages.success(request, _("The model is uploaded. Nothing changes until you activate it."))
+            said = _("“%(name)s” is uploaded. Nothing changes until you activate it.")
+            messages.success(request, said % {"name": version.name})
             return (
                 _back(request)
                 if version.ready
@@ -111,6 +133,7 @@ def classes(request: MemberRequest, version_id: int) -> HttpResponse:
     form = ClassMapForm(request.POST or None, version=version)
     if form.is_valid():
         versions.map_classes(request.member, version, form.class_map())
+        comparing.start(request.cooperative, version)
         return _back(request)
     intro = _("Say what each class of this model means. Ignore a class that stands for healthy leaves.")
     return render(request, "parts/form_page.html", {"form": form, "title": version.name, "intro": intro})
@@ -126,18 +149,22 @@ def compare(request: MemberRequest) -> HttpResponse:
 @requires(Right.ADMINISTER)
 @require_POST
 def activate(request: MemberRequest) -> HttpResponse:
-    versions.activate(request.member, _posted_version(request))
-    messages.success(
-        request, _("The model is active. Earlier photos keep their results until you re-analyse them.")
-    )
+    versions.activate(request.member, version := _posted_version(request))
+    said = _("“%(name)s” is active. Earlier photos keep their results until you re-analyse them.")
+    messages.success(request, said % {"name": versions.model_for(version).name})
     return _back(request)
 
 
 @requires(Right.ADMINISTER)
 @require_POST
 def roll_back(request: MemberRequest) -> HttpResponse:
-    versions.roll_back(request.member, _posted_number(request, "activation") or 0)
-    messages.success(request, _("Rolled back. Re-analyse the days in which the other model was active."))
+    undone = versions.roll_back(request.member, _posted_number(request, "activation") or 0)
+    said = (
+        _("Rolled back to “%(name)s”. Re-analyse the days in which the other model was active.")
+        if undone
+        else _("Nothing changed: “%(name)s” is active.")
+    )
+    messages.success(request, said % {"name": versions.active_model(request.cooperative).name})
     return _back(request)
 
 
@@ -146,7 +173,7 @@ def roll_back(request: MemberRequest) -> HttpResponse:
 def remove(request: MemberRequest, version_id: int) -> HttpResponse:
     version = get_object_or_404(ModelVersion, pk=version_id)
     if version == versions.active_model(request.cooperative).version:
-        messages.error(request, _("The active model cannot be deleted."))
+        messages.error(request, _("“%(name)s” is active, and cannot be deleted.") % {"name": version.name})
     else:
         versions.remove(request.member, version)
     return _back(request)

@@ -11,9 +11,11 @@ from paddyvision.datasets import photos_under
 from paddyvision.decoding import PhotoError, decode
 from paddyvision.detector import Detector, ModelError
 from paddyvision.drawing import draw_boxes
+from paddyvision.labels import FAR, NOT_CROP
 from paddyvision.results import Result
 
 _DRAWN_LENGTH = 1920
+_REASONS = {NOT_CROP: "not a crop", FAR: "too far away to show a lesion: move closer"}
 
 
 @click.command("detect")
@@ -25,6 +27,7 @@ _DRAWN_LENGTH = 1920
     type=click.FloatRange(0, 1),
     help="List every box that reaches this. The verdict does not change.",
 )
+@click.option("--quick", is_flag=True, help="The small model alone, as nodes and phones run it.")
 @click.option("--threads", type=click.IntRange(1, 256), default=1, show_default=True)
 @click.option("--tiled", is_flag=True, help="Also read wide views in tiles: slower, finds smaller lesions.")
 @click.option(
@@ -35,6 +38,7 @@ def command(
     as_json: bool,
     model: Path | None,
     min_confidence: float | None,
+    quick: bool,
     threads: int,
     tiled: bool,
     draw: Path | None,
@@ -49,6 +53,7 @@ def command(
     failed = False
     try:
         detector = Detector(model, threads)
+        detector = detector if quick else detector.with_second_opinion()
         for photo in photos:
             name = click.format_filename(photo)
             try:
@@ -71,8 +76,12 @@ def command(
 
 
 def _words(result: Result) -> str:
+    if result.likeliest:
+        return (
+            f"{verdict_name(result.verdict)} (perhaps {' or '.join(map(condition_name, result.likeliest))})"
+        )
     found = [f"{condition_name(name)} ({result.scores[name]:.2f})" for name in result.conditions]
-    why = f"({result.reason.replace('not_crop', 'not a crop')})" if result.reason else ", ".join(found)
+    why = f"({_REASONS.get(result.reason, result.reason)})" if result.reason else ", ".join(found)
     return f"{verdict_name(result.verdict)} {why}".strip()
 
 

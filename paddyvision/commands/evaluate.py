@@ -16,8 +16,11 @@ from paddyvision.evaluation.verdicts import verdict_scores
 
 _HEADLINES = {
     "mean_recall": "Mean recall",
+    "names_right": "Names that are right",
+    "damage_found": "Damage not missed, named or not",
+    "healthy_clear": "Healthy photos called clear",
     "healthy_suspected": "Healthy photos called suspected",
-    "healthy_other": "Healthy photos called other damage",
+    "healthy_other": "Healthy photos called damaged, with no name",
     "other_suspected": "Damage, not named called suspected",
     "rice_unusable": "Rice photos called unusable",
     "not_crop_unusable": "Non-crop photos called unusable",
@@ -30,9 +33,16 @@ _HEADLINES = {
 @click.option("--model", type=click.Path(dir_okay=False, path_type=Path), help="ONNX file to score.")
 @click.option("--out", type=click.Path(file_okay=False, path_type=Path), help="Folder for the charts.")
 @click.option("--json", "as_json", is_flag=True, help="Print the scores as one JSON object.")
+@click.option("--quick", is_flag=True, help="The small model alone, as nodes and phones run it.")
 @click.option("--threads", type=click.IntRange(1, 256), default=1, show_default=True)
 def command(
-    data: Path, split: str | None, model: Path | None, out: Path | None, as_json: bool, threads: int
+    data: Path,
+    split: str | None,
+    model: Path | None,
+    out: Path | None,
+    as_json: bool,
+    quick: bool,
+    threads: int,
 ) -> None:
     """Score a model on DATA: YOLO folders, or folders named for their class.
 
@@ -41,6 +51,7 @@ def command(
     try:
         split, examples = _examples(data.parent if data.is_file() else data, split)
         detector = Detector(model, threads)
+        detector = detector if quick else detector.with_second_opinion()
         if out:
             out.mkdir(parents=True, exist_ok=True)
         trials = run_trials(detector, tqdm(examples, unit="photo", leave=False, disable=None))

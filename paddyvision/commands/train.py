@@ -1,7 +1,7 @@
 """`paddywatch train`"""
 
 from dataclasses import replace
-from itertools import combinations
+from itertools import chain, combinations
 from pathlib import Path
 
 import click
@@ -13,12 +13,14 @@ from paddyvision.datasets import (
     photos_under,
     read_for_training,
     read_split,
+    read_unsplit,
     repeats,
     with_scenes,
 )
 from paddyvision.labels import NOT_CROP, OTHER, label_for
 from paddyvision.modelfile import SHIPPED_MODEL
-from paddyvision.training.recipes import RECIPES
+from paddyvision.opinion import SECOND_MODEL
+from paddyvision.training.recipes import OPINION, RECIPES
 
 _FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 _REPEATS_SHOWN = 5
@@ -34,6 +36,15 @@ _REPEATS_SHOWN = 5
     "--start",
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
     help="A model or checkpoint to begin with. [default for fine-tune: the shipped model]",
+)
+@click.option(
+    "--opinion",
+    type=click.Path(dir_okay=False, path_type=Path),
+    default=SECOND_MODEL,
+    help="The second opinion to learn from and be fused with. [default: the shipped one]",
+)
+@click.option(
+    "--whole", type=_FOLDER, multiple=True, help="A data set of one scene, of which none is kept for val."
 )
 @click.option("--not-crop", type=_FOLDER, help="Photos of anything but rice. One in four is kept for val.")
 @click.option(
@@ -56,6 +67,8 @@ def command(
     out: Path,
     name: str,
     start: Path | None,
+    opinion: Path,
+    whole: tuple[Path, ...],
     not_crop: Path | None,
     scenes: Path | None,
     transfer: tuple[Path, ...],
@@ -74,13 +87,23 @@ def command(
         changes["epochs"] = 0
     with plain_errors():
         train, val = _read([path.parent if path.is_file() else path for path in data], not_crop)
-        train = with_scenes(train, scenes) if scenes else train
+        train += [example for root in whole for example in read_unsplit(root)]
+        if scenes:
+            named = {each.path: each for each in with_scenes([*train, *chain(*val)], scenes)}
+            train, *val = ([named[each.path] for each in part] for part in (train, *val))
         from paddyvision.training.job import Job, choose_device
+        from paddyvision.training.opinion.job import OpinionJob
 
         device, workers = choose_device(device, threads)
         start = start or (SHIPPED_MODEL if name == "fine-tune" else None)
         click.echo(f"{len(train)} photos to train on and {sum(map(len, val))} to calibrate on, on {device}.")
-        model = Job(replace(RECIPES[name], **changes), out, start, transfer, device, workers).run(train, val)
+        recipe = replace(RECIPES[name], **changes)
+        if name == OPINION:
+            click.echo(
+                f"Wrote {OpinionJob(recipe, out).run(train)}. Give it to `--recipe shipped` as --opinion."
+            )
+            return
+        model = Job(recipe, out, start, transfer, device, workers, opinion=opinion).run(train, val)
     click.echo(f"Wrote {model}. Score it with: paddywatch evaluate {data[0]} --model {model}")
 
 

@@ -81,7 +81,7 @@ class LesionScores:
         }
         conditions = {
             name: {
-                **ranking.counts(thresholds[name]).as_json(),
+                **ranking.counts(thresholds.get(name, 1)).as_json(),
                 "ap50": round(float(ranking.curve().mean()), 4),
                 "ap50_95": round(strict[name], 4),
             }

@@ -10,14 +10,9 @@ from numpy.typing import NDArray
 from paddyrules.verdicts import Verdict
 from paddyvision.evaluation.trials import Counts, Estimate, Trial, bootstrap, share
 from paddyvision.labels import CONDITIONS, FINDINGS, HEALTHY, NOT_CROP, OTHER
-from paddyvision.results import Result
 
 LABELS = (*FINDINGS, HEALTHY, NOT_CROP)
 ANSWERS = (*FINDINGS, Verdict.CLEAR.value, Verdict.UNUSABLE.value)
-
-
-def said(result: Result) -> tuple[str, ...]:
-    return result.conditions or (result.verdict.value,)
 
 
 def labels_of(trial: Trial) -> list[str]:
@@ -25,7 +20,7 @@ def labels_of(trial: Trial) -> list[str]:
 
 
 def counts(trials: Sequence[Trial], finding: str) -> Counts:
-    tally = Counter((finding in trial.example.labels, finding in said(trial.result)) for trial in trials)
+    tally = Counter((finding in trial.example.labels, finding in trial.result.answer) for trial in trials)
     return Counts(tally[True, True], tally[False, True], tally[True, False])
 
 
@@ -43,7 +38,7 @@ def mean_recall(trials: Sequence[Trial]) -> Estimate | None:
 
 def confusion(trials: Sequence[Trial]) -> dict[str, dict[str, int]]:
     """Each label against the strongest answer."""
-    tally = Counter((label, said(trial.result)[0]) for trial in trials for label in labels_of(trial))
+    tally = Counter((label, trial.result.answer[0]) for trial in trials for label in labels_of(trial))
     return {label: {answer: tally[label, answer] for answer in ANSWERS} for label in LABELS}
 
 
@@ -54,18 +49,24 @@ def wrongness(trial: Trial) -> float:
         return 0.5
     if not result.verdict.usable:
         return 0
-    judged = CONDITIONS if labels & set(CONDITIONS) else FINDINGS
-    wrong = [name for name in judged if (name in labels) != (name in said(result))]
+    named = [
+        name for name in result.scores if name != OTHER and (name in labels) != (name in result.conditions)
+    ]
+    wrong = [*named, OTHER] if bool(labels) == (result.verdict is Verdict.CLEAR) else named
     return sum(abs(result.scores[name] - result.thresholds[name]) + 1e-6 for name in wrong)
 
 
 def verdict_scores(trials: Sequence[Trial]) -> dict[str, Any]:
     healthy = [trial.result.verdict for trial in trials if not trial.example.labels]
     other = [trial.result.verdict for trial in trials if trial.example.labels == {OTHER}]
+    damaged = [trial.result.verdict for trial in trials if trial.example.labels - {NOT_CROP}]
     rice = [trial.result.verdict for trial in trials if NOT_CROP not in trial.example.labels]
     not_crop = [trial.result.verdict for trial in trials if NOT_CROP in trial.example.labels]
     estimates = {
         "mean_recall": mean_recall(trials),
+        "names_right": share([name in t.example.labels for t in trials for name in t.result.conditions]),
+        "damage_found": share([verdict in (Verdict.SUSPECTED, Verdict.OTHER) for verdict in damaged]),
+        "healthy_clear": share([verdict is Verdict.CLEAR for verdict in healthy]),
         "healthy_suspected": share([verdict is Verdict.SUSPECTED for verdict in healthy]),
         "healthy_other": share([verdict is Verdict.OTHER for verdict in healthy]),
         "other_suspected": share([verdict is Verdict.SUSPECTED for verdict in other]),

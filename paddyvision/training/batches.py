@@ -1,10 +1,11 @@
 """Batches that depend only on the seed and the step, so a resumed run sees what an unbroken one would."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import cv2
 import numpy as np
 import torch
+from numpy.typing import NDArray
 
 from paddyvision.datasets import DatasetError, Example
 from paddyvision.training import damage
@@ -26,16 +27,34 @@ _NEEDS = {
     "healed": "spotted",
     "field": "field",
     "halves": "field",
+    "quarters": "hinted",
+    "grafted": "graftable",
+    "ground": "hinted",
     "healthy": "healthy",
+    "far": "canopy",
     "paper": "paper",
     "pasted": "paper",
 }
 
 
+def batch_of(canvases: Sequence[Canvas]) -> Batch:
+    boxes = [np.insert(canvas.boxes, 0, number, axis=1) for number, canvas in enumerate(canvases)]
+    parts = [(each.pixels, each.coverage(), each.labels, each.boxed, each.cell_hints()) for each in canvases]
+    photos, *rest = (torch.from_numpy(np.stack(part)) for part in zip(*parts, strict=True))
+    return Batch(photos, torch.from_numpy(np.concatenate(boxes)).float(), *rest)
+
+
+def joined(batches: Sequence[Batch]) -> Batch:
+    whole = Batch(*map(torch.cat, zip(*batches, strict=True)))
+    firsts = torch.tensor([0, *(len(batch.photos) for batch in batches[:-1])]).cumsum(0)
+    whole.boxes[:, 0] += firsts.repeat_interleave(torch.tensor([len(batch.boxes) for batch in batches]))
+    return whole
+
+
 class Batches(torch.utils.data.Dataset):
-    def __init__(self, examples: Sequence[Example], recipe: Recipe) -> None:
+    def __init__(self, examples: Sequence[Example], recipe: Recipe, hints: Mapping[Example, NDArray]) -> None:
         self.recipe = recipe
-        self.pools = Pools(examples, recipe.side, recipe.evenness)
+        self.pools = Pools(examples, recipe.side, recipe.evenness, hints)
         self.kinds = [kind for kind in recipe.mix if kind not in _NEEDS or getattr(self.pools, _NEEDS[kind])]
         if not set(self.kinds) & set(_NEEDS):
             raise DatasetError("This recipe can use none of these photos: it needs boxes.")
@@ -49,15 +68,7 @@ class Batches(torch.utils.data.Dataset):
         kinds = [self.kinds[index] for index in np.searchsorted(self._shares, draws)]
         if step >= (1 - self.recipe.closing) * self.recipe.steps:
             kinds = ["framed" if kind == "mosaic" else kind for kind in kinds]
-        canvases = [self._paint(kind, chance) for kind in kinds]
-        boxes = [np.insert(canvas.boxes, 0, number, axis=1) for number, canvas in enumerate(canvases)]
-        return Batch(
-            torch.from_numpy(np.stack([canvas.pixels for canvas in canvases])),
-            torch.from_numpy(np.concatenate(boxes)).float(),
-            torch.from_numpy(np.stack([canvas.coverage() for canvas in canvases])),
-            torch.from_numpy(np.stack([canvas.labels for canvas in canvases])),
-            torch.from_numpy(np.stack([canvas.boxed for canvas in canvases])),
-        )
+        return batch_of([self._paint(kind, chance) for kind in kinds])
 
     def _paint(self, kind: str, chance: np.random.Generator) -> Canvas:
         stage = Stage(self.pools, self.recipe.side, chance)
@@ -66,6 +77,8 @@ class Batches(torch.utils.data.Dataset):
         if chance.random() < 0.85:
             canvas.pixels = damage.shift_colour(canvas.pixels, chance, *self.recipe.colour)
         if self.recipe.damage:
+            if chance.random() < 0.08:
+                canvas.pixels = damage.ripen(canvas.pixels, chance)
             if chance.random() < 0.6:
                 canvas.pixels = damage.relight(canvas.pixels, chance)
             canvas.pixels = damage.weather(canvas.pixels, chance)

@@ -1,4 +1,4 @@
-"""Choose each threshold on val photos."""
+"""Fit a trained network's scorers and thresholds on val photos."""
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
@@ -6,153 +6,140 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
-import torch
 from numpy.typing import NDArray
 from PIL import Image
 from torch import nn
 
-from paddyvision.datasets import DatasetError, Example
-from paddyvision.decoding import PhotoError, decode
+from paddyvision.datasets import Example
+from paddyvision.decoding import Picture
 from paddyvision.detector import Detector
 from paddyvision.evaluation.lesions import LesionScores
 from paddyvision.evaluation.trials import run_trials
-from paddyvision.labels import CONDITIONS, FINDINGS, NOT_CROP
-from paddyvision.readers import overview_size
-from paddyvision.training.cutouts import cut_out
-from paddyvision.training.deployed import DETAIL, Calibration, Deployed
+from paddyvision.labels import EVIDENCE
+from paddyvision.learning.fitting import calibrated, targets
+from paddyvision.learning.reference import Reference
+from paddyvision.learning.thresholds import FEWEST_PHOTOS, with_thresholds
+from paddyvision.modelfile import Fusion
+from paddyvision.opinion import PHOTO_LENGTH, SecondOpinion
+from paddyvision.scoring import VIEW_FAULTS, Scorer
+from paddyvision.training.deployed import FEATURES, Calibration
 from paddyvision.training.exporting import to_onnx
-from paddyvision.training.swaps import on_backgrounds, retaken, wide_view
+from paddyvision.training.pools import decoded
+from paddyvision.training.swaps import retaken
 
-HEALTHY_FLAGGED = 0.04  # of each source's healthy photos
-PASTED_FLAGGED = 0.12  # of healthy leaves on other backgrounds
-RICE_REFUSED = 0.005  # as not a crop
-FEWEST_PHOTOS = 10  # of a label, for its threshold to move
-_ODD_PHOTOS = 1.75  # may be flagged however small the set, or one wrong label would set a threshold
-_RETAKES = 400
-_WIDE_VIEWS = 20
-_BLUR = 0.3  # logits; a photo this near to a threshold counts partly, so no one photo decides it
-_CUTS = np.arange(-1, 3.01, 0.05)  # a few val photos cannot justify trusting the network at longer odds
+RICE_REFUSED = 0.005  # as not a crop, and again as too far
+_HEALTHY_SHARE = 0.3  # the least that healthy photos weigh in a source: a field has more than a data set
+_RETAKES = 100
+_ANCHORS = 1500
 _BOX_CUTS = (0.1, 0.15, 0.2, 0.25, 0.3, 0.35, 0.4, 0.45, 0.5)
 
 
-class Logits(NamedTuple):
-    findings: NDArray  # (photos, findings)
-    crop: NDArray
-    fine: NDArray  # (photos, conditions)
+class Seen(NamedTuple):
+    """Val photos as features: the network's, and then any second opinion's."""
+
+    features: NDArray
+    wanted: NDArray
+    weights: NDArray
+    healthy: list[NDArray]  # for each source, second shots of its healthy photos
 
 
-class Quiet(NamedTuple):
-    logits: NDArray  # of healthy pictures
-    allowed: float  # the share of them that may be flagged
+class Calibrator:
+    def __init__(self, network: nn.Module, before: Calibration, opinion: SecondOpinion | None) -> None:
+        self.before, self.opinion = before, opinion
+        self._detector = Detector(to_onnx(network, "", before))
 
+    def calibration(self, sources: Sequence[Sequence[Example]]) -> Calibration:
+        """Whatever the photos are too few to settle stays as it was."""
+        examples = [example for source in sources for example in source]
+        if not examples:
+            return replace(self.before, fusion=None)
+        boxed = self._box_thresholds([example for example in examples if example.boxes is not None])
+        return replace(self.scorers(self.see(sources)), box_thresholds=boxed)
 
-def calibrate(network: nn.Module, sources: Sequence[Sequence[Example]], before: Calibration) -> Calibration:
-    """Whatever the photos are too few to settle stays as it was `before`."""
-    examples = [example for source in sources for example in source]
-    if not examples:
-        return before
-    deployed = Deployed(network, Calibration(before.overview)).eval()
-    logits = _logits(deployed, (_overview(_decoded(example), before.overview) for example in examples))
-    rice = np.array([NOT_CROP not in example.labels for example in examples])
-    truth = np.array([[name in example.labels for name in FINDINGS] for example in examples])
-    healthy = [example for example in examples if not example.labels]
-    quiet = [
-        Quiet(_logits(deployed, (_overview(view, before.overview) for view in views)).findings, allowed)
-        for views, allowed in _healthy_views(sources)
-    ]
-    chosen = thresholds(logits.findings[rice], truth[rice], quiet, before.findings)
-    calibration = replace(before, findings=chosen)
-
-    if min(rice.sum(), (~rice).sum()) >= FEWEST_PHOTOS:
-        # Midway between nearly all rice and most other things, but never into the rice.
-        lowest = np.quantile(logits.crop[rice], RICE_REFUSED)
-        calibration = replace(
-            calibration,
-            crop=round(float(min(lowest, (lowest + np.quantile(logits.crop[~rice], 0.95)) / 2)), 2),
+    def see(self, sources: Sequence[Sequence[Example]]) -> Seen:
+        examples = [example for source in sources for example in source]
+        return Seen(
+            self._features(map(_decoded, examples)),
+            targets([example.labels for example in examples]),
+            np.concatenate([_weights(source) for source in sources]),
+            [self._features(views) for views in _healthy_views(sources)],
         )
 
-    if len(healthy) >= FEWEST_PHOTOS:
-        chance = np.random.default_rng(0)
-        views = (wide_view(healthy, (DETAIL, 384), chance) for _ in range(_WIDE_VIEWS))
-        fine = np.maximum(_logits(deployed, views).fine.max(0) + 0.25, 0)
-        calibration = replace(calibration, fine=fine.round(2).tolist())
-    boxed = [example for example in examples if example.boxes is not None]
-    return replace(calibration, box_thresholds=_box_thresholds(network, calibration, boxed))
+    def scorers(self, seen: Seen) -> Calibration:
+        own = _fitted(_logits_only(self.before.scorer, [0]), [0], seen)
+        if self.opinion is None:
+            return replace(self.before, scorer=own, fusion=None)
+        starts = [0, FEATURES]
+        if self.before.fusion and self.before.fusion.opinion == self.opinion.checksum:
+            both = _logits_only(self.before.fusion.scorer, starts)
+        else:
+            shape = (seen.features.shape[1] + 1, len(EVIDENCE))
+            both = _logits_only(replace(own, weight=(np.eye(*shape) + np.eye(*shape, -FEATURES)) / 2), starts)
+        return replace(
+            self.before, scorer=own, fusion=Fusion(self.opinion.checksum, _fitted(both, starts, seen))
+        )
+
+    def reference(self, train: Sequence[Example], val: Sequence[Example]) -> Reference:
+        """For `learn`, which needs the second opinion."""
+        chosen = np.random.default_rng(0).permutation(len(train))[:_ANCHORS]
+        scenes = [example.scene or str(example.path) for example in val]
+        return Reference(
+            self._features(_decoded(train[number]) for number in chosen),
+            self._features(map(_decoded, val)),
+            np.array(["+".join(sorted(example.labels)) for example in val]),
+            np.unique(scenes, return_inverse=True)[1],
+        )
+
+    def _features(self, images: Iterable[Image.Image]) -> NDArray:
+        rows = []
+        for image in images:
+            own = self._detector.read(Picture(image, image.size))[1].features
+            rows.append(np.append(own, self.opinion.features(image)) if self.opinion else own)
+        return np.array(rows)
+
+    def _box_thresholds(self, boxed: Sequence[Example]) -> dict[str, float]:
+        """The confidence with the best F1. It decides which boxes are drawn, and never a verdict."""
+        chosen = dict(self.before.box_thresholds)
+        if len(boxed) >= FEWEST_PHOTOS:
+            for name, ranking in LesionScores(run_trials(self._detector, boxed)).rankings.items():
+                if name in chosen and np.count_nonzero(ranking.labelled) >= FEWEST_PHOTOS:
+                    chosen[name] = max(_BOX_CUTS, key=lambda cut: ranking.counts(cut).as_json()["f1"] or 0)
+        return chosen
 
 
-def _box_thresholds(network: nn.Module, calibration: Calibration, boxed: Sequence[Example]) -> list[float]:
-    """The confidence with the best F1. It decides which boxes are drawn, and never a verdict."""
-    chosen = dict(zip(CONDITIONS, calibration.box_thresholds, strict=True))
-    if len(boxed) >= FEWEST_PHOTOS:
-        trials = run_trials(Detector(to_onnx(network, "", calibration)), boxed)
-        for name, ranking in LesionScores(trials).rankings.items():
-            if np.count_nonzero(ranking.labelled) >= FEWEST_PHOTOS:
-                chosen[name] = max(_BOX_CUTS, key=lambda cut: ranking.counts(cut).as_json()["f1"] or 0)
-    return list(chosen.values())
+def _logits_only(scorer: Scorer, starts: Sequence[int]) -> Scorer:
+    """Without what `learn` added: training has changed the features that it was fitted to."""
+    kept = np.zeros(len(scorer.weight), bool)
+    kept[[-1, *(start + row for start in starts for row in range(len(EVIDENCE)))]] = True
+    return replace(scorer, weight=scorer.weight * kept[:, None])
 
 
-def thresholds(logits: NDArray, truth: NDArray, quiet: Sequence[Quiet], before: list[float]) -> list[float]:
-    """The best F-score, where a miss counts double; then raised until few healthy photos are flagged."""
-    chosen = np.array(before)
-    for kind in np.flatnonzero(np.minimum(truth.sum(0), (~truth).sum(0)) >= FEWEST_PHOTOS):
-        said = _sigmoid((logits[:, kind, None] - _CUTS) / _BLUR)
-        # Naming a damaged plant's trouble wrongly still sends someone to the right plot: it counts a third.
-        costs = np.where(truth.any(1), 1 / 3, 1) * ~truth[:, kind]
-        hits, false_alarms = truth[:, kind] @ said, costs @ said
-        chosen[kind] = _CUTS[np.argmax(hits / (hits + false_alarms + 2 * truth[:, kind].sum()))]
-    for kinds in (slice(len(CONDITIONS)), slice(len(CONDITIONS), None)):
-        for healthy, allowed in quiet:
-            while _sigmoid((healthy - chosen)[:, kinds].max(1) / (_BLUR / 3)).mean() > allowed:
-                # The condition that raises the most false alarms gives way first.
-                alarms = _sigmoid((healthy - chosen)[:, kinds] / _BLUR).sum(0)
-                chosen[kinds][alarms.argmax()] += 0.05
-    return chosen.round(2).tolist()
+def _fitted(scorer: Scorer, starts: Sequence[int], seen: Seen) -> Scorer:
+    width = len(scorer.weight) - 1
+    rice = seen.wanted[:, -VIEW_FAULTS] == 1
+    features, wanted = seen.features[rice, :width], seen.wanted[rice]
+    if len(features) < FEWEST_PHOTOS:
+        return scorer
+    scorer = calibrated(scorer, starts, features, wanted, seen.weights[rice])
+    lowest = np.quantile(scorer.logits(features)[:, -VIEW_FAULTS:], RICE_REFUSED, 0)
+    scorer.weight[-1, -VIEW_FAULTS:] -= np.minimum(lowest, 0)
+    return with_thresholds(scorer, features, wanted, [each[:, :width] for each in seen.healthy])
 
 
-def _sigmoid(values: NDArray) -> NDArray:
-    return (1 + np.tanh(values / 2)) / 2
+def _weights(source: Sequence[Example]) -> NDArray:
+    healthy = np.array([not example.labels for example in source], bool)
+    boost = _HEALTHY_SHARE / (1 - _HEALTHY_SHARE) * (~healthy).sum() / max(healthy.sum(), 1)
+    return np.where(healthy, np.clip(boost, 1, 5), 1)
 
 
-def _healthy_views(sources: Sequence[Sequence[Example]]) -> Iterator[tuple[Iterable[Image.Image], float]]:
-    """Sets of healthy pictures, each with the share of it that may be flagged."""
+def _healthy_views(sources: Sequence[Sequence[Example]]) -> Iterator[Iterable[Image.Image]]:
     chance = np.random.default_rng(0)
     for source in sources:
         healthy = [example for example in source if not example.labels]
         if len(healthy) >= FEWEST_PHOTOS:
             # Thresholds that just clear a few dozen photos would not clear a second shot of them.
-            shots = healthy * math.ceil(_RETAKES / len(healthy))
-            allowed = max(HEALTHY_FLAGGED, _ODD_PHOTOS / len(healthy))
-            yield (retaken(_decoded(example), chance) for example in shots), allowed
-
-    # Leaves from paper on other backgrounds are the nearest thing to a new source.
-    examples = [example for source in sources for example in source]
-    healthy = [example for example in examples if not example.labels]
-    leaves = [example for example in healthy if cut_out(np.asarray(_overview(_decoded(example), 256)))]
-    on_paper = set(leaves)
-    fields = [example for example in healthy if example not in on_paper]
-    diseased = [example for example in examples if example.boxes]
-    for grounds, blur in ((fields, 1.5), (diseased, 6)):
-        pasted = [image for _, image in on_backgrounds(leaves, grounds, blur)] if grounds else []
-        if len(pasted) >= FEWEST_PHOTOS:
-            yield pasted, max(PASTED_FLAGGED, _ODD_PHOTOS / len(pasted))
+            yield (retaken(_decoded(each), chance) for each in healthy * math.ceil(_RETAKES / len(healthy)))
 
 
 def _decoded(example: Example) -> Image.Image:
-    try:
-        return decode(example.path, DETAIL).image
-    except PhotoError as error:
-        raise DatasetError(f"{example.path}: {error}") from error
-
-
-def _overview(image: Image.Image, side: int) -> Image.Image:
-    return image.resize(overview_size(image.size, side), Image.Resampling.BILINEAR)
-
-
-@torch.no_grad()
-def _logits(deployed: Deployed, views: Iterable[Image.Image]) -> Logits:
-    outputs = (deployed(torch.from_numpy(np.array(view))[None]) for view in views)
-    scores = torch.cat(
-        [torch.cat([out[1], 1 - out[2][:, -1:], out[4][:, : len(CONDITIONS)]], 1) for out in outputs]
-    )
-    logits = scores.double().logit(1e-7).numpy()
-    return Logits(logits[:, : len(FINDINGS)], logits[:, len(FINDINGS)], logits[:, len(FINDINGS) + 1 :])
+    return decoded(example, PHOTO_LENGTH)

@@ -6,11 +6,13 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from paddyvision.labels import FINDINGS, NOT_CROP
+from paddyvision.labels import FAR, FINDINGS, NOT_CROP
 
 PRESENT, ABSENT, UNKNOWN = 1, 0, -1
 CROP = len(FINDINGS)  # the label after the findings: whether there is rice at all
+NEAR = CROP + 1  # and whether any of it is near enough to show a lesion
 MAX_REGIONS = 5
+_IN_VIEW = 0.5  # of the teacher's strongest hint, or a photo's label may have been cut off
 Window = tuple[int, int, int, int]
 
 
@@ -21,13 +23,15 @@ class Source:
     pixels: NDArray
     labels: frozenset[str]
     boxes: NDArray | None  # rows of class, x0, y0, x1, y1 in pixels
+    hints: NDArray | None = None  # where a teacher sees the labelled damage: a coarse map that peaks at 1
 
     @property
     def size(self) -> NDArray:
         return np.array(self.pixels.shape[1::-1], dtype=float)
 
     def label_row(self) -> NDArray:
-        return np.array([*(name in self.labels for name in FINDINGS), NOT_CROP not in self.labels], np.int8)
+        view = (ABSENT, UNKNOWN) if NOT_CROP in self.labels else (PRESENT, FAR not in self.labels)
+        return np.array([*(name in self.labels for name in FINDINGS), *view], np.int8)
 
 
 def rotation(angle: float) -> NDArray:
@@ -57,12 +61,20 @@ def warp(pixels: NDArray, matrix: NDArray, size: tuple[int, int], outside: int |
     return cv2.warpAffine(pixels, matrix, size, borderMode=border, borderValue=(outside or 0,) * 3)
 
 
+def moved_hints(source: Source, matrix: NDArray, size: tuple[int, int]) -> NDArray:
+    if source.hints is None:
+        return np.full(size[::-1], UNKNOWN, np.float32)
+    cell = source.size / source.hints.shape[::-1]
+    return warp(source.hints, matrix * (*cell, 1), size, None)
+
+
 class Canvas:
     def __init__(self, side: int) -> None:
         self.side = side
         self.pixels: NDArray = np.zeros((side, side, 3), np.uint8)
         self.regions = np.zeros((side, side), np.uint8)
-        self.labels = np.zeros((MAX_REGIONS, CROP + 1), np.int8)
+        self.labels = np.zeros((MAX_REGIONS, NEAR + 1), np.int8)
+        self.hints = np.full((side, side), UNKNOWN, np.float32)
         self.boxed = np.zeros(MAX_REGIONS, bool)
         self.boxes = np.zeros((0, 5))
         self._used = 0
@@ -78,6 +90,9 @@ class Canvas:
         outside = None if source.boxes is None else 114  # a mirrored lesion would have no box
         self.pixels[y0:y1, x0:x1] = warp(source.pixels, shifted, (x1 - x0, y1 - y0), outside)
         labels = source.label_row()
+        self.hints[y0:y1, x0:x1] = hints = moved_hints(source, shifted, (x1 - x0, y1 - y0))
+        if 0 <= hints.max() < _IN_VIEW:
+            labels[:CROP][labels[:CROP] == PRESENT] = UNKNOWN
         if source.boxes is not None:
             boxes, left = move_boxes(source.boxes, matrix, window)
             kept = (left > 0.25) & ((boxes[:, 3:] - boxes[:, 1:3]).min(1) > 2)
@@ -87,11 +102,16 @@ class Canvas:
                 labels[kind] = PRESENT if kept[same].any() else UNKNOWN if left[same].any() else ABSENT
         self.regions[y0:y1, x0:x1] = self._region(labels, source.boxes is not None)
 
-    def paste(self, pixels: NDArray, opacity: NDArray, labels: NDArray) -> None:
+    def paste(self, pixels: NDArray, opacity: NDArray, labels: NDArray, hints: NDArray) -> None:
         """Lay a cut-out over what is there. `opacity` runs from 0 to 255."""
         share = opacity.astype(np.float32) / 255
         self.pixels = cv2.blendLinear(pixels, self.pixels, share, 1 - share)
         self.regions[opacity > 127] = self._region(labels, False)
+        np.copyto(self.hints, hints, where=opacity > 127)
+
+    def cell_hints(self) -> NDArray:
+        """The teacher's strongest hint in each cell of 16 by 16 pixels, or UNKNOWN."""
+        return cv2.dilate(self.hints[4::8, 4::8], np.ones((2, 2), np.uint8))[1::2, 1::2]
 
     def coverage(self) -> NDArray:
         """For each region, the share that it covers of each cell of 8 by 8 pixels."""

@@ -1,4 +1,4 @@
-"""Pictures of nothing, made by code: pages, screens, patterns and noise, which everyday photos lack."""
+"""Pictures that no data set has, made by code: pages, screens, patterns, noise and distant fields."""
 
 import string
 
@@ -12,6 +12,31 @@ _LETTERS = list(string.ascii_letters + string.digits + " " * 12)
 
 def clutter(side: int, chance: Generator) -> NDArray:
     return (_page, _shapes, _noise)[chance.integers(3)](side, chance)
+
+
+def distant_field(canopy: NDArray, side: int, chance: Generator) -> NDArray:
+    """One canopy photo, shrunk and scattered in overlapping tufts, smaller still towards any horizon."""
+    horizon = int(side * chance.uniform(0.05, 0.45)) * (chance.random() < 0.5)
+    nearest = side / chance.uniform(5, 11)
+    pixels = np.tile(canopy.mean((0, 1)).astype(np.float32), (2 * side, 2 * side, 1))
+    top = 0
+    while top < side:
+        share = np.interp(top, (horizon, side), (0.4, 1)) if horizon else 1
+        size = max(int(nearest * share), 8)
+        tuft = cv2.resize(canopy, (size * 3 // 2,) * 2, interpolation=cv2.INTER_AREA)
+        fade = np.outer(*[np.minimum(np.hanning(size) * 3, 1)] * 2)[..., None].astype(np.float32)
+        for left in range(0, side + size, size // 2):
+            x, y, down = chance.integers(size // 2, size=3)
+            part = pixels[top + down : top + down + size, left : left + size]
+            part += fade * (tuft[y : y + size, x : x + size][:, :: chance.choice((-1, 1))] - part)
+        top += size // 2
+    margin = int(nearest / 2)
+    field = pixels[margin:side, margin:side].astype(np.uint8)
+    if horizon:
+        field[:horizon] = chance.uniform(170, 235) + np.array([-1, 0, 1]) * chance.uniform(0, 20)
+        trees = horizon - cv2.resize(chance.random((1, 24)), (field.shape[1], 1)) * chance.uniform(0, 25)
+        field[:horizon][np.arange(horizon)[:, None] > trees] = canopy.mean((0, 1)) * chance.uniform(0.3, 0.6)
+    return field
 
 
 def _page(side: int, chance: Generator) -> NDArray:

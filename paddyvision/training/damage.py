@@ -19,6 +19,13 @@ def shift_colour(pixels: NDArray, chance: Generator, hue: float, saturation: flo
     return cv2.cvtColor(cv2.LUT(cv2.cvtColor(pixels, cv2.COLOR_RGB2HSV), table), cv2.COLOR_HSV2RGB)
 
 
+def ripen(pixels: NDArray, chance: Generator) -> NDArray:
+    """Turn every green towards gold, so that a field which is yellow all over carries no label."""
+    hues = _LEVELS - np.interp(_LEVELS, (18, 45, 75, 100), (0, 20, 40, 0)) * chance.uniform(0.4, 1)
+    table = _table(hues, _LEVELS, _LEVELS)
+    return cv2.cvtColor(cv2.LUT(cv2.cvtColor(pixels, cv2.COLOR_RGB2HSV), table), cv2.COLOR_HSV2RGB)
+
+
 def relight(pixels: NDArray, chance: Generator) -> NDArray:
     """Another exposure curve and white balance."""
     haze = chance.uniform(0, 0.15) * (chance.random() < 0.3)

@@ -1,21 +1,24 @@
 """The network as it ships: bytes in, calibrated answers out. docs/model-format.md describes the outputs."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from paddyvision.labels import CONDITIONS, FINDINGS
-from paddyvision.training.heads import Prediction, gather
-from paddyvision.training.paddynet import PaddyNet
+from paddyvision.labels import CONDITIONS, EVIDENCE, FINDINGS
+from paddyvision.modelfile import Fusion
+from paddyvision.scoring import VIEW_FAULTS, Scorer
+from paddyvision.training.paddynet import WIDTH, PaddyNet
 
-OUTPUTS = ("boxes", "scores", "faults", "fine_boxes", "fine_scores")
+OUTPUTS = ("boxes", "scores", "faults", "features")
+FEATURES = len(EVIDENCE) + 2 * WIDTH
 DETAIL = 640
 OVERLAP = 0.45
-_WINDOW = 160
+BOX_THRESHOLD = 0.25
 _VOTERS = 128
-_FINE_LESION = 32  # pixels; anything longer is large enough to be seen in the overview
 
 # Grey levels out of 255. About one real training photo in a hundred falls under one of these limits.
 _DARKEST_HIGHLIGHT, _DARKEST_MEAN = 64, 14
@@ -23,15 +26,21 @@ _LEAST_CONTRAST = 5
 _LEAST_SHARPNESS, _SHARPNESS_PER_CONTRAST = 8, 0.11
 
 
+def plain_scorer() -> Scorer:
+    """Takes the network at its word."""
+    return Scorer(np.eye(FEATURES + 1, len(EVIDENCE), dtype=np.float32), np.full(len(FINDINGS), 0.5))
+
+
 @dataclass(frozen=True)
 class Calibration:
-    """The logits at which each answer turns. The model subtracts them, so that all its thresholds are 0.5."""
+    overview: int = 256  # it holds for photos read at this size, which is the size that was trained
+    scorer: Scorer = field(default_factory=plain_scorer)
+    # Only the conditions that were ever trained on boxes. The model gives the others none.
+    box_thresholds: dict[str, float] = field(default_factory=dict)
+    fusion: Fusion | None = None
 
-    overview: int = 256  # they hold for photos read at this size, which is the size that was trained
-    findings: list[float] = field(default_factory=lambda: [0.0] * len(FINDINGS))
-    fine: list[float] = field(default_factory=lambda: [0.0] * len(CONDITIONS))
-    crop: float = 0.0
-    box_thresholds: list[float] = field(default_factory=lambda: [0.25] * len(CONDITIONS))
+    def as_json(self) -> dict[str, Any]:
+        return {"overview": self.overview, **self.scorer.as_json(), "box_thresholds": self.box_thresholds}
 
 
 def photo_logits(evidence: Tensor) -> Tensor:
@@ -41,9 +50,10 @@ def photo_logits(evidence: Tensor) -> Tensor:
     return ((cells - peak).exp().mean(2, keepdim=True).log() + peak).squeeze(2)
 
 
-def _contested(findings: Tensor) -> Tensor:
-    """A faint finding gives way to a strong one, since it is mostly the same damage by another name."""
-    return findings - (findings.amax(1, keepdim=True) - findings.relu()).relu() / 2
+def photo_features(evidence: Tensor, looks: Tensor) -> Tensor:
+    """The photo's logits, and then what its most suspect cells look like."""
+    suspicion = evidence[:, : len(FINDINGS)].amax(1, keepdim=True).flatten(2).softmax(2)
+    return torch.cat([photo_logits(evidence), (looks.flatten(2) * suspicion).sum(2)], 1)
 
 
 def _voted(corners: Tensor, confidences: Tensor) -> Tensor:
@@ -66,54 +76,32 @@ class Deployed(nn.Module):
         super().__init__()
         self.network, self.calibration = network, calibration
         self.register_buffer("laplacian", torch.tensor([[[[0.0, 1, 0], [1, -4, 1], [0, 1, 0]]]]))
+        self.register_buffer("scorer", torch.tensor(calibration.scorer.weight, dtype=torch.float32))
+        boxed = [float(name in calibration.box_thresholds) for name in CONDITIONS]
+        self.register_buffer("boxed", torch.tensor(boxed))
 
     def forward(self, photo: Tensor) -> tuple[Tensor, ...]:
         pixels = photo.permute(0, 3, 1, 2).float()
-        prediction, origin, pixels = self._predict(pixels)
-        corners = prediction.corners()
-        if isinstance(self.network, PaddyNet):
-            corners = _voted(corners[0], prediction.lesions[0].sigmoid())[None]
-        corners = (corners + origin.repeat(2)).transpose(1, 2)
-        sizes = corners[:, 2:] - corners[:, :2]
-        places = torch.cat([(corners[:, :2] + corners[:, 2:]) / 2, sizes], 1)
-        lesions = prediction.lesions.transpose(1, 2)
-        if prediction.evidence is None:  # the papers' networks: the best box speaks for the photo
-            best = lesions.amax(2)
-            findings, crop = torch.cat([best, best[:, :1] * 0 - 20], 1), best[:, :1] * 0 + 20
-        else:
-            logits = photo_logits(prediction.evidence)
-            findings, crop = _contested(logits[:, : len(FINDINGS)]), logits[:, len(FINDINGS) :]
-        scores = (findings - findings.new_tensor(self.calibration.findings)).sigmoid()
+        ours = isinstance(self.network, PaddyNet)
+        prediction = self.network(pixels, white=255) if ours else self.network(pixels / 255)
+        corners, confidences = prediction.corners()[0], prediction.lesions[0].sigmoid() * self.boxed
+        if ours:
+            corners = _voted(corners, confidences)
+            features = photo_features(prediction.evidence, prediction.looks)
+        else:  # the papers' networks: the best box speaks for the photo, which is always a crop, and near
+            rest = functional.pad(torch.tensor([[-20.0, 20, 20]]), (0, FEATURES - len(EVIDENCE)))
+            features = torch.cat([prediction.lesions.amax(1), rest], 1)
+        places = torch.cat([(corners[:, :2] + corners[:, 2:]) / 2, corners[:, 2:] - corners[:, :2]], 1)
 
-        fine = lesions - 20 * (sizes.amax(1, keepdim=True) > _FINE_LESION)
-        fine_scores = (fine.amax(2) - fine.new_tensor(self.calibration.fine)).sigmoid()
+        # As `Scorer` does it.
+        logits = functional.pad(features, (0, 1), value=1) @ self.scorer
+        shares = functional.pad(logits[:, :-VIEW_FAULTS], (0, 1)).softmax(1)
         return (
-            torch.cat([places, lesions.sigmoid()], 1),
-            scores,
-            torch.cat([self._poor(pixels), (self.calibration.crop - crop).sigmoid()], 1),
-            torch.cat([places, fine.sigmoid() * fine_scores[..., None]], 1),
-            torch.cat([fine_scores, fine_scores[:, :1] * 0], 1),
+            torch.cat([places, confidences], 1).T[None],
+            torch.cat([shares[:, :-2], 1 - shares[:, -1:]], 1),
+            torch.cat([self._poor(pixels), (-logits[:, -VIEW_FAULTS:]).sigmoid()], 1),
+            features,
         )
-
-    def _predict(self, pixels: Tensor) -> tuple[Prediction, Tensor, Tensor]:
-        """The prediction for a window, the window's corner and its pixels.
-
-        An overview's window is all of it. A detail view goes whole through the early layers, and only the
-        window around its likeliest spot goes through the rest, which halves its cost.
-        """
-        if not isinstance(self.network, PaddyNet):
-            return self.network(pixels / 255), torch.zeros(2), pixels
-        features = self.network.early(pixels, white=255)
-        cells = torch._shape_as_tensor(features)[2:]  # a tensor, so that the choice is made inside the graph
-        largest = (self.calibration.overview + 64) ** 2 // 64  # no overview has more cells, however it rounds
-        size = torch.where(cells.prod() > largest, torch.minimum(cells, torch.tensor(_WINDOW // 8)), cells)
-        peak, across = self.network.spotter(features).flatten().argmax(), cells[1] // 2
-        centre = 2 * torch.stack([peak // across, peak % across]) + 1
-        start = torch.minimum(torch.maximum(centre - size // 2, torch.tensor(0)), cells - size)
-        top, left, bottom, right = start[0], start[1], start[0] + size[0], start[1] + size[1]
-        prediction = gather(*self.network.late(features[:, :, top:bottom, left:right]), self.network.strides)
-        window = pixels[:, :, 8 * top : 8 * bottom, 8 * left : 8 * right]
-        return prediction, 8 * torch.stack([left, top]).float(), window
 
     def _poor(self, pixels: Tensor) -> Tensor:
         """Dark, blank and blurred. The brightest and sharpest patches count, since a good close-up may

@@ -1,19 +1,17 @@
 """Write a network as ONNX, and check the file against PyTorch."""
 
 import io
-import json
 import warnings
-from dataclasses import asdict
 
 import numpy as np
-import onnx
 import torch
 from torch import nn
 
-from paddyvision.labels import CONDITIONS, FINDINGS
-from paddyvision.modelfile import FORMAT, METADATA_KEY, ModelError, ModelFile
-from paddyvision.sketches import sketch
-from paddyvision.training.deployed import DETAIL, OUTPUTS, OVERLAP, Calibration, Deployed
+from paddyvision.labels import CONDITIONS
+from paddyvision.learning.writing import with_settings
+from paddyvision.modelfile import FORMAT, ModelError, ModelFile
+from paddyvision.sketches import DRAWN, sketch
+from paddyvision.training.deployed import BOX_THRESHOLD, DETAIL, OUTPUTS, OVERLAP, Calibration, Deployed
 
 TOLERANCE = 1e-3
 
@@ -28,38 +26,36 @@ def to_onnx(network: nn.Module, name: str, calibration: Calibration) -> bytes:
             file,
             input_names=["photo"],
             output_names=list(OUTPUTS),
-            dynamic_axes={
-                "photo": {1: "height", 2: "width"},
-                "boxes": {2: "cells"},
-                "fine_boxes": {2: "cells"},
-            },
+            dynamic_axes={"photo": {1: "height", 2: "width"}, "boxes": {2: "cells"}},
             opset_version=17,
             dynamo=False,
             # Batch normalisation stays apart, so training can go on from the file. The runtime folds it.
             do_constant_folding=False,
         )
-    model = onnx.load_model_from_string(file.getvalue())
     settings = {
         "format": FORMAT,
         "network": name,
         "conditions": CONDITIONS,
         "overview": calibration.overview,
         "detail": DETAIL,
-        "thresholds": dict.fromkeys(FINDINGS, 0.5),
-        "box_thresholds": dict(zip(CONDITIONS, calibration.box_thresholds, strict=True)),
+        "box_thresholds": dict.fromkeys(CONDITIONS, BOX_THRESHOLD) | calibration.box_thresholds,
         "overlap": OVERLAP,
-        "calibration": asdict(calibration),
+        "calibration": calibration.as_json(),
     }
-    onnx.helper.set_model_props(model, {METADATA_KEY: json.dumps(settings)})
-    return model.SerializeToString()
+    return with_settings(file.getvalue(), settings, calibration.scorer, calibration.fusion)
+
+
+def trial_pictures() -> list[np.ndarray]:
+    sizes = ((320, 256), (224, 384), (640, 352), (96, 64))
+    return [np.array(sketch(drawn, 0).resize(size)) for drawn, size in zip(DRAWN, sizes, strict=True)]
 
 
 def check_onnx(data: bytes, network: nn.Module, calibration: Calibration) -> float:
     """The largest difference from PyTorch, on pictures of other shapes than the one traced."""
     file, deployed = ModelFile(data), Deployed(network, calibration).eval()
     differences = []
-    for condition, size in zip(CONDITIONS, ((320, 256), (224, 384), (640, 352), (96, 64)), strict=True):
-        pixels = np.array(sketch(condition, 0).resize(size))[None]
+    for picture in trial_pictures():
+        pixels = picture[None]
         with torch.no_grad():
             wanted = deployed(torch.from_numpy(pixels))
         pairs = zip(file.run(list(OUTPUTS), pixels), wanted, strict=True)

@@ -14,8 +14,8 @@ class Prediction(NamedTuple):
     lesions: Tensor  # (photos, cells, classes): logits
     centres: Tensor  # (cells, 2), in pixels
     strides: Tensor  # (cells, 1)
-    evidence: Tensor | None = None  # (photos, findings + crop, rows, columns): logits for the verdict
-    spots: Tensor | None = None  # (photos, 1, rows, columns): logits for where to look closer
+    evidence: Tensor | None = None  # (photos, labels.EVIDENCE, rows, columns): logits for the verdict
+    looks: Tensor | None = None  # (photos, features, rows, columns): what the evidence was read from
 
     def corners(self) -> Tensor:
         return decode_sides(self.sides, self.centres, self.strides)

@@ -1,21 +1,26 @@
 """One training job from start to model: its stages, its folder and what it may resume."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 import torch
+from numpy.typing import NDArray
 from torch import nn
 from tqdm import tqdm
 
 from paddyvision.datasets import DatasetError, Example, class_names, read_split
+from paddyvision.labels import CONDITIONS
 from paddyvision.modelfile import ModelError
+from paddyvision.opinion import SECOND_MODEL, SecondOpinion
 from paddyvision.training import networks
-from paddyvision.training.calibration import calibrate
-from paddyvision.training.deployed import DETAIL, Calibration
+from paddyvision.training.batches import Batches
+from paddyvision.training.calibration import Calibrator
+from paddyvision.training.deployed import BOX_THRESHOLD, DETAIL, Calibration
 from paddyvision.training.exporting import check_onnx, to_onnx
 from paddyvision.training.loop import Run
+from paddyvision.training.opinion.hints import stored_hints
 from paddyvision.training.recipes import Recipe
 
 
@@ -28,6 +33,7 @@ class Job:
     device: str = "cpu"
     workers: int = 0
     transfer_steps: int = 0  # for each transfer stage; 0 for as long as the recipe's own
+    opinion: Path = SECOND_MODEL  # the teacher, and what the result is fused with
 
     def run(self, train: Sequence[Example], val: Sequence[Sequence[Example]]) -> Path:
         """Train or resume, calibrate on `val` (one list a source), and return the model file."""
@@ -41,8 +47,19 @@ class Job:
             if self.transfer_steps:
                 recipe = replace(recipe, steps=self.transfer_steps, epochs=0)
             network = self._stage(network, recipe, examples, f"transfer-{number}", max(class_names(root)) + 1)
-        network = self._stage(network, self.recipe, train, "checkpoint")
-        calibration = calibrate(network, val, replace(calibration, overview=min(self.recipe.side, DETAIL)))
+        opinion = SecondOpinion(self.opinion) if self.recipe.taught or calibration.fusion else None
+        hints = (
+            stored_hints(opinion, train, self.folder / "hints.npz") if opinion and self.recipe.taught else {}
+        )
+        network = self._stage(network, self.recipe, train, "checkpoint", hints=hints)
+        drawn = {CONDITIONS[box.kind] for example in train for box in example.boxes or ()}
+        boxed = dict.fromkeys(sorted(drawn), BOX_THRESHOLD) | calibration.box_thresholds
+        calibration = replace(calibration, overview=min(self.recipe.side, DETAIL), box_thresholds=boxed)
+        calibrator = Calibrator(network, calibration, opinion)
+        calibration = calibrator.calibration(val)
+        if self.recipe.taught:
+            reference = calibrator.reference(train, [example for source in val for example in source])
+            reference.save(self.folder / "reference.npz")
         data = to_onnx(network, self.recipe.network, calibration)
         check_onnx(data, network, calibration)
         model = self.folder / "model.onnx"
@@ -65,7 +82,13 @@ class Job:
         return network, calibration
 
     def _stage(
-        self, before: nn.Module, recipe: Recipe, examples: Sequence[Example], name: str, classes: int = 4
+        self,
+        before: nn.Module,
+        recipe: Recipe,
+        examples: Sequence[Example],
+        name: str,
+        classes: int = len(CONDITIONS),
+        hints: Mapping[Example, NDArray] | None = None,
     ) -> nn.Module:
         if recipe.epochs:
             recipe = replace(recipe, steps=recipe.epochs * math.ceil(len(examples) / recipe.batch))
@@ -79,7 +102,7 @@ class Job:
         if run.step < recipe.steps:
             title = "Training" if name == "checkpoint" else "Pre-training"
             with tqdm(desc=title, total=recipe.steps, initial=run.step, unit="step", mininterval=2) as bar:
-                for losses in run.train(examples, self.workers):
+                for losses in run.train(Batches(examples, recipe, hints or {}), self.workers):
                     bar.set_postfix({part: f"{loss:.2f}" for part, loss in losses.items()}, refresh=False)
                     bar.update()
         return run.average.cpu()

@@ -2,14 +2,14 @@
 
 import copy
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import asdict
 from pathlib import Path
 
 import torch
 from torch import Tensor, nn
 
-from paddyvision.datasets import Example
+from paddyvision.labels import CONDITIONS
 from paddyvision.training.batches import Batches
 from paddyvision.training.losses import Batch, Loss
 from paddyvision.training.recipes import Recipe
@@ -42,14 +42,14 @@ class Run:
         if checkpoint.exists():
             saved = torch.load(checkpoint, map_location=device)
             self.step, self.saved_recipe = saved["step"], saved["recipe"]
-            if self.saved_recipe["network"] == recipe.network:
+            if self.saved_recipe == asdict(recipe):
                 for name, part in self._parts().items():
                     part.load_state_dict(saved[name])
 
-    def train(self, examples: Sequence[Example], workers: int = 0) -> Iterator[dict[str, float]]:
+    def train(self, batches: Batches, workers: int = 0) -> Iterator[dict[str, float]]:
         """Yield the losses after each step."""
-        batches = torch.utils.data.DataLoader(
-            Batches(examples, self.recipe),
+        loader = torch.utils.data.DataLoader(
+            batches,
             batch_size=None,
             sampler=range(self.step, self.recipe.steps),
             num_workers=workers,
@@ -57,7 +57,7 @@ class Run:
         )
         self.network.train()
         saved_at = time.monotonic()
-        for batch in batches:
+        for batch in loader:
             losses = self._learn(Batch(*(part.to(self.device) for part in batch)))
             if self.step == self.recipe.steps or time.monotonic() - saved_at > _SAVE_EVERY_SECONDS:
                 self.save()
@@ -68,7 +68,9 @@ class Run:
         state = {name: part.state_dict() for name, part in self._parts().items()}
         self.checkpoint.parent.mkdir(parents=True, exist_ok=True)
         partial = self.checkpoint.with_suffix(".partial")
-        torch.save({**state, "step": self.step, "recipe": asdict(self.recipe)}, partial)
+        torch.save(
+            {**state, "step": self.step, "recipe": asdict(self.recipe), "conditions": CONDITIONS}, partial
+        )
         partial.replace(self.checkpoint)
 
     def _parts(self) -> dict[str, nn.Module | torch.optim.Optimizer]:

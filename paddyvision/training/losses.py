@@ -10,11 +10,12 @@ from torch.nn import functional
 from paddyvision.labels import CONDITIONS
 from paddyvision.training.assignment import assign
 from paddyvision.training.boxlosses import box_loss
-from paddyvision.training.canvas import ABSENT, PRESENT
+from paddyvision.training.canvas import ABSENT, CROP, PRESENT
 from paddyvision.training.heads import Prediction, decode_sides
 from paddyvision.training.recipes import Recipe
 
 _NOWHERE = -1e4
+_HINTED, _UNHINTED = 0.2, 0.08
 _DOUBT = 0.02  # the share of labels taken to be wrong, which keeps the logits from running away
 
 
@@ -22,8 +23,15 @@ class Batch(NamedTuple):
     photos: Tensor  # (photos, height, width, 3), bytes
     boxes: Tensor  # (boxes, 6): photo, class, x0, y0, x1, y1
     regions: Tensor  # (photos, regions, height / 8, width / 8): the share of each cell that a region covers
-    labels: Tensor  # (photos, regions, findings + crop): PRESENT, ABSENT or UNKNOWN
+    labels: Tensor  # (photos, regions, findings + crop + near): PRESENT, ABSENT or UNKNOWN
     boxed: Tensor  # (photos, regions): whether the region's lesions have boxes
+    hints: Tensor  # (photos, height / 16, width / 16): where a teacher sees the damage, 0 to 1, or UNKNOWN
+
+    def of(self, chosen: Tensor) -> "Batch":
+        """The batch of these photos alone."""
+        place, row = (chosen[:, None] == self.boxes[:, 0]).nonzero(as_tuple=True)
+        boxes = torch.cat([place[:, None], self.boxes[row, 1:]], 1)
+        return Batch(self.photos[chosen], boxes, *(part[chosen] for part in self[2:]))
 
 
 def distribution_focal_loss(logits: Tensor, distance: Tensor) -> Tensor:
@@ -42,9 +50,7 @@ class Loss(nn.Module):
     def forward(self, prediction: Prediction, batch: Batch) -> dict[str, Tensor]:
         parts = self._detection(prediction, batch)
         if prediction.evidence is not None:
-            parts["photo"] = self.recipe.photo_gain * _region_loss(prediction.evidence, batch)
-        if prediction.spots is not None:
-            parts["spots"] = _spotter_loss(prediction.spots, prediction.lesions.detach())
+            parts["photo"] = self.recipe.photo_gain * region_loss(prediction.evidence, batch)
         return parts
 
     def _detection(self, prediction: Prediction, batch: Batch) -> dict[str, Tensor]:
@@ -67,14 +73,6 @@ class Loss(nn.Module):
         }
 
 
-def _spotter_loss(spots: Tensor, lesions: Tensor) -> Tensor:
-    """The spotter learns from the finest level's scores, so it needs no labels of its own."""
-    photos, _, rows, columns = spots.shape
-    finest = lesions[:, : 4 * rows * columns].amax(2).view(photos, 1, 2 * rows, 2 * columns)
-    wanted = (2 * functional.max_pool2d(finest, 2).sigmoid()).square().clamp(max=1)
-    return 10 * functional.binary_cross_entropy_with_logits(spots, wanted)
-
-
 def _covered(regions: Tensor, flags: Tensor) -> Tensor:
     """For each class, the cells that touch a region flagged for it."""
     return torch.einsum("prhw,prc->pchw", regions, flags.float()) > 0
@@ -87,7 +85,7 @@ def _known(prediction: Prediction, batch: Batch) -> Tensor:
     return ~_covered(batch.regions, unboxed)[:, :, row, column].transpose(1, 2)
 
 
-def _region_loss(evidence: Tensor, batch: Batch) -> Tensor:
+def region_loss(evidence: Tensor, batch: Batch) -> Tensor:
     """Some cell of a labelled region must show its label, and no cell elsewhere may."""
     regions = functional.avg_pool2d(batch.regions, 2)
     in_box = _box_cells(batch.boxes, evidence)
@@ -97,10 +95,17 @@ def _region_loss(evidence: Tensor, batch: Batch) -> Tensor:
     cells = regions[photo, region] > 0.1
     narrowed = (batch.boxed[photo, region] & has_boxes[photo, kind])[:, None, None]
     cells = cells & (in_box[photo, kind] | ~narrowed)
+    hints = batch.hints[photo]
+    hinted = cells & (hints > _HINTED) & (kind < CROP)[:, None, None]
+    taught = hinted.flatten(1).any(1)[:, None, None]
+    # Where the teacher sees nothing is the field's look, which must not name the damage.
+    elsewhere = cells & taught & (functional.max_pool2d(hints, 3, 1, 1) < _UNHINTED)
+    shortcuts = (functional.softplus(evidence[photo, kind] + 1) * elsewhere).mean((1, 2)).sum()
+    cells = torch.where(taught, hinted, cells)
     shown = _pooled(evidence[photo, kind], cells)[cells.flatten(1).any(1)]
     possible = _covered(regions, batch.labels != ABSENT)
     absent = _pooled(evidence, ~possible)[(~possible).flatten(2).any(2)]
-    loss = 1.5 * _surprise(shown).sum() + _surprise(-absent).sum()
+    loss = 1.5 * _surprise(shown).sum() + _surprise(-absent).sum() + 2 * shortcuts
 
     # The rest of a boxed leaf is averaged, not pooled, because boxes miss some lesions.
     around = (

@@ -5,7 +5,6 @@ import shutil
 import subprocess
 import tempfile
 import warnings
-from dataclasses import asdict
 from pathlib import Path
 
 import ncnn
@@ -16,9 +15,8 @@ from torch import Tensor, nn
 
 from paddyvision.labels import CONDITIONS
 from paddyvision.modelfile import ModelError
-from paddyvision.sketches import sketch
 from paddyvision.training.deployed import Calibration
-from paddyvision.training.exporting import difference, within_tolerance
+from paddyvision.training.exporting import difference, trial_pictures, within_tolerance
 
 
 class _Maps(nn.Module):
@@ -52,7 +50,7 @@ def to_ncnn(network: nn.Module, calibration: Calibration, folder: Path) -> float
         folder.mkdir(parents=True, exist_ok=True)
         for suffix in ("param", "bin"):
             shutil.copyfile(scratch / f"model.ncnn.{suffix}", folder / f"model.{suffix}")
-    settings = {"conditions": CONDITIONS, "strides": network.strides, "calibration": asdict(calibration)}
+    settings = {"conditions": CONDITIONS, "strides": network.strides, "calibration": calibration.as_json()}
     (folder / "model.json").write_text(json.dumps(settings, indent=1))
     return worst
 
@@ -64,10 +62,8 @@ def _check(maps: _Maps, folder: Path) -> float:
     if net.load_param(str(folder / "model.ncnn.param")) or net.load_model(str(folder / "model.ncnn.bin")):
         raise ModelError("NCNN cannot load the converted network.")
     differences = []
-    for condition, size in zip(CONDITIONS, ((320, 256), (224, 384), (640, 352), (96, 64)), strict=True):
-        pixels = np.ascontiguousarray(
-            np.array(sketch(condition, 0).resize(size), np.float32).transpose(2, 0, 1) / 255
-        )
+    for picture in trial_pictures():
+        pixels = np.ascontiguousarray(picture.astype(np.float32).transpose(2, 0, 1) / 255)
         with torch.no_grad():
             wanted = maps(torch.from_numpy(pixels)[None])
         with net.create_extractor() as extractor:

@@ -5,7 +5,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from paddyvision.labels import CONDITIONS, FINDINGS
+from paddyvision.labels import CONDITIONS, EVIDENCE
 from paddyvision.training.heads import Maps, Prediction, conv, gather, score_layer
 
 BACKBONE = "mobilenetv4_conv_small.e2400_r224_in1k"
@@ -51,42 +51,32 @@ class PaddyNet(nn.Module):
         self.lesions = nn.ModuleList(
             nn.Sequential(_separable(kernel=3), score_layer(WIDTH, len(CONDITIONS), -5)) for _ in self.strides
         )
-        self.near = nn.Sequential(_separable(kernel=3), score_layer(WIDTH, len(FINDINGS) + 1, 0))
-        self.far = nn.Sequential(nn.Dropout2d(0.15), score_layer(960, len(FINDINGS) + 1, 0))
-        # Guesses from the early features alone where the rest would find a small lesion.
-        self.spotter = nn.Sequential(
-            conv(64, 32, activation=nn.ReLU),
-            conv(32, 32, 3, 2, activation=nn.ReLU),
-            conv(32, 32, 3, activation=nn.ReLU),
-            score_layer(32, 1, -4),
-        )
+        self.near = nn.Sequential(_separable(kernel=3), score_layer(WIDTH, len(EVIDENCE), 0))
+        self.far = nn.Sequential(nn.Dropout2d(0.15), score_layer(960, len(EVIDENCE), 0))
 
     def train(self, mode: bool = True) -> "PaddyNet":
         super().train(mode)
         self.stem.eval()
         return self
 
-    def forward(self, photos: Tensor) -> Prediction:
+    def forward(self, photos: Tensor, white: float = 1) -> Prediction:
+        """The pixels run from 0 to `white`."""
         # One photo at a time stays in the processor's cache, and the frozen layers need no batch statistics.
-        parts = photos.split(1) if photos.device.type == "cpu" else [photos]
-        features = self.stages[0](torch.cat([self._frozen(part) for part in parts]))
-        return gather(*self.late(features), self.strides)._replace(spots=self.spotter(features.detach()))
+        parts = photos.split(1) if self.training and photos.device.type == "cpu" else [photos]
+        maps, looks = self._late(torch.cat([self._frozen(part, white) for part in parts]))
+        return gather(*maps, self.strides)._replace(looks=looks)
 
     def maps(self, photos: Tensor) -> Maps:
-        return self.late(self.early(photos))
-
-    def early(self, photos: Tensor, white: float = 1) -> Tensor:
-        """Features at stride 8, for a third of the network's cost. The pixels run from 0 to `white`."""
-        return self.stages[0](self._frozen(photos, white))
+        return self._late(self._frozen(photos))[0]
 
     def _frozen(self, photos: Tensor, white: float = 1) -> Tensor:
         first, normalise, block = self.stem
         weights = first.weight / (self.spread * white)  # far fewer to divide than the pixels
         return block(normalise(functional.conv2d(photos - self.mean * white, weights, None, 2, 1)))
 
-    def late(self, features: Tensor) -> Maps:
-        levels = [self.lateral[0](features)]
-        for stage, lateral in zip(self.stages[1:], self.lateral[1:], strict=True):
+    def _late(self, features: Tensor) -> tuple[Maps, Tensor]:
+        levels = []
+        for stage, lateral in zip(self.stages, self.lateral, strict=True):
             features = stage(features)
             levels.append(lateral(features))
         fine, middle, coarse = levels
@@ -100,7 +90,8 @@ class PaddyNet(nn.Module):
 
         best = torch.maximum(functional.max_pool2d(lesions[0], 2), lesions[1])
         best = torch.maximum(best, _doubled(lesions[2])) + 3
-        context = self.near(middle) + _doubled(self.far(features))
+        near = self.near[0](middle)
+        context = self.near[1](near) + _doubled(self.far(features))
         boxed = len(CONDITIONS)
         evidence = torch.cat([context[:, :boxed] + best, context[:, boxed:]], 1)
-        return sides, lesions, evidence
+        return (sides, lesions, evidence), torch.cat([middle, near], 1)

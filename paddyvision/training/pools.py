@@ -1,24 +1,32 @@
 """The training photos, sorted by how they can be used, and drawn so that rare labels come up more often."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 
 import numpy as np
 from numpy.random import Generator
+from numpy.typing import NDArray
 from PIL import Image
 
 from paddyvision.datasets import DatasetError, Example
 from paddyvision.decoding import PhotoError, decode
-from paddyvision.labels import CONDITIONS, FINDINGS, NOT_CROP
-from paddyvision.sketches import sketch_with_lesions
+from paddyvision.labels import CONDITIONS, NOT_CROP, OTHER
+from paddyvision.sketches import DRAWN, sketch_with_lesions
 from paddyvision.training.canvas import Source
 from paddyvision.training.cutouts import Cutout, cut_out
 
-_CACHED_PHOTOS = 7000  # at most 3 GB at the shipped recipe's size
+_CACHED_PHOTOS = 7500  # at most 3 GB at the shipped recipe's size
 _BURST = 0.75  # sixteen shots of one scene are drawn as often as two scenes
 _SKETCHES = 600
 _FIRST_SKETCH = 10**9  # far from the seeds that demos and tests use
+
+
+def decoded(example: Example, longest: int) -> Image.Image:
+    try:
+        return decode(example.path, longest).image
+    except PhotoError as error:
+        raise DatasetError(f"{example.path}: {error}") from error
 
 
 class Pool:
@@ -31,7 +39,8 @@ class Pool:
         totals: defaultdict[frozenset[str], float] = defaultdict(float)
         for example in examples:
             totals[example.labels] += weights[example]
-        self._steps = np.cumsum([weights[each] * totals[each.labels] ** -evenness for each in examples])
+        self.weights = np.array([weights[each] * totals[each.labels] ** -evenness for each in examples])
+        self._steps = np.cumsum(self.weights)
 
     def __len__(self) -> int:
         return len(self.examples)
@@ -44,7 +53,10 @@ class Pool:
 
 
 class Pools:
-    def __init__(self, examples: Sequence[Example], side: int, evenness: float) -> None:
+    def __init__(
+        self, examples: Sequence[Example], side: int, evenness: float, hints: Mapping[Example, NDArray]
+    ) -> None:
+        self._hints = hints
         self._longest = max(side * 3 // 2, 256)  # room to zoom in, yet little aliasing when zoomed out
         self.load = lru_cache(_CACHED_PHOTOS)(self._decode)
         self.cutouts: dict[Example, Cutout] = {}
@@ -64,6 +76,9 @@ class Pools:
         self.spotted = Pool([example for example in boxed if _few_spots(example)], self.load, evenness)
         self.field = Pool(field, self.load, evenness)
         self.healthy = Pool([example for example in field + boxed if not example.labels], self.load, 0)
+        self.canopy = Pool([example for example in field if not example.labels], self.load, 0)
+        self.hinted = Pool([example for example in field if example in self._hints], self.load, evenness)
+        self.graftable = bool(self.hinted and self.healthy)
         self.paper = Pool(list(self.cutouts), self.load, evenness / 2)
         self.not_crop = Pool(not_crop, self.load, 0)
 
@@ -71,15 +86,12 @@ class Pools:
         return _sketch(int(chance.integers(_SKETCHES)))
 
     def _decode(self, example: Example) -> Source:
-        try:
-            image = decode(example.path, self._longest).image
-        except PhotoError as error:
-            raise DatasetError(f"{example.path}: {error}") from error
+        image = decoded(example, self._longest)
         image.thumbnail((self._longest, self._longest), Image.Resampling.BILINEAR)
         boxes = None
         if example.boxes is not None:
             boxes = np.array(example.boxes, float).reshape(-1, 5) * (1, *image.size, *image.size)
-        return Source(np.asarray(image), example.labels, boxes)
+        return Source(np.asarray(image), example.labels, boxes, self._hints.get(example))
 
 
 def _few_spots(example: Example) -> bool:
@@ -91,7 +103,7 @@ def _few_spots(example: Example) -> bool:
 
 @lru_cache(_SKETCHES)
 def _sketch(number: int) -> Source:
-    finding = (*FINDINGS, None)[number % (len(FINDINGS) + 1)]
+    finding = (*DRAWN, OTHER, None)[number % (len(DRAWN) + 2)]
     image, lesions = sketch_with_lesions(finding, _FIRST_SKETCH + number)
     boxes = np.array([(CONDITIONS.index(str(finding)), *corners) for corners in lesions], float)
     return Source(np.asarray(image), frozenset([finding] if finding else []), boxes.reshape(-1, 5))

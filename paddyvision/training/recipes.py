@@ -15,7 +15,36 @@ _PADDYNET_MIX = {
     "pasted": 11,
     "not_crop": 2.5,
     "sketch": 1.5,
+    "far": 2,
 }
+# With a teacher's hints, photos that have no boxes can be cut and pasted too.
+_TAUGHT_MIX = _PADDYNET_MIX | {
+    "boxed": 10,
+    "mosaic": 15,
+    "healed": 2,
+    "field": 18,
+    "halves": 0,
+    "quarters": 17,
+    "grafted": 9,
+    "ground": 5,
+    "paper": 4,
+    "pasted": 8,
+}
+# A frozen backbone draws no boxes, and knows less of what is not rice than it needs to.
+_OPINION_MIX = _TAUGHT_MIX | {
+    "boxed": 5,
+    "mosaic": 0,
+    "field": 32,
+    "quarters": 10,
+    "grafted": 8,
+    "ground": 10,
+    "healthy": 10,
+    "paper": 5,
+    "not_crop": 3,
+    "sketch": 2.5,
+    "far": 2.5,
+}
+OPINION = "second-opinion"
 
 
 @dataclass(frozen=True)
@@ -41,6 +70,7 @@ class Recipe:
     evenness: float = 0.8  # 0 draws photos evenly, 1 draws labels evenly
     colour: tuple[float, float, float] = (0.015, 0.35, 0.25)  # hue, saturation, brightness
     damage: bool = True  # glare, blur and JPEG blocks
+    taught: bool = False  # by the second opinion, which shows where the damage is
     seed: int = 0
 
 
@@ -67,7 +97,8 @@ _YOLOV8N = Recipe(
 RECIPES = {
     "fine-tune": Recipe(epochs=30, rate=3e-4, backbone_rate=0.25, warm_up=20, hold=0.2),
     "pretrain": Recipe(steps=8250, side=256),
-    "shipped": Recipe(steps=5400, rate=1.2e-3, hold=0.25),
+    "shipped": Recipe(steps=8000, rate=1.2e-3, mix=_TAUGHT_MIX, closing=0.15, taught=True),
+    OPINION: Recipe(network=OPINION, steps=3600, mix=_OPINION_MIX, closing=0, evenness=0.6),
     "yolov8n": _YOLOV8N,
     "alpha-eiou": replace(_YOLOV8N, box_loss="alpha-eiou"),
     "tli-yolo": replace(

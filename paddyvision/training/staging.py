@@ -7,7 +7,7 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from paddyvision.labels import NOT_CROP
+from paddyvision.labels import FAR, NOT_CROP
 from paddyvision.training import damage
 from paddyvision.training.canvas import (
     ABSENT,
@@ -18,12 +18,14 @@ from paddyvision.training.canvas import (
     Window,
     affine,
     move_boxes,
+    moved_hints,
     rotation,
     warp,
 )
-from paddyvision.training.clutter import clutter
+from paddyvision.training.clutter import clutter, distant_field
 from paddyvision.training.pools import Pools
 
+_NO_HINT = 0.12
 _CRISP_EDGE = np.interp(np.arange(256), (110, 170), (0, 255)).astype(np.uint8)
 
 
@@ -42,13 +44,7 @@ class Stage:
         self._frame(self.pools.boxed.draw(self.chance), self.canvas.whole, self._between(0.85, 1.15))
 
     def mosaic(self) -> None:
-        x, y = (int(share * self.side) for share in self.chance.uniform(0.3, 0.7, 2))
-        for window in (
-            (0, 0, x, y),
-            (x, 0, self.side, y),
-            (0, y, x, self.side),
-            (x, y, self.side, self.side),
-        ):
+        for window in self._four_windows(0.2):
             self._frame(self.pools.boxed.draw(self.chance), window, self._between(0.45, 1.05))
 
     def yolo_mosaic(self) -> None:
@@ -79,7 +75,7 @@ class Stage:
             if len(source.boxes) <= 4 and not move_boxes(source.boxes, matrix, around)[1].any():
                 break
         self.canvas.place(source, matrix, self.canvas.whole)
-        self.canvas.labels[0, CROP] = UNKNOWN
+        self.canvas.labels[0, CROP:] = UNKNOWN
 
     def healed(self) -> None:
         """A close-up with its spots painted out. Sometimes one is left, so paint does not mean health."""
@@ -93,7 +89,9 @@ class Stage:
 
     def field(self) -> None:
         source = self.pools.field.draw(self.chance)
-        if source.labels:
+        if source.hints is not None:
+            self._hinted(source, self.canvas.whole, self._between(0.85, 1.8))
+        elif source.labels:
             self._whole(source, self._between(0.85, 1.5), upright=self.chance.random() < 0.7)
         else:
             self.healthy()
@@ -108,6 +106,45 @@ class Stage:
             middle = np.array([left + right, self.side]) / 2
             matrix = affine(linear * self._between(0.75, 1.1), spot, middle)
             self.canvas.place(source, matrix, (left, 0, right, self.side))
+
+    def quarters(self) -> None:
+        """Four fields, each cut to where the teacher sees its damage."""
+        for window in self._four_windows(0.08):
+            self._hinted(self.pools.field.draw(self.chance), window, self._between(0.65, 1.2))
+
+    def grafted(self) -> None:
+        """Damage moved into another field, beside healthy parts moved likewise: the seam means nothing."""
+        self.healthy()
+        size = (self.side, self.side)
+        for window in self.chance.permutation(self._four_windows(0.08))[: self.chance.integers(1, 4)]:
+            source = (self.pools.hinted if self.chance.random() < 0.7 else self.pools.healthy).draw(
+                self.chance
+            )
+            middle = (window[:2] + window[2:]) / 2 * 0.85 + self.side * 0.075
+            linear = self._turn(0.3, True) * self.side / np.sqrt(source.size.prod()) * self._between(0.7, 1.2)
+            matrix = affine(linear, self._spot(source), middle)
+            oval = np.zeros(size, np.uint8)
+            cv2.ellipse(oval, (middle, self.chance.uniform(0.36, 0.6, 2) * self.side, 0), (255,), cv2.FILLED)
+            pixels, opacity = warp(source.pixels, matrix, size, None), cv2.blur(oval, (15, 15))
+            self.canvas.paste(pixels, opacity, source.label_row(), moved_hints(source, matrix, size))
+
+    def ground(self) -> None:
+        """The part of a damaged field where the teacher sees least: its soil, water and light are healthy."""
+        source = self.pools.hinted.draw(self.chance)
+        scale = self.side / np.sqrt(source.size.prod()) * self._between(1.7, 3)
+        aims = [
+            self._aim(source, self._turn(0, True) * scale, self.canvas.whole, spot * source.size)
+            for spot in self.chance.random((6, 2))
+        ]
+        seen = [moved_hints(source, matrix / 16, (self.side // 16,) * 2).max() for matrix in aims]
+        self.canvas.place(source, aims[int(np.argmin(seen))], self.canvas.whole)
+        if min(seen) < _NO_HINT:
+            self.canvas.labels[0, :CROP] = ABSENT
+
+    def far(self) -> None:
+        """A field from too far away: canopy photos shrunk until a leaf is a pixel or two wide."""
+        pixels = distant_field(self.pools.canopy.draw(self.chance).pixels, self.side, self.chance)
+        self._whole(Source(pixels, frozenset([FAR]), None), 1, upright=True)
 
     def healthy(self) -> None:
         """Any part of a healthy photo is healthy, so it can also stand in for a close-up."""
@@ -139,7 +176,7 @@ class Stage:
                 veil = self.chance.uniform(0, 45) * np.array([0.7, 0.8, 1])
                 pixels = cv2.transform(pixels, np.column_stack([np.diag(gains), veil]))
             opacity = cv2.LUT(warp(leaf.mask, matrix, size, 0), _CRISP_EDGE)
-            self.canvas.paste(pixels, opacity, source.label_row())
+            self.canvas.paste(pixels, opacity, source.label_row(), moved_hints(source, matrix, size))
 
     def not_crop(self) -> None:
         if self.pools.not_crop and self.chance.random() < 0.7:
@@ -183,13 +220,34 @@ class Stage:
         )
         sheet = cv2.resize(shades.clip(0, 255).astype(np.uint8), (32, 32))
         self._whole(Source(sheet, frozenset(), None), 1, upright=True)
-        self.canvas.labels[0, CROP] = ABSENT
+        self.canvas.labels[0, CROP:] = ABSENT, UNKNOWN
 
     def _whole(self, source: Source, zoom: float, upright: bool) -> None:
         """A photo with no boxes: its label could rest on any part, so little of it may be cut off."""
         linear = self._turn(0.2, upright) * self.side / np.sqrt(source.size.prod()) * zoom
         spot = source.size * (0.5 + self.chance.triangular(-0.5, 0, 0.5, 2) * max(1 - 1 / zoom, 0.08))
         self.canvas.place(source, affine(linear, spot, np.full(2, self.side / 2)), self.canvas.whole)
+
+    def _four_windows(self, play: float) -> list[Window]:
+        x, y = (int(share * self.side) for share in self.chance.uniform(0.5 - play, 0.5 + play, 2))
+        return [(0, 0, x, y), (x, 0, self.side, y), (0, y, x, self.side), (x, y, self.side, self.side)]
+
+    def _spot(self, source: Source) -> NDArray:
+        """A place where the teacher sees damage, or else one near the middle, where photographers put it."""
+        if source.hints is None:
+            return source.size * (
+                0.5 + self.chance.triangular(-1, 0, 1, 2) * (0.08 if source.labels else 0.3)
+            )
+        weights = source.hints.ravel().astype(float) ** 3
+        row, column = divmod(
+            self.chance.choice(weights.size, p=weights / weights.sum()), len(source.hints[0])
+        )
+        return (np.array([column, row]) + 0.5) / source.hints.shape[::-1] * source.size
+
+    def _hinted(self, source: Source, window: Window, zoom: float) -> None:
+        linear = self._turn(0.2, self.chance.random() < 0.7) * self.side / np.sqrt(source.size.prod()) * zoom
+        spot = self._spot(source) + self.chance.normal(0, 0.06, 2) * source.size
+        self.canvas.place(source, self._aim(source, linear, window, spot), window)
 
     def _frame(self, source: Source, window: Window, zoom: float) -> None:
         """A boxed photo, aimed near one of its lesions."""

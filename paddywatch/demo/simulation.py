@@ -19,8 +19,7 @@ from devices.registration import roll_token, trust
 from paddynode.disk import Store, write_durably
 from paddynode.modem.emulator import Text
 from paddynode.simulation import SimulatedNode
-from paddyvision.labels import CONDITIONS
-from paddyvision.sketches import sketch_jpeg
+from paddyvision.sketches import DRAWN, sketch_jpeg
 from paddywatch.demo.story import SIMULATED_NODE
 
 
@@ -88,7 +87,7 @@ class Simulation:
     def _show_disease(pi: SimulatedNode, node: Node) -> None:
         """Four days of a condition that the plot's farmer has not been told of."""
         told = set(Outbreak.objects.filter(plot=node.plot).values_list("condition", flat=True))
-        condition = min(CONDITIONS, key=told.__contains__)
+        condition = min(DRAWN, key=told.__contains__)
         for days_ago in range(4):
             pi.feed(sketch_jpeg(condition, random.getrandbits(32)), timezone.now() - timedelta(days=days_ago))
 

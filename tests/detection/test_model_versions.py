@@ -118,13 +118,17 @@ def test_a_comparison_scores_both_models_on_reviewed_photos_and_changes_no_resul
         run_jobs("photos.compare")
 
     [shown] = client.get(MODELS).context["others"]
+    lines = shown["judgement"]["reviews"]
     assert {
-        str(row.label): (row.photos, row.baseline, row.candidate) for row in shown["rows"] if row.photos
+        str(line["label"]): (line["row"].photos, line["row"].before, line["row"].after) for line in lines
     } == {
-        "Same answer as the reviewer": (4, 3, 1),
-        "Leaf folder found": (1, 0, 1),
-        "False alarms": (3, 0, 3),
+        "Healthy, and given no name": (3, 3, 0),
+        "Healthy, and called clear": (3, 3, 0),
+        "Damage not missed": (1, 0, 1),
+        "Damage given no wrong name": (1, 1, 1),
+        "Leaf folder": (1, 0, 1),
     }
+    assert shown["judgement"]["finding"]["word"] == "Worse"
     assert list(Photo.objects.values()) == before
 
 

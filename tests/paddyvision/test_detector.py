@@ -9,9 +9,8 @@ from paddyrules.verdicts import Verdict
 from paddyvision.boxes import overlaps
 from paddyvision.decoding import Picture
 from paddyvision.detector import Detector
-from paddyvision.labels import CONDITIONS
 from paddyvision.results import Result
-from paddyvision.sketches import sketch, sketch_jpeg, sketch_with_lesions
+from paddyvision.sketches import DRAWN, sketch, sketch_jpeg, sketch_with_lesions
 
 
 @pytest.fixture(scope="module")
@@ -37,7 +36,7 @@ def test_boxes_lie_on_the_lesions_in_pixels_of_the_upright_original(detector):
     assert best_overlap(result, np.array(lesions) * 4) > 0.5
 
 
-@pytest.mark.parametrize("condition", [*CONDITIONS, None])
+@pytest.mark.parametrize("condition", [*DRAWN, None])
 def test_enlarging_a_photo_keeps_its_verdict(detector, condition):
     small = sketch(condition, 5).resize((256, 192))
     first, second = (detector.detect(picture(image)) for image in (small, small.resize((1920, 1440))))

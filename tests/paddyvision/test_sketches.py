@@ -2,9 +2,8 @@ import pytest
 
 from paddyrules.verdicts import Verdict
 from paddyvision.detector import Detector
-from paddyvision.labels import CONDITIONS
 from paddyvision.scenes import fingerprint
-from paddyvision.sketches import sketch, sketch_jpeg
+from paddyvision.sketches import DRAWN, sketch, sketch_jpeg
 
 SEEDS = range(12)
 
@@ -14,7 +13,7 @@ def detector():
     return Detector()
 
 
-@pytest.mark.parametrize("condition", CONDITIONS)
+@pytest.mark.parametrize("condition", DRAWN)
 def test_the_shipped_model_names_the_drawn_condition_and_no_other(detector, condition):
     for seed in SEEDS:
         result = detector.detect(sketch_jpeg(condition, seed))

@@ -11,7 +11,7 @@ from onnx.numpy_helper import from_array
 from PIL import Image
 
 from detection.models import Activation, ModelVersion
-from paddyvision.labels import CONDITIONS
+from paddyvision.modelfile import FIRST_CLASSES
 from tests.support.phones import jpeg
 
 COLOURS = {"sick": (230, 60, 20), "clear": (20, 200, 20), "other": (20, 60, 230), "dark": (4, 4, 4)}
@@ -33,7 +33,7 @@ def _model(text, constants, metadata):
 def paddy_model(red_means="leaf_blast"):
     """In our own format: red is the condition given, blue is other damage, and black is too dark."""
     meanings = np.zeros((3, 5))
-    meanings[0, CONDITIONS.index(red_means)] = meanings[2, 4] = 1 / 255
+    meanings[0, FIRST_CLASSES.index(red_means)] = meanings[2, 4] = 1 / 255
     graph = """colours (uint8[1, H, W, 3] pixels) => (float[1, 8, 1] boxes, float[1, 5] scores,
             float[1, 4] faults, float[1, 8, 1] fine_boxes, float[1, 5] fine_scores) {
         floats = Cast<to = 1>(pixels)
@@ -59,8 +59,8 @@ def paddy_model(red_means="leaf_blast"):
         "format": 1,
         "overview": 256,
         "detail": 640,
-        "thresholds": dict.fromkeys([*CONDITIONS, "other"], 0.5),
-        "box_thresholds": dict.fromkeys(CONDITIONS, 0.5),
+        "thresholds": dict.fromkeys([*FIRST_CLASSES, "other"], 0.5),
+        "box_thresholds": dict.fromkeys(FIRST_CLASSES, 0.5),
         "overlap": 0.45,
     }
     return _model(graph, constants, {"paddywatch": json.dumps(settings)})

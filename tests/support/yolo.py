@@ -3,8 +3,7 @@
 import numpy as np
 from onnx import TensorProto, helper, numpy_helper
 
-from paddyvision.labels import CONDITIONS
-from paddyvision.sketches import HEIGHT, WIDTH, sketch_jpeg, sketch_with_lesions
+from paddyvision.sketches import DRAWN, HEIGHT, WIDTH, sketch_jpeg, sketch_with_lesions
 
 
 def yolo_model(names, answer, shape=(1, 3, 320, 320), **metadata):
@@ -26,7 +25,7 @@ def write_boxed(images, labels, seeds):
     images.mkdir(parents=True)
     labels.mkdir(parents=True)
     for seed in seeds:
-        for kind, condition in enumerate((*CONDITIONS, None)):
+        for kind, condition in enumerate((*DRAWN, None)):
             (images / f"{condition}-{seed}.jpg").write_bytes(sketch_jpeg(condition, seed))
             lines = [
                 f"{kind} {(x0 + x1) / 2 / WIDTH} {(y0 + y1) / 2 / HEIGHT} "

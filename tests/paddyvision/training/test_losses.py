@@ -4,11 +4,12 @@ import pytest
 import torch
 from torchvision.ops import complete_box_iou_loss
 
+from paddyvision.labels import EVIDENCE
 from paddyvision.training.assignment import assign
 from paddyvision.training.boxlosses import WiseIoU, box_loss
 from paddyvision.training.canvas import ABSENT, PRESENT
 from paddyvision.training.heads import gather
-from paddyvision.training.losses import Batch, Loss, distribution_focal_loss
+from paddyvision.training.losses import Batch, Loss, distribution_focal_loss, region_loss
 from paddyvision.training.recipes import Recipe
 
 # They share 2 of 14 square units. Their hull is 4 by 5, the centres are 2 apart, and both sides differ by 2.
@@ -52,7 +53,7 @@ def test_dfl_splits_a_distance_between_its_two_bins():
 
 def flat_prediction(evidence=None):
     """A 64 px photo whose every cell predicts a box of 24 px around itself."""
-    return gather([torch.zeros(1, 16, 8, 8)], [torch.zeros(1, 4, 8, 8, requires_grad=True)], evidence, (8,))
+    return gather([torch.zeros(1, 16, 8, 8)], [torch.zeros(1, 8, 8, 8, requires_grad=True)], evidence, (8,))
 
 
 def test_a_box_goes_to_at_most_ten_cells_and_most_to_the_one_that_fits_it_best():
@@ -70,10 +71,23 @@ def test_a_spot_that_covers_no_cell_centre_is_still_assigned():
 
 
 def test_a_diseased_photo_without_boxes_raises_its_evidence_and_is_no_negative_for_its_disease():
-    prediction = flat_prediction(torch.zeros(1, 6, 4, 4, requires_grad=True))
-    labels = torch.tensor([[[PRESENT, ABSENT, ABSENT, ABSENT, ABSENT, PRESENT]]])
-    batch = Batch(torch.zeros(1), torch.zeros(0, 6), torch.ones(1, 1, 8, 8), labels, torch.tensor([[False]]))
+    batch = unboxed_blast(torch.full((1, 4, 4), -1.0))
+    prediction = flat_prediction(torch.zeros(1, len(EVIDENCE), 4, 4, requires_grad=True))
     total = sum(Loss(Recipe())(prediction, batch).values())
     lesions, evidence = torch.autograd.grad(total, [prediction.lesions, prediction.evidence])
-    assert lesions.sum(1).sign().tolist() == [[0, 1, 1, 1]]
-    assert evidence.sum((2, 3)).sign().tolist() == [[-1, 1, 1, 1, 1, -1]]
+    assert lesions.sum(1).sign().tolist() == [[0] + [1] * 7]
+    assert evidence.sum((2, 3)).sign().tolist() == [[-1] + [1] * 8 + [-1, -1]]
+
+
+def test_with_a_teachers_hints_evidence_rises_only_where_it_points():
+    hints, evidence = torch.zeros(1, 4, 4), torch.zeros(1, len(EVIDENCE), 4, 4, requires_grad=True)
+    hints[0, 0, 0] = 1
+    [slope] = torch.autograd.grad(region_loss(evidence, unboxed_blast(hints)), [evidence])
+    assert slope[0, 0].diagonal().sign().tolist() == [-1, 0, 1, 1]
+
+
+def unboxed_blast(hints):
+    labels = torch.tensor([[[PRESENT, *[ABSENT] * 8, PRESENT, PRESENT]]])
+    return Batch(
+        torch.zeros(1), torch.zeros(0, 6), torch.ones(1, 1, 8, 8), labels, torch.tensor([[False]]), hints
+    )

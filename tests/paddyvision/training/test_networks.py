@@ -33,4 +33,4 @@ def test_irmb_attends_across_a_window_and_not_beyond():
 
 
 def test_irmb_without_the_stride_4_level_reads_any_multiple_of_32():
-    assert build("yolov8n-irmb").eval()(torch.rand(1, 3, 96, 160)).lesions.shape == (1, 315, 4)
+    assert build("yolov8n-irmb").eval()(torch.rand(1, 3, 96, 160)).lesions.shape == (1, 315, 8)

@@ -7,8 +7,7 @@ from PIL import Image, ImageDraw
 from paddyvision.datasets import Example, LabelledBox
 from paddyvision.sketches import sketch
 from paddyvision.training.batches import Batches
-from paddyvision.training.calibration import Quiet, thresholds
-from paddyvision.training.canvas import ABSENT, PRESENT
+from paddyvision.training.canvas import ABSENT, CROP, NEAR, PRESENT
 from paddyvision.training.cutouts import cut_out
 from paddyvision.training.pools import Pool
 from paddyvision.training.recipes import Recipe
@@ -41,7 +40,7 @@ def red(photos):
 
 @pytest.mark.parametrize("kind", ["boxed", "framed", "mosaic", "yolo_mosaic"])
 def test_boxes_follow_their_lesions_through_every_turn_and_crop(spotted, kind):
-    batch = Batches([spotted], replace(PLAIN, mix={kind: 1}))[0]
+    batch = Batches([spotted], replace(PLAIN, mix={kind: 1}), {})[0]
     assert len(batch.boxes) >= 12
     for photo, _, x0, y0, x1, y1 in batch.boxes.round().int().tolist():
         assert 0.4 < red(batch.photos[photo, y0:y1, x0:x1]).float().mean() < 0.97
@@ -49,15 +48,15 @@ def test_boxes_follow_their_lesions_through_every_turn_and_crop(spotted, kind):
 
 @pytest.mark.parametrize("kind", ["lesion_free", "healed"])
 def test_a_diseased_close_up_also_yields_healthy_pictures(spotted, kind):
-    batch = Batches([spotted], replace(PLAIN, mix={kind: 1}))[0]
+    batch = Batches([spotted], replace(PLAIN, mix={kind: 1}), {})[0]
     assert not red(batch.photos).any()
     assert (batch.labels[..., 0] == ABSENT).all()
 
 
 def test_a_pasted_leaf_takes_its_label_along_and_the_background_gets_none(on_paper, spotted):
-    batch = Batches([on_paper, spotted], replace(PLAIN, mix={"pasted": 1}))[0]
+    batch = Batches([on_paper, spotted], replace(PLAIN, mix={"pasted": 1}), {})[0]
     assert (batch.labels[:, 1, 1] == PRESENT).all()
-    assert (batch.labels[:, 0, :5] == ABSENT).all()
+    assert (batch.labels[:, 0, :CROP] == ABSENT).all()
     assert 0.05 < batch.regions[:, 1].mean() < 0.4
 
 
@@ -66,7 +65,7 @@ def test_each_of_two_fields_side_by_side_keeps_its_own_label(tmp_path):
     for colour, labels in (("red", ["leaf_blast"]), ("green", [])):
         Image.new("RGB", (99, 99), colour).save(tmp_path / f"{colour}.png")
         fields.append(Example(tmp_path / f"{colour}.png", frozenset(labels)))
-    batch = Batches(fields, replace(PLAIN, mix={"halves": 1}))[0]
+    batch = Batches(fields, replace(PLAIN, mix={"halves": 1}), {})[0]
     blast = batch.labels[:, :2, 0] == PRESENT
     assert (blast == red(batch.photos[:, 64, [0, -1]])).all()
     assert (blast[:, 0] != blast[:, 1]).any()
@@ -84,16 +83,32 @@ def test_only_a_leaf_on_plain_ground_is_cut_out(on_paper):
     assert cut_out(np.asarray(sketch(None, 0))) is None
 
 
-def test_thresholds_keep_every_sources_healthy_photos_quiet_and_stay_put_without_examples():
-    chance = np.random.default_rng(0)
-    truth = np.zeros((600, 5), bool)
-    truth[:200, 0] = True
-    logits = np.full((600, 5), -9.0)
-    logits[:, 0] = chance.normal(np.repeat([2, -3, 0], 200), 1)
-    chosen = thresholds(
-        logits, truth, [Quiet(logits[200:400], 0.04), Quiet(logits[400:], 0.04)], [0, 0.7, 0, 0, 0]
-    )
-    flagged = logits[:, 0] >= chosen[0]
-    assert flagged[400:].mean() <= 0.05
-    assert flagged[:200].mean() > 0.4
-    assert chosen[1] == 0.7
+@pytest.fixture
+def hinted(spotted, tmp_path):
+    """The spotted photo without its box but with a teacher's hints, and a healthy one."""
+    Image.new("RGB", (99, 99), (0, 120, 0)).save(tmp_path / "healthy.png")
+    sick, hints = replace(spotted, boxes=None), np.zeros((20, 20), np.float32)
+    hints[3:6, 2:6] = 1
+    return [sick, Example(tmp_path / "healthy.png", frozenset())], {sick: hints}
+
+
+@pytest.mark.parametrize("kind", ["field", "quarters", "grafted"])
+def test_hints_follow_the_damage_and_a_label_is_kept_only_with_it(hinted, kind):
+    batch = Batches(hinted[0], replace(PLAIN, side=320, mix={kind: 1}), hinted[1])[0]
+    labelled = (batch.labels[..., 0] == PRESENT).any(1)
+    assert labelled.sum() >= 6
+    assert red(batch.photos[labelled]).flatten(1).any(1).all()
+    reddened = red(batch.photos).view(-1, 20, 16, 20, 16).any(4).any(2)
+    assert reddened[batch.hints > 0.9].float().mean() > 0.8
+
+
+def test_the_ground_around_damage_is_taught_as_healthy(hinted):
+    batch = Batches(hinted[0], replace(PLAIN, side=320, mix={"ground": 1}), hinted[1])[0]
+    healthy = batch.labels[:, 0, 0] == ABSENT
+    assert healthy.sum() >= 20
+    assert not red(batch.photos[healthy]).any()
+
+
+def test_a_distant_field_is_a_crop_that_is_not_near(hinted):
+    batch = Batches(hinted[0], replace(PLAIN, mix={"far": 1}), {})[0]
+    assert batch.labels[:, 0, [CROP, NEAR]].unique(dim=0).tolist() == [[PRESENT, ABSENT]]

@@ -11,6 +11,8 @@ from paddyvision.detector import SHIPPED_MODEL, Detector
 from paddyvision.modelfile import ModelError
 from paddyvision.sketches import sketch_jpeg
 from paddyvision.training import networks
+from paddyvision.training.batches import Batches
+from paddyvision.training.deployed import plain_scorer
 from paddyvision.training.exporting import check_onnx
 from paddyvision.training.loop import Run
 from paddyvision.training.recipes import Recipe
@@ -32,7 +34,7 @@ def run(*arguments):
 
 def test_a_resumed_run_learns_and_ends_where_an_unbroken_one_does(data, tmp_path):
     recipe = Recipe(side=64, batch=5, steps=24, warm_up=2, mix={"boxed": 1})
-    examples = read_split(data, "train")
+    examples = Batches(read_split(data, "train"), recipe, {})
 
     def start(name):
         torch.manual_seed(0)
@@ -84,4 +86,4 @@ def test_export_writes_onnx_that_answers_like_the_shipped_model_and_ncnn(tmp_pat
 def test_the_export_check_notices_a_file_that_differs_from_pytorch():
     _, network, calibration, _ = networks.load(SHIPPED_MODEL)
     with pytest.raises(ModelError, match="differs from PyTorch"):
-        check_onnx(SHIPPED_MODEL.read_bytes(), network, replace(calibration, findings=[3.0] * 5))
+        check_onnx(SHIPPED_MODEL.read_bytes(), network, replace(calibration, scorer=plain_scorer()))

@@ -1,0 +1,1 @@
+"""Calibrating and adapting the models' last layer, in NumPy."""

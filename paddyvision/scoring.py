@@ -1,0 +1,66 @@
+"""The last step of every model: one linear layer from a photo's features to its scores.
+
+Calibration, fusion and learning from reviews all change this layer alone, so none of them needs torch.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from paddyvision.labels import OTHER
+
+VIEW_FAULTS = 2  # the last columns: whether the photo shows a crop, and from near enough
+
+
+@dataclass(frozen=True, eq=False)
+class Scorer:
+    """`weight` has a row for each feature and one for the bias. Its columns are the log odds of each
+    condition and of other damage against a healthy plant, and then of the two things that a view needs."""
+
+    weight: NDArray
+    thresholds: NDArray  # for each condition's name, then for damage of any kind
+
+    def logits(self, features: NDArray) -> NDArray:
+        return features @ self.weight[:-1] + self.weight[-1]
+
+    def scores(self, features: NDArray) -> NDArray:
+        """The probability of each condition, and last that of any damage, named or not."""
+        shares = probabilities(self.logits(features))
+        return np.concatenate([shares[..., :-2], 1 - shares[..., -1:]], -1)
+
+    def faults(self, features: NDArray) -> NDArray:
+        """How likely it is that the photo shows no crop, and that it is taken from too far."""
+        return sigmoid(-self.logits(features)[..., -VIEW_FAULTS:])
+
+    def named_thresholds(self, conditions: Sequence[str]) -> dict[str, float]:
+        return dict(zip((*conditions, OTHER), self.thresholds.astype(float).round(4).tolist(), strict=False))
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "weight": self.weight.astype(float).round(7).tolist(),
+            "thresholds": self.thresholds.astype(float).round(4).tolist(),
+        }
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> "Scorer":
+        """Raises KeyError, TypeError or ValueError for anything that `as_json` did not write."""
+        weight, thresholds = (np.array(stored[key], np.float32) for key in ("weight", "thresholds"))
+        if weight.ndim != 2 or thresholds.shape != (weight.shape[1] - VIEW_FAULTS,):
+            raise ValueError("the weights do not fit the thresholds")
+        if not (np.isfinite(weight).all() and ((thresholds > 0) & (thresholds < 1)).all()):
+            raise ValueError("a number is out of range")
+        return cls(weight, thresholds)
+
+
+def probabilities(logits: NDArray) -> NDArray:
+    """Of each condition, of other damage and of health. They add up to one, so rival names share."""
+    odds = np.concatenate([logits[..., :-VIEW_FAULTS], np.zeros_like(logits[..., :1])], -1)
+    odds = np.exp(odds - odds.max(-1, keepdims=True))
+    return odds / odds.sum(-1, keepdims=True)
+
+
+def sigmoid(values: NDArray) -> NDArray:
+    return (1 + np.tanh(values / 2)) / 2
