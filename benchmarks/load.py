@@ -16,7 +16,7 @@ from uuid import UUID, uuid4
 import click
 import numpy as np
 
-from benchmarks import rig
+from benchmarks import check_ins, lacking, rig
 from tests.support.site import PADDYWATCH, RunningSite
 from tests.support.waiting import wait_for
 
@@ -103,6 +103,8 @@ def run_once(
                     Photo.objects.filter(status="analysed").exclude(image="").values_list("uuid", flat=True)
                 )
                 memory = {part: peak_megabytes(site, part) for part in ("web", "photos", "messages")}
+                for name, has_modem in (("check_ins_per_second", False), ("duty_check_ins_per_second", True)):
+                    figures[name] = check_ins.per_second(site.port, cameras, SENDERS, has_modem=has_modem)
             finally:
                 site.stop()
     lost = len(accepted - analysed)
@@ -174,6 +176,7 @@ def load(
 @click.option("--setup", "setups", multiple=True, default=rig.SETUPS, type=click.Choice(rig.SETUPS))
 @click.option("--quick", is_flag=True, help="Only the run with 2 workers and the smaller history.")
 def main(nodes: int, rows: int, setups: tuple[str, ...], quick: bool) -> None:
+    lacking.say(*lacking.servers(setups))
     healthy, ill = rig.frames(None, 10), rig.frames("leaf_blast", 2)
     runs = []
     for setup in setups:
@@ -191,6 +194,7 @@ def main(nodes: int, rows: int, setups: tuple[str, ...], quick: bool) -> None:
     headline = next(run for run in runs if (run["workers"], run["stored_rows"]) == (2, rows))
     summary = {
         "pipeline_to_detect_ratio": headline["ratio"],
+        "check_ins_per_second": headline["check_ins_per_second"],
         "photos_lost": sum(run["lost"] for run in runs),
         "photo_kilobytes": sum(map(len, healthy)) // len(healthy) // 1000,
         "runs": runs,

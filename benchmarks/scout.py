@@ -9,10 +9,14 @@ from pathlib import Path
 from typing import Any
 from uuid import uuid4
 
+import click
 import django
 import numpy as np
 import requests
 from PIL import Image
+
+from benchmarks import lacking
+from tests.support import needs
 
 os.environ["DJANGO_SETTINGS_MODULE"] = "tests.settings"  # a scratch data folder
 django.setup()
@@ -113,7 +117,9 @@ def measure(site: RunningSite, folder: Path) -> dict[str, Any]:
         }
 
 
+@click.command(help=__doc__)
 def main() -> None:
+    lacking.say(lambda: needs.program("chromium", "chromium-browser", "google-chrome"))
     with tempfile.TemporaryDirectory() as folder:
         site = RunningSite(Path(folder) / "site.log", {"DJANGO_SETTINGS_MODULE": "paddywatch.settings"})
         try:

@@ -9,7 +9,7 @@ def signal_nodes() -> None:
     for_each_cooperative(lambda _: signal_cut_off_nodes())
 
 
-@job("chores.forget_node_reports", every=3600)
+@job("chores.forget_node_reports", every=3600, irreversible=True)
 def forget_node_reports() -> None:
     for_each_cooperative(lambda _: gate.forget_old())
     for_each_cooperative(lambda _: handouts.forget_old())

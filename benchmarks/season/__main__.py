@@ -30,6 +30,8 @@ OTHER_CAMERAS = {
 @click.option("--split", type=click.Choice(["test", "val"]), default="test")
 @click.option("--tune", is_flag=True)
 def main(data: Path, model: Path | None, split: str, tune: bool) -> None:
+    if not data.is_dir():
+        raise click.ClickException(f"This needs the data sets in {data}.")
     pools = scenes.load(data, "val" if tune else split, ROOT / "build" / "season", model)
     if tune:
         _tune(pools)

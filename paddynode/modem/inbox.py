@@ -44,7 +44,7 @@ class Inbox:
                 return
             parts = [part for part in stored.values() if part]
             with self._store.transaction():
-                for part in sorted(parts, key=lambda part: part.sent_at.timestamp() if part.sent_at else 0):
+                for part in sorted(parts, key=_in_turn):
                     if whole := self._assemble(part):
                         self._keep(whole, settings)
             for index in stored:
@@ -142,6 +142,12 @@ class Inbox:
         read = self._clock.date(stamp_of(row))
         sent = datetime.fromisoformat(row["sent_at"]) if row["sent_at"] else read
         return sent if timedelta(minutes=10) < read - sent < timedelta(days=30) else read
+
+
+def _in_turn(part: Part) -> tuple[bool, float]:
+    """Of texts that are read together a STOP is the last word, whatever time the network put on it."""
+    keyword = read_keyword(part.text)
+    return bool(keyword and keyword.intent is Intent.STOP), part.sent_at.timestamp() if part.sent_at else 0
 
 
 def _international(number: str, calling_code: str) -> str:

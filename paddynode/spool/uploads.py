@@ -15,6 +15,8 @@ log = logging.getLogger(__name__)
 
 # A link too weak for a picture, or a server with a full disk, can still take the result.
 RESULT_AFTER_ATTEMPTS = 3
+# Data saver still uploads these, since the second opinion and a person need the picture.
+DAMAGE = (Verdict.SUSPECTED, Verdict.OTHER)
 # A photo that has failed lets the others pass for a while, and then is first in line again.
 FIRST_REST_SECONDS, LONGEST_REST_SECONDS = 15, 3600
 
@@ -33,7 +35,7 @@ class Uploader:
 
     def upload(self, entry: Entry, *, data_saver: bool) -> None:
         """Raises UplinkError if the photo must be tried again."""
-        wanted = not data_saver or entry.sample or entry.test or entry.result["verdict"] == Verdict.SUSPECTED
+        wanted = not data_saver or entry.sample or entry.test or entry.result["verdict"] in DAMAGE
         data = self._spool.pixels(entry) if wanted and entry.has_pixels else None
         if data is None and entry.test:
             return  # damaged on the card, and dropped: a test shot is nothing without its picture

@@ -322,6 +322,15 @@ def test_a_stop_in_the_modems_own_memory_is_read_too(pi, plot):
     assert ([farmer.phone for farmer in farmers_of([plot])], pi.modem.memory) == ([MINH], {})
 
 
+def test_a_stop_wins_over_a_start_that_bears_a_later_time(pi, plot):
+    pi.link.cut()
+    pi.modem.receive(LAN, "START", timezone.now() + timedelta(days=400))
+    pi.modem.receive(LAN, "STOP")
+    outage(pi)
+    reconnect(pi)
+    assert (warned(pi), [farmer.phone for farmer in farmers_of([plot])]) == ([MINH], [MINH])
+
+
 def test_a_flood_of_keywords_cannot_drain_the_sim(pi):
     pi.link.cut()
     for second in range(25):

@@ -3,6 +3,7 @@
 import importlib.util
 import os
 import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -32,3 +33,10 @@ def program(*names):
 def module(name):
     if importlib.util.find_spec(name) is None:
         missing(f"the Python package {name} is not installed")
+
+
+def rclone():
+    path = program("rclone")
+    if b"--auth-key" not in subprocess.run([path, "serve", "s3", "-h"], capture_output=True).stdout:
+        missing("rclone is older than 1.65, and cannot serve S3")
+    return path

@@ -106,12 +106,7 @@ class S3(Server):
     def prepare(self):
         self.bucket = self.folder / "store" / "photos"
         self.bucket.mkdir(parents=True)
-        self.rclone = needs.program("rclone")
-        if (
-            b"--auth-key"
-            not in subprocess.run([self.rclone, "serve", "s3", "-h"], capture_output=True).stdout
-        ):
-            needs.missing("rclone is older than 1.65, and cannot serve S3")
+        self.rclone = needs.rclone()
         # rclone would take the machine's own AWS_CA_BUNDLE and RCLONE_* settings.
         self.options["env"] = {"HOME": str(self.folder)}
 
