@@ -26,7 +26,7 @@ def _words(names: Sequence[str]) -> list[str]:
 def save_curves(trials: Sequence[Trial], lesions: LesionScores, path: Path) -> None:
     photos = {}
     for name in CONDITIONS:
-        ranked = sorted(trials, key=lambda trial: -trial.result.scores[name])
+        ranked = sorted(trials, key=lambda trial: -trial.result.scores.get(name, 0))
         hits = np.cumsum([name in trial.example.labels for trial in ranked])
         if hits[-1]:
             photos[name] = (hits / hits[-1], hits / np.arange(1, len(hits) + 1))

@@ -11,7 +11,7 @@ def write(root, files):
 
 
 def labelled(root, text):
-    names = "names: [tungro, Brown Spot, healthy]"
+    names = "names: [leaf scald, Brown Spot, healthy]"
     return write(root, {"data.yaml": names, "valid/images/a.b.JPG": "", "valid/labels/a.b.txt": text})
 
 
@@ -61,9 +61,9 @@ def test_class_folders_label_whole_photos_and_can_sit_beside_boxes(tmp_path):
     names = (
         "leaf_blast+brown_spot/a.jpg",
         "Healthy/b.png",
-        "hispa/c.jpg",
-        "hispa/._c.jpg",
-        "hispa/Thumbs.db",
+        "leaf_scald/c.jpg",
+        "leaf_scald/._c.jpg",
+        "leaf_scald/Thumbs.db",
     )
     write(labelled(tmp_path, ""), {f"valid/{name}": "" for name in names})
     assert {e.path.name: (set(e.labels), e.boxes) for e in read_split(tmp_path, "val")} == {

@@ -13,7 +13,7 @@ from paddyvision.sketches import sketch_jpeg
 from paddyvision.vetting import vet
 from tests.support.yolo import yolo_model
 
-NAMES = ("Healthy", "Rice Blast", "Tungro")
+NAMES = ("Healthy", "Rice Blast", "Leaf scald")
 # Two boxes on one lesion and one on a healthy leaf, in a 320 px input.
 ANSWER = np.transpose(
     [(160, 160, 80, 40, 0, 0.9, 0), (162, 160, 80, 40, 0, 0.6, 0), (50, 90, 9, 9, 0.8, 0, 0)]
@@ -59,7 +59,7 @@ def test_a_dark_photo_is_unusable_whichever_model_reads_it():
 def test_vetting_describes_both_kinds_of_model():
     theirs = vet(yolo_model(NAMES, ANSWER).SerializeToString())
     assert theirs.kind == "yolov8"
-    assert theirs.suggested_map == {"Healthy": None, "Rice Blast": "leaf_blast", "Tungro": "other"}
+    assert theirs.suggested_map == {"Healthy": None, "Rice Blast": "leaf_blast", "Leaf scald": "other"}
     ours = vet(SHIPPED_MODEL.read_bytes())
     assert (ours.kind, ours.checksum) == ("paddywatch", Detector().checksum)
 
@@ -99,7 +99,7 @@ def test_vetting_refuses_a_broken_file_and_names_the_cause(make, cause):
         (yolo_model(NAMES[:2], ANSWER), "does not fit its classes"),
         (yolo_model(NAMES, ANSWER * 9), "from 0 to 1"),
         (yolo_model(NAMES, ANSWER, (1, 3, 9000, 9000)), "2,048"),
-        (yolo_model(NAMES, ANSWER, paddywatch=json.dumps({"format": 2})), "format 2"),
+        (yolo_model(NAMES, ANSWER, paddywatch=json.dumps({"format": 3})), "format 3"),
         (yolo_model(NAMES, ANSWER, paddywatch="[]"), "settings are damaged"),
     ],
 )
