@@ -9,9 +9,9 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import timedelta
 from ipaddress import IPv6Address, ip_address, ip_network
 
-from axes.helpers import get_cool_off
 from axes.models import AccessAttempt
 from django.conf import settings
 from django.db.models import Sum
@@ -58,7 +58,7 @@ def remember_browser(response: HttpResponse, user: User) -> None:
 
 def _known_browser(request: HttpRequest) -> str | None:
     user = account_named(request.POST.get("username", ""))
-    return user and request.get_signed_cookie(_cookie(user), None, salt=user.password)
+    return request.get_signed_cookie(_cookie(user), None, salt=user.password) if user else None
 
 
 def counted_address(request: HttpRequest) -> str | None:
@@ -76,7 +76,9 @@ def counted_address(request: HttpRequest) -> str | None:
 
 def _is_under_attack(request: HttpRequest) -> bool:
     written = request.POST.get("username", "").strip().replace("\0", "")
-    recent = AccessAttempt.objects.filter(attempt_time__gt=timezone.now() - get_cool_off())
+    recent = AccessAttempt.objects.filter(
+        attempt_time__gt=timezone.now() - timedelta(hours=settings.AXES_COOLOFF_TIME)
+    )
     return any(
         attempts.aggregate(total=Sum("failures_since_start", default=0))["total"] >= FAILURES_BEFORE_SLOWING
         for attempts in (

@@ -33,7 +33,7 @@ def save_curves(trials: Sequence[Trial], lesions: LesionScores, path: Path) -> N
     panels = [_curves("Whole photos", photos)]
     if boxes := {name: (RECALLS, ranking.curve()) for name, ranking in lesions.rankings.items()}:
         panels.append(_curves("Boxes, at IoU 0.5", boxes))
-    Image.fromarray(np.hstack(panels)).reduce(2).save(path)
+    Image.fromarray(np.hstack([np.asarray(panel) for panel in panels])).reduce(2).save(path)
 
 
 def _curves(title: str, curves: Mapping[str, tuple[ArrayLike, ArrayLike]]) -> Image.Image:

@@ -1,10 +1,13 @@
 import re
 import time
 from datetime import timedelta
+from importlib import import_module
+from types import SimpleNamespace
 
 import pytest
 import time_machine
 from click.testing import CliRunner
+from django.apps import apps
 from django.core.cache import cache
 from django.db import connection
 from django.utils import timezone
@@ -13,7 +16,7 @@ from api.readers.tokens import issue
 from farm.accounts.first_admin import setup_path
 from farm.commands import password_link
 from farm.models.cooperative import Cooperative
-from farm.models.people import Invitation, Member, User
+from farm.models.people import Invitation, KeyHolder, Member, User
 from farm.models.site import Site
 from tests.support.world import PASSWORD, Visitor, logged_in, make_member
 
@@ -353,3 +356,18 @@ def test_the_settings_state_the_retention_rule_and_log_who_changed_it(admin, coo
     assert Cooperative.objects.get().keep_pixels_days == kept
     log = visitor.get("/c/dong-tam/changes/", {"who": admin.user.username}).text
     assert ("keep photo files from 365 to" in log) == (days == kept)
+
+
+def test_links_made_before_holders_were_recorded_are_found_in_the_change_log(coop, admin, manager):
+    leaving, bystander = make_member(coop, "admin", "leaving"), make_member(coop, "scout")
+    Visitor().post(link_in(invite(leaving)), NEW_ACCOUNT)
+    logged_in(leaving).post(f"{PEOPLE}{manager.pk}/password/")
+    recorded = set(KeyHolder.objects.values_list("account", "holder"))
+    KeyHolder.objects.all().delete()
+
+    migration = import_module("farm.migrations.0006_key_holders_and_clock")
+    migration.read_the_change_log(apps, SimpleNamespace(connection=connection))
+
+    assert set(KeyHolder.objects.values_list("account", "holder")) == recorded
+    assert len(recorded) == 2
+    assert not KeyHolder.objects.filter(account=bystander.user).exists()
