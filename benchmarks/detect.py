@@ -24,6 +24,7 @@ import numpy as np
 import onnxruntime
 from PIL import Image
 
+from benchmarks import lacking
 from paddyvision.datasets import photos_under
 from paddyvision.decoding import decode
 from paddyvision.detector import SHIPPED_MODEL, Detector
@@ -91,6 +92,7 @@ def load_peers(folder: Path, scratch: Path) -> dict[str, Callable[[Path], object
 @click.option("--rounds", default=4)
 @click.option("--peer", type=click.Path(path_type=Path), default=ROOT / "build" / "peer")
 def main(photos: int, rounds: int, peer: Path) -> None:
+    lacking.say(*lacking.TRAINING)
     os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
     with tempfile.TemporaryDirectory() as name:
         files = write_photos(Path(name), photos)

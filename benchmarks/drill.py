@@ -20,7 +20,7 @@ from uuid import UUID, uuid4
 import click
 from redis import Redis
 
-from benchmarks import rig
+from benchmarks import lacking, rig
 from benchmarks.mishaps import Mishaps, filled
 from benchmarks.promises import Sent, count_promises, upset_consent
 from tests.support.needs import ROOT
@@ -200,6 +200,7 @@ def drill(setup: str, healthy: list[bytes], ill: list[bytes]) -> dict[str, Any]:
 @click.command()
 @click.option("--setup", "setups", multiple=True, default=rig.SETUPS, type=click.Choice(rig.SETUPS))
 def main(setups: tuple[str, ...]) -> None:
+    lacking.say(*lacking.servers(setups, s3=False))
     healthy, ill, runs = rig.frames(None, 10), rig.frames("leaf_blast", 4), []
     for setup in setups:
         with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as fresh:

@@ -9,6 +9,8 @@ import pytest
 from tests.support import needs
 
 Need = Callable[[], object]
+# What `make install-train` adds.
+TRAINING: list[Need] = [partial(needs.module, name) for name in ("torch", "cv2")]
 
 
 def say(*wanted: Need) -> None:

@@ -16,14 +16,13 @@ from alerts.fallback.briefing import brief
 from alerts.models.policy import AlertPolicy
 from api.nodes.base import NOT_FOUND, REFUSALS, JsonNodeView, answer, read
 from detection.models import ModelVersion, Photo
-from detection.registry.versions import ActiveModel, active_model
+from detection.registry.versions import active_model
 from devices.activity import note_vitals
 from devices.fleet import Post, post_of
 from devices.models.nodes import Node
 from farm.accounts.phone_numbers import as_dialled
 from paddyrules.protocol.bodies import Greeting, Model, Orders, Vitals
 from paddyrules.protocol.settings import Settings
-from paddyvision.modelfile import FORMAT
 
 
 class SettingsView(JsonNodeView):
@@ -41,7 +40,7 @@ class HeartbeatView(JsonNodeView):
         node, vitals = self.node, read(request, Vitals)
         post, active = post_of(node), active_model(node.cooperative)
         settings = _settings(node, post)
-        can_run = _format(active) <= vitals.model_format
+        can_run = active.format <= vitals.model_format
         # Most of a fleet has no modem, and so has never had a duty to renew or give up.
         has_modem = node.has_modem or vitals.has_modem or vitals.holding
         with transaction.atomic():
@@ -65,10 +64,6 @@ class ModelView(JsonNodeView):
         if model.sha256 != sha256:
             raise Http404
         return FileResponse(model.open(), content_type="application/octet-stream")
-
-
-def _format(model: ActiveModel) -> int:
-    return 1 if model.version else FORMAT
 
 
 def _own_model(vitals: Vitals) -> Model:

@@ -19,11 +19,11 @@ from alerts.fallback.gate import held
 from alerts.farmers.consent import add_farmer, farmers_of
 from alerts.models.messages import Message, Purpose
 from detection.models import Photo
+from detection.registry.versions import active_model
 from devices.models.duties import FallbackDuty
 from devices.models.nodes import Node
 from farm.models.land import Plot
 from paddynode.config import Config
-from paddyvision.modelfile import FORMAT
 from tests.support import world
 from tests.support.needs import ROOT
 from tests.support.node_api import beat
@@ -112,7 +112,8 @@ def test_a_released_node_hands_in_what_it_holds_and_keeps_a_model_that_it_can_re
     backlog, failed_model = released(sample, TURNS, str(card))
     assert_all_was_handed_in(photos)
     node = Node.objects.get()
-    assert (backlog, failed_model, node.problems, node.needs_upgrade) == (0, None, [], FORMAT > 1)
+    newer = active_model(node.cooperative).format > 1
+    assert (backlog, failed_model, node.problems, node.needs_upgrade) == (0, None, [], newer)
 
 
 @pytest.mark.slow

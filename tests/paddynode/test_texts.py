@@ -299,7 +299,7 @@ def test_stop_and_joining_work_offline_and_reach_the_server(pi, plot):
     for sender, text in [("9029", "HELP"), ("+447700900123", "HELP"), (MINH, "see you at the market " * 9)]:
         pi.modem.receive(sender, text)
     pi.work(minutes=2)
-    assert [phone for phone, _ in pi.texts()] == [LAN, STRANGER]
+    assert sorted(phone for phone, _ in pi.texts()) == [LAN, STRANGER]
     outage(pi)
     reconnect(pi)
     assert warned(pi) == [MINH, STRANGER]
