@@ -55,7 +55,7 @@ class _InMemory(MemoryFileUploadHandler):
 
 
 def read_form(request: Request, serializer: type[Serializer[Any]], *, sender: str) -> dict[str, Any]:
-    body = read_body(request._request, sender)
+    body = read_body(request, sender)
     try:
         fields, files = multipartparser.MultiPartParser(request.META, BytesIO(body), [_InMemory()]).parse()
     except (multipartparser.MultiPartParserError, SuspiciousOperation) as error:

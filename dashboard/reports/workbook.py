@@ -1,12 +1,12 @@
 """The report as an Excel workbook, a sheet for each table."""
 
 import io
+import re
 from datetime import date, datetime
 from typing import Any
 
 from openpyxl import Workbook
 from openpyxl.cell import Cell, WriteOnlyCell
-from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
 from openpyxl.styles import Font
 from openpyxl.utils import get_column_letter
 
@@ -15,6 +15,7 @@ from dashboard.reports.tables import TABLES
 from farm.imports.spreadsheets import safe_cell
 
 WIDEST = 45
+_NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 BOLD = Font(bold=True)
 
 
@@ -27,7 +28,7 @@ def xlsx(figures: Figures) -> bytes:
         for number, column in enumerate(zip(headings, *rows, strict=True), 1):
             width = max(len(str(value)) for value in column) + 2
             sheet.column_dimensions[get_column_letter(number)].width = min(width, WIDEST)
-        top = [WriteOnlyCell(sheet, heading) for heading in headings]
+        top = [as_cell(sheet, heading) for heading in headings]
         for cell in top:
             cell.font = BOLD
         sheet.append(top)
@@ -39,11 +40,11 @@ def xlsx(figures: Figures) -> bytes:
 
 
 def as_cell(sheet: Any, value: Any) -> Cell:
-    cell = WriteOnlyCell(sheet, ILLEGAL_CHARACTERS_RE.sub(" ", value) if isinstance(value, str) else value)
+    cell = WriteOnlyCell(sheet, _NOT_IN_XML.sub(" ", value) if isinstance(value, str) else value)
     if isinstance(value, str):
         # openpyxl takes "=..." for a formula. A workbook keeps the guarding quote out of sight, as a style.
         cell.data_type = "s"
-        if safe_cell(value) != value:
+        if safe_cell(cell.value) != cell.value:
             cell.quotePrefix = True
     elif isinstance(value, date):
         cell.number_format = "dd/mm/yyyy hh:mm" if isinstance(value, datetime) else "dd/mm/yyyy"

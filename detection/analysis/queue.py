@@ -1,8 +1,8 @@
 """The order in which photos are analysed, and who holds them meanwhile.
 
-A photo's turn is its place in its own sender's backlog, and the lowest turn goes first. So a fresh photo
-never waits behind another node's week of them. Second opinions come after every first verdict, and
-re-analysis has the last turn of all.
+The lowest turn goes first. Turns lie in lanes by a photo's age, newest first, and within a lane each sender
+has its own count. So a fresh photo never waits behind a week of them, its own node's or another's.
+Second opinions come after every first verdict, and re-analysis has the last turn of all.
 """
 
 from datetime import timedelta
@@ -23,6 +23,8 @@ from paddyrules.verdicts import Verdict
 JOB = "photos.analyse"
 LAST_TURN = 2**30
 SECOND_TURN = LAST_TURN - 2  # for flagged and hand-taken photos; the rest have the next
+LANE = 2**24
+TODAY_LANE = 7  # 16 to 32 hours old
 MAX_ATTEMPTS = 4
 # Photos taken together share two commits, which would otherwise cost a third as much as the model.
 BATCH = 12
@@ -39,9 +41,14 @@ def backlog() -> PhotoQuerySet:
 
 
 def next_turn(photo: Photo) -> int:
-    waiting = _queued().filter(node=photo.node_id, user=photo.user_id, turn__lt=SECOND_TURN)
+    quarters = max(timezone.now() - photo.taken_at, timedelta()) // timedelta(minutes=15)
+    lane = quarters.bit_length()  # each is twice as old as the one before
+    if photo.user_id:  # somebody is waiting for it
+        lane = 0 if lane <= TODAY_LANE else TODAY_LANE
+    first = LANE * lane
+    waiting = _queued().filter(node=photo.node_id, user=photo.user_id, turn__range=(first, first + LANE - 1))
     last = waiting.order_by("-turn").values_list("turn", flat=True).first()
-    return 0 if last is None else last + 1
+    return first if last is None else last + 1
 
 
 def announce(photo: Photo) -> None:

@@ -21,7 +21,6 @@ MAX_MEGABYTES = 10
 MAX_UNZIPPED_MEGABYTES = 100
 MAX_ROWS = 50_000
 MAX_COLUMNS = 200
-_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 class UnreadableTable(ValueError):
@@ -52,10 +51,9 @@ def heading_key(heading: str) -> str:
 
 
 def safe_cell(value: Any) -> Any:
-    """Marks text that a spreadsheet would run as a formula, and replaces what a workbook cannot hold."""
+    """Marks text that a spreadsheet would run as a formula. Numbers and dates pass unchanged."""
     if not isinstance(value, str):
         return value
-    value = _NOT_IN_XML.sub("\ufffd", value)
     return f"'{value}" if re.match(r"[\t\r]|\s*[=+\-@]", value) else value
 
 

@@ -10,6 +10,7 @@ from alerts.models.messages import TO_FARMERS, Attempt, Message, Reason, State
 from alerts.outbox import attempts
 from alerts.outbox.delivery import reconsider_held
 from alerts.outbox.gates import one_at_a_time
+from detection.analysis.queue import SECOND_TURN
 from detection.models import Photo
 from farm.access import across_cooperatives
 from farm.changes import log
@@ -40,7 +41,7 @@ def hold_back(alias: str, backup_at: datetime) -> None:
 
 
 def _has_work_left(alias: str, until: datetime) -> bool:
-    photos = Photo.objects.using(alias).filter(due_at__isnull=False, status=Photo.Status.PENDING)
+    photos = Photo.objects.using(alias).filter(due_at__isnull=False, turn__lte=SECOND_TURN)
     return photos.filter(received_at__lte=until).exists() or ChangedPlot.objects.using(alias).exists()
 
 

@@ -7,6 +7,7 @@ import openpyxl
 import pypdf
 import pytest
 from django.core.files.storage import default_storage
+from django.urls import reverse
 
 from alerts.models.messages import Message
 from alerts.models.outbreaks import Event
@@ -17,7 +18,7 @@ from farm.models.land import Plot
 from tests.support.history import ago, outbreak_on, photographed, plot_at, visited, words
 from tests.support.outbox import PHONE, clock, make_farmer, smtp, warn  # noqa: F401
 from tests.support.smtp import text_of
-from tests.support.world import logged_in, make_node, run_jobs
+from tests.support.world import logged_in, make_node, make_plot, run_jobs
 
 pytestmark = pytest.mark.usefixtures("clock")
 REPORTS = "/c/dong-tam/reports/"
@@ -227,3 +228,10 @@ def test_the_weekly_report_needs_an_address(manager):
     text = words(logged_in(manager).post(f"{REPORTS}weekly/", {"wanted": "yes"}, follow=True))
     assert "Add an email address" in text
     assert "Stop the weekly report" not in text
+
+
+def test_a_name_that_xml_cannot_hold_does_not_spoil_the_workbook(manager, coop):
+    make_plot(coop, "A\uffff1\x0b")
+    answer = logged_in(manager).get(reverse("dashboard:report-xlsx", args=[coop.slug]))
+    book = openpyxl.load_workbook(io.BytesIO(answer.getvalue()))
+    assert "A 1 " in {cell for sheet in book for row in sheet.values for cell in row}

@@ -48,6 +48,12 @@ def test_a_backlog_and_a_reanalysis_do_not_starve_fresh_photos(plot, node, manag
     assert order == [backlog[0], *fresh, *backlog[1:], old]
 
 
+def test_a_nodes_newest_photo_goes_before_its_own_backlog(plot, node):
+    ages = [timedelta(days=7), timedelta(days=2), timedelta(hours=3), timedelta(minutes=1)]
+    oldest_first = [pending_photo(plot, node=node, taken_at=timezone.now() - age) for age in ages]
+    assert queue.take() == oldest_first[::-1]
+
+
 def test_photos_held_by_a_dead_worker_are_taken_up_within_30_seconds(plot, clock):
     photos = [pending_photo(plot) for _ in range(3)]
     assert queue.take() == photos
