@@ -75,7 +75,7 @@ def note_upload(node: Node, *, with_picture: bool = True) -> None:
 
 
 def note_refusal(node: Node, code: str) -> None:
-    note_contact(node, **({} if node.upload_refusal == code else {"upload_refusal": code}))
+    note_contact(node, None, **({} if node.upload_refusal == code else {"upload_refusal": code}))
 
 
 class Shot(NamedTuple):

@@ -1,10 +1,11 @@
 from datetime import timedelta
 from hashlib import sha256
+from typing import Any
 
 from django.db import migrations
 
 
-def note_lists_in_the_field(apps, schema_editor):
+def note_lists_in_the_field(apps: Any, schema_editor: Any) -> None:
     """Nodes that are offline now hold a list, and will report on it."""
     for duty in apps.get_model("devices", "FallbackDuty").objects.all():
         farmers = apps.get_model("alerts", "Farmer").objects.filter(plots=duty.plot_id)
