@@ -1,15 +1,16 @@
 """`paddywatch farmers`."""
 
-import json
 from pathlib import Path
+from typing import Any
 
 import click
 import phonenumbers
 
-from alerts.farmers.listfile import FarmerList, read_farmers
-from farm.imports.spreadsheets import UnreadableTable
-
-_SHOWN = ("name", "phone", "plots", "email", "language", "consent")
+from alerts.farmers.importing import FarmerImporter
+from alerts.farmers.listfile import YES, ListedFarmer, ask_how_joined
+from farm.imports.checking import check_file, check_options, report
+from farm.imports.reading import Reading
+from farm.land.codes import AmbiguousCodes, Joined, listed_codes
 
 
 @click.group()
@@ -24,33 +25,31 @@ def _region(context: click.Context, option: click.Parameter, value: str) -> str:
 
 
 @farmers.command()
-@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@check_options
 @click.option("--region", default="VN", show_default=True, callback=_region, help="Country of the numbers.")
-@click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
-def check(file: Path, region: str, as_json: bool) -> None:
-    """Show what an import would read from a CSV or XLSX file. Exits with 1 if it has problems."""
-    with file.open("rb") as source:
+def check(file: Path, answers: dict[str, str], region: str, as_json: bool) -> None:
+    """Show what an import would read from FILE. Exits with 1 if it has problems or questions."""
+    found = check_file(FarmerImporter(region=region), file, answers)
+    rows = [_shown(farmer, found.reading) for farmer in found.records]
+    report(found.reading, "farmers", rows, map(_line, rows), as_json)
+
+
+def _shown(farmer: ListedFarmer, reading: Reading) -> dict[str, Any]:
+    plots = []
+    for _sheet, cell in farmer.plots:
         try:
-            listing = read_farmers(source, file.name, region)
-        except UnreadableTable as error:
-            listing = FarmerList(problems=[str(error)])
-    if as_json:
-        rows = [{name: getattr(farmer, name) for name in _SHOWN} for farmer in listing.farmers]
-        report = {"farmers": rows, "problems": listing.problems, "ignored_columns": listing.ignored_columns}
-        click.echo(json.dumps(report, ensure_ascii=False))
-    else:
-        _print(listing)
-    if listing.problems:
-        raise SystemExit(1)
+            plots += listed_codes(cell)
+        except AmbiguousCodes as error:
+            plots += listed_codes(cell, ask_how_joined(reading, error.written) or Joined.ONE)
+    shown = {name: getattr(farmer, name) for name in ("name", "phone", "email", "language", "hamlet")}
+    return shown | {
+        "plots": list(dict.fromkeys(plots)),
+        "consent": farmer.consent == YES if farmer.consent else None,
+    }
 
 
-def _print(listing: FarmerList) -> None:
-    for farmer in listing.farmers:
-        consent = {True: "agreed", False: "did not agree", None: "consent not stated"}[farmer.consent]
-        address = farmer.phone or farmer.email
-        click.echo(f"{farmer.name:30} {address:16} {consent:19} {', '.join(farmer.plots)}".rstrip())
-    if listing.ignored_columns:
-        click.echo(f"Columns not read: {', '.join(listing.ignored_columns)}")
-    for problem in listing.problems:
-        click.echo(problem, err=True)
-    click.echo(f"Farmers: {len(listing.farmers)}. Problems: {len(listing.problems)}.")
+def _line(row: dict[str, Any]) -> str:
+    consent = {True: "agreed", False: "did not agree", None: "consent not stated"}[row["consent"]]
+    return (
+        f"{row['name']:30} {row['phone'] or row['email']:16} {consent:19} {', '.join(row['plots'])}".rstrip()
+    )

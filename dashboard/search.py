@@ -8,8 +8,7 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
-from alerts.farmers.listfile import name_key
-from alerts.farmers.searching import phone_search
+from alerts.farmers.searching import name_key, phone_search
 from alerts.models.farmers import Farmer
 from devices.models.nodes import Node
 from farm.access import MemberRequest, requires

@@ -8,6 +8,7 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
+from alerts.farmers.searching import name_key
 from alerts.models.farmers import OWN_WORD, Consent, ConsentEvent, Departure, Farmer, How
 from alerts.models.messages import Message, State
 from alerts.models.policy import AlertPolicy
@@ -72,7 +73,10 @@ def withdraw(
     """One person leaves. Whoever shares their phone stays."""
     at = at or timezone.now()
     for address in filter(None, (farmer.phone, farmer.email)):
-        note_departure(farmer.cooperative, address, at)
+        others = Farmer.objects.filter(Q(phone=address) | Q(email=address)).exclude(pk=farmer.pk)
+        # Erasing a double, or one of a household, says nothing about whoever is still listed there.
+        is_shared = how == How.ERASURE and others.exists()
+        note_departure(farmer.cooperative, named(address, farmer.name) if is_shared else address, at)
     if farmer.consent == Consent.WITHDRAWN:
         return
     _record(farmer, Consent.WITHDRAWN, how, note, by, at)
@@ -108,6 +112,11 @@ def _record(farmer: Farmer, consent: Consent, how: str, note: str, by: User | No
         recorded_by=by,
         at=at,
     )
+
+
+def named(address: str, name: str) -> str:
+    """Stands for an address where only one person at it is meant."""
+    return f"{address}:{name_key(name)}"
 
 
 def departure_digest(cooperative: Cooperative, address: str) -> str:

@@ -11,6 +11,7 @@ from alerts.models.farmers import Farmer, How, IncomingText, JoinRequest
 from alerts.models.messages import FROM_THE_PUBLIC, Attempt, Message
 from devices.models.reports import Report
 from farm.access import for_each_cooperative
+from farm.imports.journal import forget
 from farm.models.cooperative import Cooperative
 from farm.models.people import User
 
@@ -35,6 +36,7 @@ def erase(farmer: Farmer, by: User | None) -> None:
     Report.objects.filter(phone__in=own).update(phone="", body="", is_stop=False)
     JoinRequest.objects.filter(phone__in=addresses).delete()
 
+    forget(farmer)
     farmer.consent_history.update(note="")
     farmer.plots.clear()
     farmer.name = farmer.phone = farmer.email = ""
@@ -47,13 +49,13 @@ def forget_strangers() -> None:
     """Numbers that asked for a code or texted in, and never joined."""
     long_ago = timezone.now() - KEEP_STRANGERS
 
-    def forget(cooperative: Cooperative) -> None:
+    def clear(cooperative: Cooperative) -> None:
         JoinRequest.objects.filter(created_at__lt=timezone.now() - timedelta(days=1)).delete()
         IncomingText.objects.filter(received_at__lt=long_ago).delete()
         old = Message.objects.filter(purpose__in=FROM_THE_PUBLIC, farmer=None, created_at__lt=long_ago)
         _blank(old.exclude(address=""))
 
-    for_each_cooperative(forget)
+    for_each_cooperative(clear)
 
 
 def _blank(messages: QuerySet[Message]) -> None:

@@ -1,4 +1,3 @@
-import re
 from typing import Any
 
 from django import forms
@@ -7,13 +6,11 @@ from django.utils.translation import gettext_lazy as _
 from django_scopes.forms import SafeModelChoiceField
 
 from alerts.farmers import consent
-from alerts.farmers.listfile import FarmerList, name_key, read_farmers
-from alerts.farmers.numbers import PlotCodes
-from alerts.farmers.searching import named, phone_search
+from alerts.farmers.searching import name_key, named, phone_search
 from alerts.models.farmers import Consent, Farmer, How
 from farm.accounts.phone_numbers import as_dialled, is_in_region, parse_mobile
 from farm.forms.plots import offer_hamlets
-from farm.imports.spreadsheets import UnreadableTable
+from farm.land.codes import AmbiguousCodes, Joined, PlotCodes
 from farm.models.cooperative import Cooperative
 from farm.models.land import Hamlet, Plot
 
@@ -61,6 +58,11 @@ class FarmerForm(forms.ModelForm[Farmer]):
     plot_codes = forms.CharField(
         label=_("Plots"), required=False, max_length=2000, help_text=_("Their codes, with commas between.")
     )
+    is_another = forms.BooleanField(
+        label=_("This is another person, who shares the phone or address"),
+        required=False,
+        widget=forms.HiddenInput,
+    )
     wants_it = forms.BooleanField(
         label=_("The owner of this number or address has asked for warnings since"),
         required=False,
@@ -91,7 +93,10 @@ class FarmerForm(forms.ModelForm[Farmer]):
     def clean_plot_codes(self) -> list[Plot]:
         written = self.cleaned_data["plot_codes"]
         codes = PlotCodes(Plot.objects.only("code", "cooperative"))
-        return codes.find_all(filter(None, map(str.strip, re.split("[,;]", written))))
+        try:
+            return codes.find_all(written)
+        except AmbiguousCodes:  # The box is filled with whole codes.
+            return codes.find_all(written, Joined.ONE)
 
     def clean(self) -> None:
         if self.has_error("phone") or self.has_error("email"):
@@ -102,10 +107,12 @@ class FarmerForm(forms.ModelForm[Farmer]):
         new = addresses - {self.instance.phone, self.instance.email}
         # Listed twice, a farmer who told the office to stop would go on being texted.
         for other in Farmer.objects.filter(Q(phone__in=new) | Q(email__in=new)):
-            if name_key(other.name) == name_key(self.cleaned_data.get("name", "")):
-                raise forms.ValidationError(
-                    _("%(name)s is already listed with this number or address.") % {"name": other}
+            is_namesake = name_key(other.name) == name_key(self.cleaned_data.get("name", ""))
+            if is_namesake or not self.cleaned_data["is_another"]:
+                self.fields["is_another"].widget = (
+                    forms.HiddenInput() if is_namesake else forms.CheckboxInput()
                 )
+                self.add_error(None, _("%(name)s is already listed with this number or address.") % {"name": other})
         if not self.cleaned_data["wants_it"] and any(consent.left_at(self.cooperative, a) for a in new):
             self.fields["wants_it"].widget = forms.CheckboxInput()
             raise forms.ValidationError(
@@ -128,31 +135,16 @@ class ConsentForm(forms.Form):
     )
     note = forms.CharField(label=_("Note"), required=False, max_length=200)
 
-
-class ImportForm(forms.Form):
-    file = forms.FileField(label=_("CSV or XLSX file"), widget=forms.FileInput({"accept": ".csv,.txt,.xlsx"}))
-
-    def __init__(self, cooperative: Cooperative, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        self.cooperative = cooperative
-
-    def clean_file(self) -> FarmerList:
-        file = self.cleaned_data["file"]
-        try:
-            return read_farmers(file, file.name, self.cooperative.phone_region)
-        except UnreadableTable as error:
-            raise forms.ValidationError(str(error)) from error
-
-
-class ConfirmImportForm(forms.Form):
-    listing = forms.CharField(widget=forms.HiddenInput)
-    all_agreed = forms.BooleanField(label=_("Everyone in this file agreed to get warnings"), required=False)
-    note = forms.CharField(
-        label=_("How was consent given?"),
-        required=False,
-        max_length=200,
-        help_text=_("For example, “signed at the spring meeting”. It goes into each farmer's history."),
-    )
+    def __init__(self, *args: Any, others: list[Farmer]) -> None:
+        """`others` get warnings on the same phone, and may be the same person under another name."""
+        super().__init__(*args)
+        if others:
+            self.fields["only_them"] = forms.BooleanField(
+                label=_("%(names)s is someone else, and still wants texts on this phone")
+                % {"names": ", ".join(map(str, others))},
+                help_text=_("Unless you tick this, texts stop for everyone on the phone."),
+                required=False,
+            )
 
 
 class JoinForm(forms.Form):

@@ -1,176 +1,193 @@
-"""Brings a list of farmers in. The preview and the import are one plan, shown or carried out."""
+"""Brings a list of farmers in: what each row will do, as the preview shows it."""
 
 from collections import defaultdict
-from dataclasses import dataclass, field
+from contextlib import suppress
+from datetime import datetime
+from typing import Any
 
-from django.core.exceptions import ValidationError
-from django.db.models import TextChoices
+from django.db.models import QuerySet
+from django.utils.translation import gettext, pgettext_lazy
 from django.utils.translation import gettext_lazy as _
-from django.utils.translation import gettext_noop
+from django_stubs_ext import StrOrPromise
 
-from alerts.farmers import consent
-from alerts.farmers.editing import follow_new_address
-from alerts.farmers.listfile import FarmerList, ListedFarmer, name_key, problem
-from alerts.farmers.numbers import PlotCodes
+from alerts.farmers import consent, enlisting, listfile
+from alerts.farmers.enlisting import Entry
+from alerts.farmers.listfile import NO, NOT_YET, YES, ListedFarmer
+from alerts.farmers.matching import Known
 from alerts.models.farmers import OWN_WORD, Consent, ConsentEvent, Departure, Farmer, How
-from alerts.models.policy import AlertPolicy
-from alerts.outbox.gates import one_at_a_time
-from farm.changes import log
-from farm.models.cooperative import Cooperative
+from farm.accounts.phone_numbers import as_dialled
+from farm.imports.importer import Importer, Step
+from farm.imports.journal import Journal
+from farm.imports.reading import Reading
+from farm.land.codes import AmbiguousCodes, PlotCodes, listed_codes
 from farm.models.land import Plot
-from farm.models.people import Member
 
 
-class Action(TextChoices):
-    ADD = "add", _("New")
-    UPDATE = "update", _("Already listed")
-    LEFT = "left", _("Left, so not imported")
+class FarmerImporter(Importer):
+    title = _("Import farmers")
+    intro = _("A list with one farmer a row, or one plot a row. Nobody is added twice.")
+    example = (
+        (pgettext_lazy("of a person", "Name"), _("Phone"), _("Plots"), _("Consent")),
+        ("Nguyễn Thị Lan", "0912 345 678", "A1, A2", _("yes")),
+    )
+    results = (_("Farmer"), _("Mobile number"), _("Plots"), _("Hamlet"))
+    home = "farmers:list"
+    columns = listfile.COLUMNS
+    needs = ("name|given_name", "phone|email")
+    beside = (*Importer.beside, "field", "date", "variety")
+    most_rows = 20_000
+
+    def read(self, reading: Reading) -> list[ListedFarmer]:
+        return listfile.read_farmers(reading, self.region)
+
+    def plan(self, records: list[ListedFarmer], reading: Reading) -> list[Step]:
+        planner = _Planner(self, records, reading)
+        steps = []
+        for row in records:
+            with reading.trying(row.where):
+                steps.append(planner.step(row))
+        text = gettext("How was consent given?")
+        hint = gettext("For example, “signed at the spring meeting”. It goes into each farmer's history.")
+        self._note = reading.ask_text("note", text, hint=hint)
+        return steps
+
+    def save(self, batch: list[Entry], journal: Journal) -> None:
+        enlisting.save(self.member, batch, self._note, journal)
+
+    def removable(self, rows: QuerySet[Any]) -> QuerySet[Any]:
+        return enlisting.removable(rows)
+
+    def undone(self, rows: QuerySet[Any], *, made: bool, since: datetime) -> None:
+        if rows.model is Farmer:
+            enlisting.settle_consent(self.member, rows, made=made, since=since)
 
 
-@dataclass
-class Step:
-    row: ListedFarmer
-    action: Action
-    plots: list[Plot]
-    existing: Farmer | None
-    agrees: bool  # afterwards
+class _Planner:
+    def __init__(self, importer: Importer, records: list[ListedFarmer], reading: Reading) -> None:
+        self._cooperative, self._reading = importer.member.cooperative, reading
+        self._plots = Plot.objects.only("code", "cooperative", "archived_at").in_bulk()
+        self._codes = PlotCodes(plot for plot in self._plots.values() if not plot.archived_at)
+        self._archived = PlotCodes(plot for plot in self._plots.values() if plot.archived_at)
+        self._known = Known(self._cooperative, records, reading)
+        self._departed = set(Departure.objects.values_list("digest", flat=True))
+        self._joined: dict[int, set[str]] = defaultdict(set)  # the plots that each farmer joined themselves
+        for farmer_id, code in ConsentEvent.objects.filter(how__in=OWN_WORD, given=True).values_list(
+            "farmer", "note"
+        ):
+            self._joined[farmer_id].add(code)
+        self._all_agreed = not all(row.is_asked for row in records) and reading.ask_tick(
+            "all_agreed",
+            gettext("Everyone in this file agreed to get warnings"),
+            gettext(
+                "The file has no column for consent. "
+"Unless you tick this box, new farmers are listed but get nothing."
+            ),
+        )
 
-    @property
-    def has_plot(self) -> bool:
-        return bool(self.plots or (self.existing and self.existing.plots.all()))
+    def step(self, row: ListedFarmer) -> Step:
+        plot_ids = list(
+            dict.fromkeys(plot.pk for sheet, cell in row.plots for plot in self._find(sheet, cell))
+        )
+        farmer = self._known.take(row, plot_ids)
+        address = " ".join(filter(None, (as_dialled(row.phone, self._cooperative.phone_region), row.email)))
+        hamlet = row.hamlet or (farmer and farmer.hamlet and farmer.hamlet.name) or ""
+        if self._has_left(row, farmer):
+            cells = [row.name, address, self._listed(plot_ids), hamlet]
+            return Step(cells, _("Left, so not imported"), "unknown")
+        entry = Entry(row, farmer, *self._consent(row, farmer))
+        had = self._known.plots[farmer.pk] if farmer else set()
+        entry.add_plots = [pk for pk in plot_ids if pk not in had]
+        remarks = self._remarks(entry) if farmer else [gettext("New")]
+        if farmer and plot_ids and (unlisted := self._unlisted(farmer, had.difference(plot_ids))):
+            entry.drop_plots = unlisted if self._should_drop(row, unlisted) else []
+            said = gettext("No longer has %(plots)s") if entry.drop_plots else gettext("Keeps %(plots)s")
+            remarks.append(said % {"plots": self._listed(unlisted)})
+        after = sorted(had.union(plot_ids).difference(entry.drop_plots))
+        outcome, tone = self._outcome(entry, after)
+        cells = [row.name, address, self._listed(after), hamlet]
+        unseen = repr((farmer and farmer.pk, row.language, entry.consent, entry.consent_how))
+        if not entry.changes_anything:
+            remarks.insert(0, gettext("Unchanged"))
+        return Step(
+            cells, outcome, tone, entry if entry.changes_anything else None, " · ".join(remarks), unseen
+        )
 
-
-@dataclass
-class Plan:
-    steps: list[Step] = field(default_factory=list)
-    problems: list[str] = field(default_factory=list)
-
-    @property
-    def changes(self) -> list[Step]:
-        return [step for step in self.steps if step.action != Action.LEFT]
-
-
-def plan_import(cooperative: Cooperative, listing: FarmerList, all_agreed: bool = False) -> Plan:
-    """`all_agreed` speaks for rows only in a file that has no column for consent."""
-    codes = PlotCodes(Plot.objects.filter(archived_at=None).only("code", "cooperative"))
-    known = _Known(listing)
-    departed = set(Departure.objects.values_list("digest", flat=True))
-    plan = Plan(problems=list(listing.problems))
-    for row in listing.farmers:
+    def _find(self, sheet: str, cell: str) -> list[Plot]:
+        if (
+            sheet
+        ):  # A cadastre's parcel 12 on sheet 7 is plot 7-12, if its numbers repeat from sheet to sheet.
+            with suppress(AmbiguousCodes):
+                found = [self._codes.find(f"{sheet}-{code}") for code in listed_codes(cell)]
+                if None not in found:
+                    return [plot for plot in found if plot]
+        if (archived := self._archived.find(cell)) and not self._codes.find(cell):
+            return [archived]
         try:
-            plots = codes.find_all(row.plots)
-        except ValidationError as error:
-            plan.problems.append(problem(row.where, error))
-            continue
-        farmer = known.take(row, plots)
+            return self._codes.find_all(cell)
+        except AmbiguousCodes as error:
+            if joined := listfile.ask_how_joined(self._reading, error.written):
+                return self._codes.find_all(cell, joined)
+            return []
+
+    def _has_left(self, row: ListedFarmer, farmer: Farmer | None) -> bool:
+        if farmer and farmer.consent == Consent.WITHDRAWN:
+            return True
         # Someone who gets warnings at an address stays, even if a relative once left from it.
         trusted = {farmer.phone, farmer.email} if farmer and farmer.consent == Consent.GIVEN else set()
         addresses = {row.phone, row.email} - trusted - {""}
-        has_left = any(consent.departure_digest(cooperative, address) in departed for address in addresses)
-        if has_left or (farmer and farmer.consent == Consent.WITHDRAWN):
-            plan.steps.append(Step(row, Action.LEFT, plots, farmer, agrees=False))
-            continue
-        agrees = True if all_agreed and not listing.has_consent_column else row.consent
-        if farmer and (agrees is None or farmer.consent_how in OWN_WORD):
-            agrees = farmer.consent == Consent.GIVEN
-        plan.steps.append(Step(row, Action.UPDATE if farmer else Action.ADD, plots, farmer, bool(agrees)))
-    return plan
-
-
-def import_farmers(member: Member, listing: FarmerList, *, all_agreed: bool, note: str) -> Plan:
-    """All of the readable rows, or none."""
-    with one_at_a_time(member.cooperative):
-        plan = plan_import(member.cooperative, listing, all_agreed)
-        _add(member, [step for step in plan.steps if step.action == Action.ADD], note)
-        for step in plan.changes:
-            if step.existing:
-                _update(member, step.existing, step, note)
-        log(member, gettext_noop("Imported %(count)s farmers"), count=len(plan.changes))
-    return plan
-
-
-class _Known:
-    """The cooperative's farmers, each of whom one row at most may turn out to be."""
-
-    def __init__(self, listing: FarmerList) -> None:
-        self._listed_phones = {row.phone for row in listing.farmers} - {""}
-        self._taken: set[Farmer] = set()
-        self._by_name: dict[tuple[str, str | int], list[Farmer]] = defaultdict(list)
-        for farmer in Farmer.objects.filter(erased_at=None).order_by("id").prefetch_related("plots"):
-            marks: list[str | int] = [farmer.phone, farmer.email, *(plot.pk for plot in farmer.plots.all())]
-            for mark in filter(None, marks):
-                self._by_name[name_key(farmer.name), mark].append(farmer)
-
-    def take(self, row: ListedFarmer, plots: list[Plot]) -> Farmer | None:
-        name = name_key(row.name)
-        same_address = (
-            self._by_name[name, row.phone] + self._by_name[name, row.email] + self._by_name["", row.phone]
+        marks = addresses | (
+            {consent.named(address, row.name) for address in addresses} if not farmer else set()
         )
-        # The same name on the same plot has a new number, unless the file still lists the old one.
-        renumbered = [
-            farmer
-            for plot in plots
-            for farmer in self._by_name[name, plot.pk]
-            if farmer.phone not in self._listed_phones or farmer.consent == Consent.WITHDRAWN
-        ]
-        free = (farmer for farmer in same_address + renumbered if farmer not in self._taken)
-        farmer = next((farmer for farmer in free if not _joined_from_another_phone(farmer, row)), None)
-        if farmer and farmer.consent != Consent.WITHDRAWN:
-            self._taken.add(farmer)
-        return farmer
-
-
-def _joined_from_another_phone(farmer: Farmer, row: ListedFarmer) -> bool:
-    """A list may be older than the farmer's own word, which holds only for the phone that gave it."""
-    is_own_word = farmer.consent == Consent.GIVEN and farmer.consent_how in OWN_WORD
-    return is_own_word and row.phone not in ("", farmer.phone)
-
-
-def _add(member: Member, steps: list[Step], note: str) -> None:
-    cooperative = member.cooperative
-    unaccented = AlertPolicy.of(cooperative).unaccented
-    farmers = Farmer.objects.bulk_create(
-        Farmer(
-            cooperative=cooperative,
-            name=step.row.name,
-            phone=step.row.phone,
-            email=step.row.email,
-            language=step.row.language or cooperative.language,
-            unaccented=unaccented,
-            consent=Consent.GIVEN if step.agrees else Consent.NONE,
-            consent_how=How.IMPORT if step.agrees else "",
+        has_departed = any(
+            consent.departure_digest(self._cooperative, mark) in self._departed for mark in marks
         )
-        for step in steps
-    )
-    added = list(zip(farmers, steps, strict=True))
-    link = Farmer.plots.through
-    link.objects.bulk_create(link(farmer=farmer, plot=plot) for farmer, step in added for plot in step.plots)
-    ConsentEvent.objects.bulk_create(
-        ConsentEvent(
-            cooperative=cooperative,
-            farmer=farmer,
-            given=True,
-            how=How.IMPORT,
-            note=note,
-            recorded_by=member.user,
-        )
-        for farmer, step in added
-        if step.agrees
-    )
+        return has_departed or any(map(self._known.someone_left, addresses))
 
+    def _consent(self, row: ListedFarmer, farmer: Farmer | None) -> tuple[str, str]:
+        """Their consent afterwards, and how it was given or refused."""
+        now = (farmer.consent, farmer.consent_how) if farmer else (Consent.NONE.value, "")
+        is_given = now[0] == Consent.GIVEN
+        has_refused = now == (Consent.NONE, How.IMPORT)
+        answer = YES if self._all_agreed and not row.is_asked and not has_refused else row.consent
+        if is_given and (answer == YES or now[1] in OWN_WORD):
+            return now
+        if answer == YES:
+            return Consent.GIVEN.value, How.IMPORT.value
+        if answer == NO:
+            return (Consent.WITHDRAWN if is_given else Consent.NONE).value, How.IMPORT.value
+        return (Consent.NONE.value, "") if answer == NOT_YET and is_given else now
 
-def _update(member: Member, farmer: Farmer, step: Step, note: str) -> None:
-    """An empty cell removes nothing, and plots are only added: the farmer may have joined others by text."""
-    written = {name: getattr(step.row, name) for name in ("name", "phone", "email", "language")}
-    changed = {name: value for name, value in written.items() if value and value != getattr(farmer, name)}
-    if changed:
-        before = (farmer.phone, farmer.email)
-        vars(farmer).update(changed)
-        farmer.save(update_fields=list(changed))
-        follow_new_address(farmer, *before)
-    if new_plots := set(step.plots) - set(farmer.plots.all()):
-        farmer.plots.add(*new_plots)
-    if step.agrees and farmer.consent != Consent.GIVEN:
-        consent.give(farmer, How.IMPORT, note=note, by=member.user)
-    elif not step.agrees and farmer.consent == Consent.GIVEN:
-        consent.withdraw(farmer, How.IMPORT, note=note, by=member.user)
+    def _outcome(self, entry: Entry, plot_ids: list[int]) -> tuple[StrOrPromise, str]:
+        if entry.consent != Consent.GIVEN:
+            return Consent(entry.consent).label, "warning"
+        if any(not self._plots[pk].archived_at for pk in plot_ids):
+            return Consent.GIVEN.label, "good"
+        return _("Plot archived, so no warnings") if plot_ids else _("No plot, so no warnings"), "warning"
+
+    def _remarks(self, entry: Entry) -> list[str]:
+        assert entry.farmer
+        region, remarks = self._cooperative.phone_region, []
+        for name in entry.details:
+            if old := getattr(entry.farmer, name):
+                remarks.append(
+                    gettext("Replaces %(old)s") % {"old": as_dialled(old, region) if name == "phone" else old}
+                )
+        if entry.row.consent in (NO, NOT_YET) and entry.consent == Consent.GIVEN:
+            remarks.append(gettext("Joined from their own phone, which a list does not overrule"))
+        return remarks
+
+    def _unlisted(self, farmer: Farmer, plot_ids: set[int]) -> list[int]:
+        own = self._joined.get(farmer.pk, set())
+        return sorted(pk for pk in plot_ids if self._plots[pk].code not in own)
+
+    def _should_drop(self, row: ListedFarmer, plot_ids: list[int]) -> bool:
+        text = gettext("Some farmers have plots that the file does not list, as %(name)s has %(plots)s.")
+        text %= {"name": row.name, "plots": self._listed(plot_ids)}
+        options = {
+            "drop": gettext("Take those plots from them"),
+            "keep": gettext("They keep those plots too"),
+        }
+        return self._reading.ask("unlisted_plots", text, options, remember=False) == "drop"
+
+    def _listed(self, plot_ids: list[int]) -> str:
+        return ", ".join(sorted(self._plots[pk].code for pk in plot_ids))

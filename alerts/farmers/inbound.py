@@ -12,7 +12,6 @@ from django.utils.translation import gettext as _
 
 from alerts.farmers import consent, kept_stops
 from alerts.farmers.joining import enrol
-from alerts.farmers.numbers import PlotCodes
 from alerts.models.farmers import Consent, Farmer, How, IncomingText
 from alerts.models.messages import Kind, Message, Purpose
 from alerts.outbox.gates import one_at_a_time
@@ -22,6 +21,7 @@ from devices.models.nodes import Node
 from devices.placements import plot_at
 from farm.access import across_cooperatives, working_for
 from farm.accounts.phone_numbers import is_in_region
+from farm.land.codes import PlotCodes
 from farm.models.cooperative import Cooperative
 from farm.models.land import Plot
 from paddyrules.keywords import Intent, Keyword, is_personal_number, read_keyword

@@ -1,6 +1,7 @@
 """Joining from a poster. Anyone can ask for a code, so asking is limited in every way that costs money."""
 
 import secrets
+from collections.abc import Iterable
 from datetime import datetime, timedelta
 
 from django.core.exceptions import ValidationError
@@ -11,9 +12,9 @@ from django.utils.crypto import constant_time_compare, salted_hmac
 from django.utils.translation import gettext as _
 
 from alerts.farmers import consent
-from alerts.farmers.listfile import name_key
+from alerts.farmers.searching import name_key
 from alerts.models.farmers import Consent, Farmer, How, JoinRequest
-from alerts.models.messages import Kind, Purpose
+from alerts.models.messages import NEVER_WENT, Kind, Message, Purpose
 from alerts.outbox.gates import one_at_a_time
 from alerts.outbox.notices import notify_staff
 from alerts.outbox.queueing import columns, queue, worded
@@ -25,6 +26,7 @@ from paddyrules.replies import Reply
 
 CODE_LIFETIME = timedelta(minutes=15)
 MOST_GUESSES = 5
+ANOTHER = "another"
 # In any 24 hours. A whole village meeting may share one network address.
 MOST_CODES_A_PHONE = 3
 MOST_CODES_A_VISITOR = 30
@@ -72,20 +74,32 @@ def request_code(plot: Plot, *, name: str, phone: str, language: str, network_ad
         return request
 
 
-def confirm(request: JoinRequest, code: str) -> None:
-    """Raises ValidationError for a wrong or stale code."""
+class WhoIsIt(Exception):
+    """The code is right, but the phone is listed under other names than the one that was typed."""
+
+    def __init__(self, farmers: list[Farmer]) -> None:
+        self.farmers = farmers
+
+
+def confirm(request: JoinRequest, code: str, who: str = "") -> None:
+    """Raises ValidationError for a wrong or stale code, and WhoIsIt until `who` is one of them or ANOTHER."""
     # Counted first and outside the transaction, so that a wrong guess is never rolled back.
     if not _live().filter(pk=request.pk).update(guesses=F("guesses") + 1):
         raise ValidationError(_("This code no longer works. Start again to get a new one."))
     if not constant_time_compare(code, request.code):
         raise ValidationError(_("That is not the code that was sent. Check it and try again."))
+    on_phone = list(Farmer.objects.filter(phone=request.phone).order_by("id"))
+    chosen = next((farmer for farmer in on_phone if str(farmer.pk) == who), None)
+    if on_phone and not chosen and who != ANOTHER and not _called(request.name, on_phone):
+        JoinRequest.objects.filter(pk=request.pk).update(guesses=F("guesses") - 1)
+        raise WhoIsIt(on_phone)
     now = timezone.now()
     with one_at_a_time(request.cooperative):
         if JoinRequest.objects.filter(pk=request.pk, confirmed_at=None).update(confirmed_at=now):
             enrol(
                 request.plot,
                 request.phone,
-                name=request.name,
+                name=chosen.name if chosen else request.name,
                 language=request.language,
                 how=How.POSTER,
                 at=now,
@@ -96,7 +110,7 @@ def enrol(plot: Plot, phone: str, *, name: str = "", language: str, how: How, at
     """Adds the plot to whoever this is, once the phone has been shown to be theirs."""
     on_phone = Farmer.objects.filter(phone=phone).order_by("id")
     if name:
-        farmer = next((f for f in on_phone if name_key(f.name) in (name_key(name), "")), None)
+        farmer = _called(name, on_phone)
     else:
         farmer = (
             on_phone.filter(plots=plot).first()
@@ -111,6 +125,15 @@ def enrol(plot: Plot, phone: str, *, name: str = "", language: str, how: How, at
     farmer.plots.add(plot)
     consent.give(farmer, how, note=plot.code, at=at)
     return farmer
+
+
+def code_has_failed(request: JoinRequest) -> bool:
+    return Message.objects.filter(key=f"code:{request.pk}", state__in=NEVER_WENT).exists()
+
+
+def _called(name: str, farmers: Iterable[Farmer]) -> Farmer | None:
+    """One who joined by text has no name yet."""
+    return next((farmer for farmer in farmers if name_key(farmer.name) in (name_key(name), "")), None)
 
 
 def _live() -> QuerySet[JoinRequest]:

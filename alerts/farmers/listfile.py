@@ -1,60 +1,59 @@
 """Reads a list of farmers from a spreadsheet's rows. It needs no database."""
 
 import re
-from dataclasses import dataclass, field
-from typing import IO
+from dataclasses import dataclass
 
 from django.core.exceptions import ValidationError
 from django.core.validators import MaxLengthValidator, validate_email
-from django.utils.translation import gettext as _
+from django.utils.translation import gettext, pgettext_lazy
+from django.utils.translation import gettext_lazy as _
 
-from farm.accounts.phone_numbers import parse_mobile
-from farm.imports.spreadsheets import UnreadableTable, read_sheets
-from paddyrules.segments import unaccent
+from alerts.farmers.searching import name_key
+from farm.accounts.phone_numbers import first_mobile
+from farm.imports.reading import Reading, Row
+from farm.imports.tables.meanings import Column
+from farm.imports.tables.vocabulary import terms, word_meaning
+from farm.land.codes import Joined
+from paddyrules.languages import LANGUAGES
 
 LONGEST_NAME = 100
 LONGEST_EMAIL = 254
-MOST_ROWS = 20_000  # The preview carries them all in one form field, whose size Django limits.
-HEADINGS_WITHIN_ROWS = 30
-# Old exports pad cells with these, and PostgreSQL refuses a NUL.
-_CONTROL = re.compile(r"[\x00-\x08\x0e-\x1f]")
-
-# Headings and answers are compared without case, accents, spaces or punctuation.
-_HEADINGS = {
-    "name": "name, names, full name, farmer, farmers, farmer name, farmer's name, name of farmer,"
-    " first name, given name, họ tên, họ và tên, tên, nông dân, tên nông dân, họ tên nông dân,"
-    " họ và tên nông dân, chủ hộ, tên chủ hộ, họ tên chủ hộ, họ và tên chủ hộ, xã viên, thành viên",
-    "family": "họ, họ đệm, họ lót, họ và tên đệm, họ và chữ lót",
-    "surname": "surname, last name, family name",
-    "phone": "phone, phones, phone number, phone no, mobile, mobile number, mobile phone, mobile no, cell,"
-    " tel, telephone, số điện thoại, điện thoại, sđt, số đt, đt, di động, số di động, đtdđ,"
-    " điện thoại di động, số điện thoại di động, số điện thoại liên hệ, sđt liên hệ",
-    "plots": "plot, plots, plot code, plot codes, plot id, plot no, plot number, thửa, mã thửa, số thửa,"
-    " các thửa, thửa ruộng, mã thửa ruộng, thửa đất, ruộng, mã ruộng, lô, mã lô, lô ruộng, mã lô ruộng",
-    "email": "email, email address, mail, thư điện tử, địa chỉ email",
-    "language": "language, lang, ngôn ngữ, tiếng",
-    "consent": "consent, consented, consent given, agreed, agrees, opt in, đồng ý, đã đồng ý, sự đồng ý,"
-    " đồng ý nhận tin, đồng ý nhận tin nhắn, đồng ý nhận sms, nhận tin, chấp thuận",
-}
-_LANGUAGES = {
-    "vi": "vi, vn, vie, vi-VN, Vietnamese, tiếng Việt, Việt",
-    "en": "en, eng, English, tiếng Anh, Anh",
-}
-_CONSENTS = {
-    "yes": "yes, y, true, 1, 1.0, x, ✓, ✔, ☑, ✅, √, agreed, given, có, đồng ý, đã đồng ý, rồi",
-    "no": "no, n, false, 0, 0.0, ✗, ✘, ❌, không, ko, k, chưa, không đồng ý, chưa đồng ý, từ chối",
-}
+YES, NO, NOT_YET = ANSWERS = ("yes", "no", "not_yet")
+_NAME_PARTS = ("family_name", "name", "given_name", "surname")
+_PHONE_LIKE = re.compile(r"'?(?:0|\(?\+\d)[\d\s.()-]{9,14}(?!\d)")
 
 
-def _fold(text: str) -> str:
-    return re.sub(r"[^\w✓✔☑✅√✗✘❌]|_", "", unaccent(text)).lower()
+def _are_phones(cells: list[str]) -> bool:
+    like = [match[0] for cell in cells if (match := _PHONE_LIKE.match(cell))]
+    return sum(9 < sum(map(str.isdigit, phone)) < (14 if "+" in phone else 12) for phone in like) * 2 > len(
+        cells
+    )
 
 
-def _meanings(spellings: dict[str, str]) -> dict[str, str]:
-    return {_fold(word): meaning for meaning, words in spellings.items() for word in words.split(",")}
+def _are_emails(cells: list[str]) -> bool:
+    return sum("@" in cell for cell in cells) * 2 > len(cells)
 
 
-_COLUMN_OF, _LANGUAGE_OF, _CONSENT_OF = map(_meanings, (_HEADINGS, _LANGUAGES, _CONSENTS))
+def _hold_a_refusal(cells: list[str]) -> bool:
+    """A "no" under a heading that we do not know must not be passed over."""
+    answers = [(cell, word_meaning(cell, ANSWERS)) for cell in cells]
+    refused = any(answer in (NO, NOT_YET) and cell[1:].replace(" ", "").isalpha() for cell, answer in answers)
+    return refused and sum(bool(answer) for _cell, answer in answers) * 2 > len(cells)
+
+
+COLUMNS = (
+    Column("consent", _("Consent"), unless=("date", "code"), hinted_by=_hold_a_refusal),
+    Column("email", _("Email"), shown_by=_are_emails),
+    Column("phone", _("Mobile number"), several=True, shown_by=_are_phones),
+    Column("language", _("Language")),
+    Column("map_sheet", _("Map sheet")),
+    Column("plot", _("Plots"), several=True),
+    Column("hamlet", _("Hamlet")),
+    Column("family_name", _("Family name, written first"), unless=("code",)),
+    Column("surname", _("Family name, written last"), unless=("code",)),
+    Column("given_name", _("Given name"), unless=("code", "date")),
+    Column("name", pgettext_lazy("of a person", "Name"), several=True, spills=True, unless=("code", "date")),
+)
 
 
 @dataclass
@@ -63,142 +62,100 @@ class ListedFarmer:
     name: str
     phone: str
     email: str
-    plots: list[str]
+    plots: list[tuple[str, str]]  # each cell of plots, after its map sheet or ""
+    hamlet: str
     language: str  # "" where the file does not say
-    consent: bool | None  # None where the file does not say
+    consent: str  # one of ANSWERS, or "" where the file does not say
+    is_asked: bool  # whether their table has a column for consent
 
 
-@dataclass
-class FarmerList:
-    farmers: list[ListedFarmer] = field(default_factory=list)
-    problems: list[str] = field(default_factory=list)
-    ignored_columns: list[str] = field(default_factory=list)
-    has_consent_column: bool = False
-
-
-def name_key(name: str) -> str:
-    """A name as it compares between files, which differ in case and accents."""
-    return " ".join(unaccent(name).lower().split())
-
-
-def problem(where: str, error: ValidationError) -> str:
-    return f"{where}: {' '.join(error.messages)}"
-
-
-def read_farmers(file: IO[bytes], name: str, region: str) -> FarmerList:
-    """Raises UnreadableTable for a file that cannot be read at all. A bad row spoils no other."""
-    sheets = dict(enumerate(read_sheets(file, name), start=1))
-    tables = [(number, at) for number, rows in sheets.items() if (at := _heading_row(rows)) is not None]
-    if not tables:
-        raise UnreadableTable(
-            _(
-                "The headings are missing. One row must have “Name” and “Phone”,"
-                " or “Họ tên” and “Số điện thoại”."
-            )
-        )
-    if sum(any(row) for number, at in tables for row in sheets[number][at + 1 :]) > MOST_ROWS:
-        raise UnreadableTable(_("The list has more than %(limit)d rows. Split it.") % {"limit": MOST_ROWS})
-    listing = FarmerList()
+def read_farmers(reading: Reading, region: str) -> list[ListedFarmer]:
+    """A bad row spoils no other. Land registers give a farmer one row for each plot, and those are joined."""
     people: dict[tuple[str, str], ListedFarmer] = {}
-    for number, at in tables:
-        for farmer in _read_table(sheets[number], at, region, listing, number if len(sheets) > 1 else None):
-            first = people.setdefault((name_key(farmer.name), farmer.phone or farmer.email), farmer)
-            _merge(first, farmer)
-    listing.farmers = list(people.values())
-    if not listing.farmers and not listing.problems:
-        raise UnreadableTable(_("The file has headings but no farmers."))
-    return listing
-
-
-def _column(heading: str) -> str | None:
-    """A heading in two languages, such as "Họ tên (Name)", means what its first known part means."""
-    parts = (heading, *re.split(r"[(/\[]", heading))
-    return next((_COLUMN_OF[part] for part in map(_fold, parts) if part in _COLUMN_OF), None)
-
-
-def _columns(headings: list[str]) -> list[str | None]:
-    """Beside another column of phones, "DT" is diện tích (area) and not điện thoại without its accents."""
-    columns = list(map(_column, headings))
-    if columns.count("phone") < 2:
-        return columns
-    areas = [re.match(r"DT\b", heading, re.IGNORECASE) for heading in headings]
-    return [None if is_area else column for column, is_area in zip(columns, areas, strict=True)]
-
-
-def _is_heading_row(row: list[str]) -> bool:
-    columns = set(map(_column, row))
-    return "name" in columns and bool(columns & {"phone", "email"})
-
-
-def _heading_row(rows: list[list[str]]) -> int | None:
-    return next((at for at, row in enumerate(rows[:HEADINGS_WITHIN_ROWS]) if _is_heading_row(row)), None)
-
-
-def _read_table(
-    rows: list[list[str]], at: int, region: str, listing: FarmerList, sheet: int | None
-) -> list[ListedFarmer]:
-    headings = rows[at]
-    positions: dict[str, int] = {}
-    for position, (heading, column) in enumerate(zip(headings, _columns(headings), strict=True)):
-        if column and column not in positions:
-            positions[column] = position
-        elif column:
-            raise UnreadableTable(
-                _("The columns “%(first)s” and “%(second)s” mean the same. Remove or rename one.")
-                % {"first": headings[positions[column]], "second": heading}
-            )
-        elif heading and heading not in listing.ignored_columns:
-            listing.ignored_columns.append(heading)
-    listing.has_consent_column |= "consent" in positions
-
-    farmers = []
-    for number, row in enumerate(rows[at + 1 :], start=at + 2):
-        cells = {
-            column: _CONTROL.sub("", row[place]) for column, place in positions.items() if place < len(row)
-        }
-        if not any(cells.values()) or row == headings:
+    above: tuple[Row, ListedFarmer | None] | None = None
+    for row in reading.rows:
+        if above and above[0].used is row.used and _is_more_plots(row, reading):
+            if above[1]:
+                above[1].plots += _plots(row)
             continue
-        numbers = {"sheet": sheet, "number": number}
-        where = (_("Sheet %(sheet)d, row %(number)d") if sheet else _("Row %(number)d")) % numbers
-        try:
-            if any(row[len(headings) :]):
-                raise ValidationError(
-                    _("There are more cells than headings. Put quotes around a cell that has commas.")
-                )
-            farmers.append(_read_row(where, cells, region))
-        except ValidationError as error:
-            listing.problems.append(problem(where, error))
-    return farmers
+        above = row, None
+        with reading.trying(row):
+            farmer = _farmer(row, region)
+            first = people.setdefault((name_key(farmer.name), farmer.phone or farmer.email), farmer)
+            if first is not farmer:
+                _join(first, farmer)
+            above = row, first
+    return list(people.values())
 
 
-def _read_row(where: str, cells: dict[str, str], region: str) -> ListedFarmer:
-    name = " ".join(" ".join(cells.get(part, "") for part in ("family", "name", "surname")).split())
-    phone, email = cells.get("phone", ""), cells.get("email", "").lower()
+def ask_how_joined(reading: Reading, written: str) -> str:
+    options = {
+        Joined.ONE.value: gettext("One plot, whose code is written so"),
+        Joined.EACH.value: gettext("Each number is a plot"),
+        Joined.RANGE.value: gettext("Every plot from the first number to the last"),
+    }
+    text = gettext("Is a cell such as “%(code)s” one plot or several?") % {"code": written}
+    return reading.ask("joined_plots", text, options)
+
+
+def _is_more_plots(row: Row, reading: Reading) -> bool:
+    if not row["plot"] or any(row[meaning] for meaning in (*_NAME_PARTS, "phone", "email", "consent")):
+        return False
+    text = gettext("%(row)s has a plot, but no name or number. Whose are such plots?") % {"row": row.where}
+    options = {
+        "above": gettext("The farmer's in the row above"),
+        "nobody": gettext("Nobody's: leave them out"),
+    }
+    return reading.ask("nameless_plots", text, options) == "above"
+
+
+def _plots(row: Row) -> list[tuple[str, str]]:
+    return [(row["map_sheet"], cell) for cell in row.all("plot") if cell.strip("-–")]
+
+
+def _name(row: Row) -> str:
+    family, name, given, surname = (" ".join(row[part].split()) for part in _NAME_PARTS)
+    # A register may repeat a part of the full name in a column of its own, to sort by.
+    parts = (part for part in (family, given, surname) if f" {part.lower()} " not in f" {name.lower()} ")
+    return " ".join(filter(None, (family, name, given, surname))) if not name or any(parts) else name
+
+
+def _hamlet(row: Row) -> str:
+    """A workbook often has a sheet for each."""
+    sheet = row.used.table.sheet.name
+    is_hamlets = not row.has("hamlet") and [t.meaning for t in terms(sheet, ("hamlet",))][:-1][:1] == [
+        "hamlet"
+    ]
+    return " ".join((sheet if is_hamlets else row["hamlet"]).split())[:LONGEST_NAME]
+
+
+def _farmer(row: Row, region: str) -> ListedFarmer:
+    name, email = _name(row), row["email"].lower()
+    phones = [cell for cell in row.all("phone") if cell.strip("-–")]
     if not name:
-        raise ValidationError(_("The name is missing."))
+        raise ValidationError(gettext("The name is missing."))
     if len(name) > LONGEST_NAME:
-        raise ValidationError(_("The name is longer than %(limit)d characters.") % {"limit": LONGEST_NAME})
-    if not phone and not email:
-        raise ValidationError(_("%(name)s has neither a phone number nor an email address.") % {"name": name})
+        raise ValidationError(
+            gettext("The name is longer than %(limit)d characters.") % {"limit": LONGEST_NAME}
+        )
+    if not phones and not email:
+        raise ValidationError(
+            gettext("%(name)s has neither a phone number nor an email address.") % {"name": name}
+        )
     if email:
         _check_email(email)
-    language = _answer(
-        cells.get("language", ""), _LANGUAGE_OF, _("“%(value)s” is no language. Write vi or en.")
-    )
-    consent = _answer(
-        cells.get("consent", ""),
-        _CONSENT_OF,
-        _("“%(value)s” does not say whether they agreed. Write yes or no."),
-    )
-    codes = (" ".join(code.split()) for code in re.split(r"[,;|\n]", cells.get("plots", "")))
+    no_language = gettext("“%(value)s” is no language that is known here.")
+    no_answer = gettext("“%(value)s” does not say whether they agreed. Write yes or no.")
     return ListedFarmer(
-        where=where,
+        where=row.where,
         name=name,
-        phone=parse_mobile(phone, region) if phone else "",
         email=email,
-        plots=list(dict.fromkeys(filter(None, codes))),
-        language=language,
-        consent=consent == "yes" if consent else None,
+        language=_answer(row["language"], LANGUAGES, no_language),
+        consent=_answer(row["consent"], ANSWERS, no_answer),
+        phone=first_mobile(" / ".join(phones), region) if phones else "",
+        plots=_plots(row),
+        hamlet=_hamlet(row),
+        is_asked=row.has("consent"),
     )
 
 
@@ -207,20 +164,23 @@ def _check_email(email: str) -> None:
         MaxLengthValidator(LONGEST_EMAIL)(email)
         validate_email(email)
     except ValidationError:
-        raise ValidationError(_("“%(value)s” is not an email address.") % {"value": email[:60]}) from None
+        raise ValidationError(
+            gettext("“%(value)s” is not an email address.") % {"value": email[:60]}
+        ) from None
 
 
-def _answer(cell: str, meanings: dict[str, str], complaint: str) -> str:
-    folded = _fold(cell)
-    if unaccent(cell).strip(" -") and folded not in meanings:
+def _answer(cell: str, meanings: tuple[str, ...], complaint: str) -> str:
+    meaning = word_meaning(cell, meanings)
+    if cell.strip(" -–") and not meaning:
         raise ValidationError(complaint % {"value": cell[:40]})
-    return meanings.get(folded, "")
+    return meaning
 
 
-def _merge(first: ListedFarmer, again: ListedFarmer) -> None:
-    """Land registers give a farmer one row for each plot. Where the rows disagree on consent, "no" wins."""
-    first.plots = list(dict.fromkeys(first.plots + again.plots))
+def _join(first: ListedFarmer, again: ListedFarmer) -> None:
+    """Where the rows disagree on consent, the one that sends least wins."""
+    first.plots += again.plots
     first.email = first.email or again.email
     first.language = first.language or again.language
-    if first.consent is None or again.consent is False:
-        first.consent = again.consent
+    first.hamlet = first.hamlet or again.hamlet
+    first.consent = max(first.consent, again.consent, key=("", YES, NOT_YET, NO).index)
+    first.is_asked |= again.is_asked

@@ -39,12 +39,14 @@ def _speaking(cooperative: Cooperative, language: str) -> Iterator[dict[str, Any
 @public
 def join(request: HttpRequest, token: str) -> HttpResponse:
     with across_cooperatives("the address says which"):
-        plot = get_object_or_404(Plot, pk=signed_id("farmers:join", token), archived_at=None)
+        plot = get_object_or_404(Plot, pk=signed_id("farmers:join", token))
     # Not the browser's language: many phones were never changed from English.
     language = request.GET.get("language", "")
     if language not in dict(settings.LANGUAGES):
         language = plot.cooperative.language
     with _speaking(plot.cooperative, language) as context:
+        if plot.archived_at:  # Its poster may still be up.
+            return render(request, "farmers/archived.html", context | {"plot": plot}, status=410)
         form = JoinForm(plot.cooperative, request.POST or None)
         if form.is_valid():
             try:
@@ -65,10 +67,13 @@ def code(request: HttpRequest, request_uuid: UUID) -> HttpResponse:
         form = CodeForm(request.POST or None)
         if not asked.confirmed_at and form.is_valid():
             try:
-                joining.confirm(asked, form.cleaned_data["code"])
+                joining.confirm(asked, form.cleaned_data["code"], request.POST.get("who", ""))
                 return redirect(request.path)
             except ValidationError as error:
                 form.add_error("code", error)
+            except joining.WhoIsIt as question:
+                context["listed"] = question.farmers
+        context["has_failed"] = joining.code_has_failed(asked)
         context |= {"form": form, "asked": asked, "again": join_path(asked.plot)}
         return render(request, "farmers/code.html", context)
 

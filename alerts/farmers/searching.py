@@ -2,8 +2,13 @@
 
 import re
 
-from alerts.farmers.listfile import name_key
 from alerts.models.farmers import Farmer
+from paddyrules.segments import unaccent
+
+
+def name_key(name: str) -> str:
+    """A name as it compares between files, which differ in case and accents."""
+    return " ".join(unaccent(name).lower().split())
 
 
 def named(words: str) -> list[int]:

@@ -1,24 +1,20 @@
 """The managers' pages."""
 
-from dataclasses import asdict
-from datetime import timedelta
+from contextlib import nullcontext
 from typing import Any
 
 from django.contrib import messages
-from django.core import signing
 from django.core.paginator import Paginator
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 from django.views.decorators.http import require_POST
 
-from alerts.farmers import consent, erasure, forms, posters
+from alerts.farmers import consent, erasure, forms, merging, posters
 from alerts.farmers.editing import follow_new_address
-from alerts.farmers.importing import import_farmers, plan_import
-from alerts.farmers.listfile import FarmerList, ListedFarmer
 from alerts.models.farmers import Consent, Farmer
 from alerts.models.messages import Message
 from alerts.models.policy import AlertPolicy
@@ -29,12 +25,14 @@ from farm.models.land import Plot
 from farm.models.people import Right
 
 PAGE_SIZE = 50
-PREVIEW_ROWS = 200
-PREVIEW_LIFETIME = timedelta(hours=2)
 
 
 def _farmer(farmer_id: int) -> Farmer:
     return get_object_or_404(Farmer, pk=farmer_id, erased_at=None)
+
+
+def _sharing(farmer: Farmer) -> QuerySet[Farmer]:
+    return Farmer.objects.filter(phone=farmer.phone).exclude(pk=farmer.pk).exclude(phone="")
 
 
 def _asked_plot(request: MemberRequest) -> Plot | None:
@@ -54,6 +52,7 @@ def farmer_list(request: MemberRequest) -> HttpResponse:
         "form": form,
         "page": Paginator(farmers, PAGE_SIZE).get_page(request.GET.get("page")),
         "plot": _asked_plot(request),
+        "sharing": merging.sharing_a_phone().count(),
         "uncovered": consent.plots_with_nobody_to_text().count(),
     }
     return render(request, "farmers/list.html", context)
@@ -100,7 +99,7 @@ def detail(request: MemberRequest, farmer_id: int) -> HttpResponse:
     theirs = Message.objects.filter(Q(farmer=farmer) | Q(pk__in=farmer.shared_messages.values("pk")))
     context = {
         "farmer": farmer,
-        "sharing": Farmer.objects.filter(phone=farmer.phone).exclude(pk=farmer.pk).exclude(phone=""),
+        "sharing": _sharing(farmer),
         "history": farmer.consent_history.select_related("recorded_by"),
         "rows": theirs.select_related("farmer").prefetch_related("sharers")[:20],
     }
@@ -126,10 +125,12 @@ def edit(request: MemberRequest, farmer_id: int) -> HttpResponse:
 @requires(Right.MANAGE)
 def record_consent(request: MemberRequest, farmer_id: int, given: bool) -> HttpResponse:
     farmer = _farmer(farmer_id)
-    form = forms.ConsentForm(request.POST or None)
+    others = [] if given else list(_sharing(farmer).filter(consent=Consent.GIVEN))
+    form = forms.ConsentForm(request.POST or None, others=others)
     if form.is_valid():
         record = consent.give if given else consent.withdraw
-        record(farmer, form.cleaned_data["how"], note=form.cleaned_data["note"], by=request.user)
+        for one in [farmer] if form.cleaned_data.get("only_them") else [farmer, *others]:
+            record(one, form.cleaned_data["how"], note=form.cleaned_data["note"], by=request.user)
         return _to_page_of(request, farmer)
     title = _("%(name)s agrees to get warnings") if given else _("%(name)s wants no more warnings")
     context = {"form": form, "title": title % {"name": farmer}}
@@ -152,60 +153,39 @@ def erase(request: MemberRequest, farmer_id: int) -> HttpResponse:
 
 
 @requires(Right.MANAGE)
-def import_file(request: MemberRequest) -> HttpResponse:
-    files = request.FILES if request.method == "POST" else None
-    form = forms.ImportForm(request.cooperative, files=files)
-    if not form.is_valid():
-        return render(
-            request,
-            "farmers/import.html",
-            {"form": form, "title": _("Import farmers"), "action": _("Preview")},
-        )
-    listing: FarmerList = form.cleaned_data["file"]
-    plan = plan_import(request.cooperative, listing)
-    # The rows travel in the page, so that an abandoned preview leaves no personal data on the server.
-    sealed = signing.dumps(asdict(listing), salt=_salt(request), compress=True)
-    context = {
-        "listing": listing,
-        "plan": plan,
-        "steps": plan.steps[:PREVIEW_ROWS],
-        "form": forms.ConfirmImportForm(initial={"listing": sealed}),
-    }
-    return render(request, "farmers/preview.html", context)
+def shared(request: MemberRequest) -> HttpResponse:
+    farmers = merging.sharing_a_phone().prefetch_related("plots")
+    page = Paginator(farmers, PAGE_SIZE).get_page(request.GET.get("page"))
+    return render(request, "farmers/shared.html", {"page": page})
 
 
 @requires(Right.MANAGE)
-@require_POST
-def confirm_import(request: MemberRequest) -> HttpResponse:
-    form = forms.ConfirmImportForm(request.POST)
-    sealed = form.cleaned_data["listing"] if form.is_valid() else ""
-    try:
-        fields: dict[str, Any] = signing.loads(sealed, salt=_salt(request), max_age=PREVIEW_LIFETIME)
-    except signing.BadSignature:
-        messages.error(request, _("The preview has expired, and nothing was saved. Choose the file again."))
-        return redirect("farmers:import", request.cooperative.slug)
-    listing = FarmerList([ListedFarmer(**row) for row in fields.pop("farmers")], **fields)
-    plan = import_farmers(
-        request.member, listing, all_agreed=form.cleaned_data["all_agreed"], note=form.cleaned_data["note"]
-    )
-    counts = {
-        "imported": len(plan.changes),
-        "agreed": sum(step.agrees and step.has_plot for step in plan.changes),
-        "skipped": len(plan.steps) - len(plan.changes) + len(plan.problems),
+def merge(request: MemberRequest, farmer_id: int) -> HttpResponse:
+    with one_at_a_time(request.cooperative) if request.method == "POST" else nullcontext():
+        farmer = _farmer(farmer_id)
+        other = next((one for one in _sharing(farmer) if str(one.pk) == request.GET.get("with")), None)
+        if other is None:
+            return _to_page_of(request, farmer)
+        if request.method == "POST":
+            kept, gone = (other, farmer) if request.POST.get("kept") == str(other.pk) else (farmer, other)
+            sentence = gettext_noop("Merged farmer no. %(gone)s into no. %(kept)s")
+            log(request.member, sentence, gone=gone.pk, kept=kept.pk)
+            merging.merge(kept, gone)
+            messages.success(request, _("The two records are now one."))
+            return _to_page_of(request, kept)
+    context = {
+        "farmer": farmer,
+        "both": sorted((farmer, other), key=lambda one: not one.name),
+        "plots": Plot.objects.filter(farmers__in=(farmer, other)).distinct().only("code"),
+        "standing": merging.consent_after(farmer, other),
     }
-    messages.success(
-        request,
-        _("Farmers imported: %(imported)d, of whom %(agreed)d get warnings. Rows left out: %(skipped)d.")
-        % counts,
-    )
-    return redirect("farmers:list", request.cooperative.slug)
-
-
-def _salt(request: MemberRequest) -> str:
-    return f"farmers.import.{request.cooperative.pk}"
+    return render(request, "farmers/merge.html", context)
 
 
 @requires(Right.MANAGE)
 def poster(request: MemberRequest, plot_id: int) -> HttpResponse:
-    plot = get_object_or_404(Plot, pk=plot_id, archived_at=None)
+    plot = get_object_or_404(Plot, pk=plot_id)
+    if plot.archived_at:
+        messages.warning(request, _("Plot %(code)s is archived, so it has no poster.") % {"code": plot.code})
+        return redirect("farmers:list", request.cooperative.slug)
     return render(request, "farmers/poster.html", {"plot": plot, "poster": posters.poster_for(plot)})

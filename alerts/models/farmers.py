@@ -4,6 +4,7 @@ from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
+from django_stubs_ext import StrOrPromise
 
 from farm.models.base import TenantModel
 from farm.models.land import Hamlet, Plot
@@ -49,7 +50,7 @@ class Farmer(TenantModel):
     hamlet = models.ForeignKey(
         Hamlet, models.SET_NULL, null=True, blank=True, related_name="farmers", verbose_name=_("hamlet")
     )
-    # Only alerts.farmers.consent changes these two, and it writes the history with them.
+    # Whatever changes these two writes the history with them. No consent, but a way, is a refusal.
     consent = models.CharField(max_length=10, choices=Consent.choices, default=Consent.NONE)
     consent_how = models.CharField(max_length=12, choices=How.choices, blank=True)
     phone_failed_at = models.DateTimeField(null=True, blank=True)
@@ -75,9 +76,14 @@ class Farmer(TenantModel):
         return self.phone or self.email
 
     @property
-    def tone(self) -> str:
-        tones: dict[str, str] = {Consent.GIVEN: "good", Consent.NONE: "warning"}
-        return tones.get(self.consent, "unknown")
+    def standing(self) -> tuple[StrOrPromise, str]:
+        """Whether they get warnings, in words and as a tone. Prefetch their plots."""
+        if self.consent != Consent.GIVEN:
+            return self.get_consent_display(), "warning" if self.consent == Consent.NONE else "unknown"
+        if any(not plot.archived_at for plot in self.plots.all()):
+            return Consent.GIVEN.label, "good"
+        archived, none = _("Plot archived, so no warnings"), _("No plot, so no warnings")
+        return archived if self.plots.all() else none, "warning"
 
 
 class ConsentEvent(TenantModel):

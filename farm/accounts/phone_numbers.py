@@ -13,6 +13,14 @@ _SCIENTIFIC = re.compile(r"\d[.,]?\d*E\+?\d+", re.IGNORECASE)
 _DECIMAL_ZEROS = re.compile(r"(?<=\d{8})[.,]00?$")
 # The last range is the invisible direction marks that come along from a phone's address book.
 _DECORATION = re.compile(r"[\s.,()'\"=\-\u2010-\u2015\u200b-\u200f\u202a-\u202e]")
+# Vietnam's 11-digit mobile numbers lost a digit in 2018. Lists still have them.
+_RENUMBERED = {f"8416{digit}": f"843{digit}" for digit in range(2, 10)} | {
+    **{"84120": "8470", "84121": "8479", "84122": "8477", "84126": "8476", "84128": "8478"},
+    **{"84123": "8483", "84124": "8484", "84125": "8485", "84127": "8481", "84129": "8482"},
+    **{"84186": "8456", "84188": "8458", "84199": "8459"},
+}
+_BETWEEN_NUMBERS = re.compile(r"[/,;|&\n:]|[^\W\d]+")
+_LONGEST_CELL = 200
 _MOBILE = {PhoneNumberType.MOBILE, PhoneNumberType.FIXED_LINE_OR_MOBILE}
 
 
@@ -42,12 +50,36 @@ def parse_mobile(written: str, region: str | None) -> str:
     return phone
 
 
+def first_mobile(written: str, region: str) -> str:
+    """As `parse_mobile`, for a cell that may hold several numbers, and words between them."""
+    try:
+        return parse_mobile(written, region)
+    except ValidationError:
+        for part in _BETWEEN_NUMBERS.split(written[:_LONGEST_CELL]):
+            for number in _numbers_in(re.findall(r"\+?\d+", _DECIMAL_ZEROS.sub("", part.strip())), region):
+                if phonenumbers.number_type(number) in _MOBILE:
+                    return phonenumbers.format_number(number, PhoneNumberFormat.E164)
+        raise
+
+
+def _numbers_in(groups: list[str], region: str) -> list[phonenumbers.PhoneNumber]:
+    """Empty unless every group of digits has its place in a number."""
+    for size in range(1, min(len(groups), 7) + 1):
+        if number := _valid_number("".join(groups[:size]), region):
+            rest = _numbers_in(groups[size:], region)
+            return [number, *rest] if rest or size == len(groups) else []
+    return []
+
+
 def _valid_number(digits: str, region: str | None) -> phonenumbers.PhoneNumber | None:
     # phonenumbers alone would turn letters into digits, and pick the first of two numbers.
     if not re.fullmatch(r"\+?\d+", digits):
         return None
     try:
         number = phonenumbers.parse(digits, region)
+        whole = f"{number.country_code}{number.national_number}"
+        if len(whole) == 12 and whole[:5] in _RENUMBERED:
+            number = phonenumbers.parse(f"+{_RENUMBERED[whole[:5]]}{whole[5:]}")
     except phonenumbers.NumberParseException:
         return None
     return number if phonenumbers.is_valid_number(number) else None

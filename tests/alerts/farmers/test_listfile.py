@@ -1,15 +1,11 @@
-import io
-import json
 import unicodedata
 
-import openpyxl
 import pytest
-from click.testing import CliRunner
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from alerts.commands import farmers
-from alerts.farmers.listfile import read_farmers
+from tests.support.imports import as_csv, checked, workbook
 
 CLEAN = """name,phone,plots,language,consent
 Nguyễn Thị Lan,0912345678,"A1,A2",vi,yes
@@ -35,29 +31,17 @@ EXPECTED = [
 ]
 
 
-@pytest.fixture
-def check(tmp_path):
+@pytest.fixture(scope="module")
+def check(tmp_path_factory):
     """These tests have no database, and neither has the command."""
+    folder = tmp_path_factory.mktemp("farmers")
 
     def run(content, name="farmers.csv", *options):
-        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
-        result = CliRunner().invoke(farmers, ["check", str(tmp_path / name), "--json", *options])
-        report = json.loads(result.stdout)
-        assert result.exit_code == (1 if report["problems"] else 0)
+        report = checked(farmers, folder / name, content, *options)
+        report["hamlets"] = [farmer.pop("hamlet") for farmer in report["farmers"]]
         return report
 
     return run
-
-
-def workbook(*sheets):
-    book = openpyxl.Workbook()
-    for rows in sheets:
-        sheet = book.create_sheet()
-        for row in rows:
-            sheet.append(row)
-    file = io.BytesIO()
-    book.save(file)
-    return file.getvalue()
 
 
 @pytest.mark.parametrize(
@@ -70,6 +54,11 @@ def workbook(*sheets):
         "DANH SÁCH XÃ VIÊN, VỤ XUÂN;;;\n\nSTT;HỌ VÀ TÊN;Số điện thoại;Mã thửa;Ngôn ngữ;Đồng ý\n"
         "1; Nguyễn  Thị Lan ;091 234 5678;A1, A2;Tiếng Việt;Có\n;;;;;\n\n"
         "2;Trần Minh;387.654.321;B1;Tiếng Anh;Không\n",
+        "HTX Đồng Tâm, thôn Đông, xã An\nVụ xuân, 2026\n\n"
+        "Họ và tên thành viên;Điện thoại liên hệ;Thửa số;Tiếng;Đồng ý nhận cảnh báo\n"
+        "(1);(2);(3);(4);(5)\nNguyễn Thị Lan;0912345678 / 0988000111;A1 và A2;vi;có\n"
+        "Thôn Đoài\nTrần Minh;024 3826 1234 - 0168 765 4321 (con);B1;en;chưa\n"
+        "Tổng cộng;2 hộ\n;Người lập biểu\n",
         "Họ đệm\tTên\tSĐT (di động)\tThửa\tLanguage\tCONSENT\nNguyễn Thị\tLan\t84912345678\tA1\tVI\tx\n"
         "Nguyễn Thị\tLan\t'0912345678\tA2\t\t\nTrần\tMinh\t387654321.0\tB1\tEnglish\tFALSE\n",
     ],
@@ -86,7 +75,7 @@ def test_a_workbook_is_read_from_every_sheet_with_its_lost_zeros(check):
     report = check(workbook(first, second), "farmers.xlsx")
     assert report["farmers"] == EXPECTED
     assert report["problems"] == [
-        "Sheet 3, row 3: “12” is not a phone number. Give one number, with all its digits."
+        "Sheet “Sheet2”, row 3: “12” is not a phone number. Give one number, with all its digits."
     ]
 
 
@@ -101,7 +90,7 @@ def test_the_region_decides_what_a_local_number_means(check):
         (",0912345670,A1", "name is missing"),
         ("Hoa,,A1", "neither a phone number nor an email"),
         ("Hoa,091234567,A1", "not a phone number"),
-        ("Hoa,0912345670 / 0987654321,A1", "Give one number"),
+        ("Hoa,091234567 / 098765432,A1", "not a phone number"),
         ("Hoa,9.12E+08,A1", "rounded"),
         ("Hoa,024 3826 1234,A1", "not a mobile number"),
         ("Hoa,0912345670,A1,fr", "no language"),
@@ -120,10 +109,10 @@ def test_a_bad_row_is_named_with_its_cause_and_spoils_no_other(check, row, cause
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        ("", "headings are missing"),
+        ("", "empty"),
         ("Lan,0912345678\n", "headings are missing"),
-        ("name,phone\n", "no farmers"),
-        ("name,phone,mobile\nLan,0912345678,0987654321\n", "mean the same"),
+        ("name,phone\n", "no rows"),
+        ("name,phone,mobile\nLan,0912345678,0987654321\n", "could mean the same"),
         pytest.param("name,phone\n" + "Lan,0912345678\n" * 20_001, "more than 20000 rows", id="too long"),
         (b"name,phone\nL\xe2m,0912345678\n", "UTF-8"),
     ],
@@ -145,10 +134,10 @@ def test_no_wins_when_one_farmers_rows_disagree_on_consent(check):
         st.text(st.characters(codec="utf-8", exclude_characters='"'), max_size=30), min_size=4, max_size=4
     )
 )
-def test_any_row_is_either_a_farmer_or_a_problem(cells):
+def test_any_row_is_a_farmer_a_problem_or_listed_as_not_read(check, cells):
     content = 'name,phone,email,consent,plots\n"' + '","'.join(cells) + '",A1\n'
-    listing = read_farmers(io.BytesIO(content.encode()), "a.csv", "VN")
-    assert len(listing.farmers) + len(listing.problems) == 1
+    report = check(content)
+    assert len(report["farmers"]) + len(report["problems"]) + len(report["notes"]) >= 1
 
 
 def test_a_land_lists_column_of_areas_is_not_taken_for_phones(check):
@@ -168,3 +157,102 @@ def test_a_mark_for_consent_is_understood_or_named_but_never_passed_over(check):
 def test_an_email_address_too_long_to_store_is_a_bad_row(check):
     (problem,) = check(f"name,email\nLan,{'a' * 250}@example.org\n")["problems"]
     assert "is not an email address" in problem
+
+
+HEADINGS = ["STT", "Họ và tên", "Số điện thoại", "Mã thửa"]
+LAN, MINH = ("Nguyễn Thị Lan", "+84912345678", ["A1", "A2"]), ("Trần Minh", "+84387654321", ["B1"])
+
+
+def people(report):
+    return [(farmer["name"], farmer["phone"], farmer["plots"]) for farmer in report["farmers"]]
+
+
+@pytest.mark.parametrize(
+    ("rows", "merged"),
+    [
+        (
+            [
+                ["DANH SÁCH XÃ VIÊN"],
+                ["STT", "Họ và tên", None, "Số điện thoại", "Mã thửa"],
+                [1, "Nguyễn Thị", "Lan", "0912345678", "A1, A2"],
+                [2, "Trần", "Minh", "0387654321", "B1"],
+            ],
+            ["A1:E1", "B2:C2"],
+        ),
+        (
+            [
+                ["STT", "Chủ hộ", "SĐT", "Thửa ruộng"],
+                [None, None, None, "Xứ đồng", "Số hiệu", "Diện tích (m²)", "Hạng"],
+                [1, "Nguyễn Thị Lan", "0912345678", "Cửa Đình", "A1", 360, "I"],
+                [None, None, None, "Cửa Đình", "A2", 720, "I"],
+                [2, "Trần Minh", "0387654321", "Cửa Đình", "B1", 360, "II"],
+            ],
+            ["A1:A2", "B1:B2", "C1:C2", "D1:G1", "A3:A4", "B3:B4", "C3:C4"],
+        ),
+        (
+            [
+                ["Mã thành viên", "Họ và tên", "Tên", "Số CCCD", "Họ tên vợ/chồng", "ĐT", "Thửa 1", "Thửa 2"],
+                ["TV1", "Nguyễn Thị Lan", "Lan", "001165000001", "Lê An", "0912345678", "A1", "A2"],
+                ["TV2", "Trần Minh", "Minh", "001165000002", None, "01687654321", "B1"],
+                [None, "Tổng cộng", None, 2],
+            ],
+            [],
+        ),
+    ],
+)
+def test_an_offices_own_layouts_give_the_same_farmers(check, rows, merged):
+    report = check(workbook(rows, merged=merged), "a.xlsx")
+    assert (people(report), report["problems"]) == ([LAN, MINH], [])
+
+
+def test_every_sheet_is_read_or_listed_and_a_sheet_may_name_a_hamlet(check):
+    sheets = (
+        [["THÔN ĐÔNG"], HEADINGS, [1, LAN[0], LAN[1], "A1, A2"]],
+        [["THÔN ĐOÀI"], [1, MINH[0], MINH[1], "B1"]],
+        [HEADINGS, [1, "Old", "0911111111", "A1"]],
+        [["Vụ", "Năng suất"], ["Xuân", 62]],
+    )
+    names = ["Thôn Đông", "Thôn Đoài", "Cũ", "Tổng hợp"]
+    report = check(workbook(*sheets, names=names, hidden=[2]), "a.xlsx")
+    assert (people(report), report["hamlets"], report["problems"]) == ([LAN, MINH], names[:2], [])
+    notes = " ".join(report["notes"])
+    assert all(said in notes for said in ("“Thôn Đoài” has no headings", "“Cũ” is not", "“Tổng hợp” is not"))
+
+
+def test_a_sheet_of_phones_that_cannot_be_read_is_asked_about(check):
+    sheets = [HEADINGS, [1, *MINH[:2], "B1"]], [["Ai", "Gọi"], ["Lan", "0912345678"]]
+    assert "“Sheet2” lacks a column" in check(workbook(*sheets), "a.xlsx")["problems"][0]
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [("0162", "032"), ("0169", "039"), ("0120", "070"), ("0121", "079"), ("0127", "081"), ("0188", "058")],
+)
+def test_a_number_from_before_2018_gets_its_new_prefix(check, old, new):
+    assert check(f"name,phone\nLan,{old} 2345 678\n")["farmers"][0]["phone"] == f"+84{new[1:]}2345678"
+
+
+@pytest.mark.parametrize("cell", ["1-3", "1.3", "1 3", "A1/A3"])
+def test_codes_joined_by_a_mark_that_a_code_may_hold_are_asked_about(check, cell):
+    content = as_csv([HEADINGS, [1, *LAN[:2], cell]])
+    assert f"“{cell}” one plot or several" in check(content)["problems"][0]
+    assert len(check(content, "a.csv", "--answer=joined_plots=each")["farmers"][0]["plots"]) == 2
+
+
+def test_refusals_under_an_unknown_heading_are_asked_about(check):
+    content = "name,phone,Ý kiến\nLan,0912345678,không\nMinh,0387654321,có\n"
+    assert "“Ý kiến” may hold: Consent" in check(content)["problems"][0]
+    report = check(content, "a.csv", "--answer=Ý kiến=consent")
+    assert [farmer["consent"] for farmer in report["farmers"]] == [False, True]
+
+
+def test_plots_under_a_farmers_row_are_theirs_only_if_a_person_says_so(check):
+    content = as_csv([HEADINGS, [1, *LAN[:2], "A1"], ["", "", "", "A2"]])
+    assert "Row 3 has a plot, but no name" in check(content)["problems"][0]
+    assert people(check(content, "a.csv", "--answer=nameless_plots=above")) == [LAN]
+
+
+def test_a_man_called_cong_is_no_total(check):
+    report = check("name,phone\nCong,0912345678\nTong Van An,0387654321\nCộng,2\n")
+    assert [farmer["name"] for farmer in report["farmers"]] == ["Cong", "Tong Van An"]
+    assert report["notes"] == ["Rows that hold titles, totals or remarks, and are not read: 4."]

@@ -61,7 +61,7 @@ def test_a_bad_entry_names_its_cause(manager, plot, change, cause):
 def test_adding_a_number_that_left_takes_a_second_look(manager, plot):
     withdraw(make_farmer(plot, "Bà Lan"), How.KEYWORD)
     assert "asked to stop" in logged_in(manager).post(f"{FARMERS}add/", LAN).text
-    assert logged_in(manager).post(f"{FARMERS}add/", LAN | {"wants_it": "on"}).status_code == 302
+    assert logged_in(manager).post(f"{FARMERS}add/", LAN | {"wants_it": "on", "is_another": "on"}).status_code == 302
 
 
 def test_a_corrected_number_gets_the_warning_that_was_waiting(manager, plot, twilio):
@@ -153,7 +153,7 @@ def test_a_double_click_lists_a_farmer_once_so_that_one_stop_is_enough(manager, 
     client = logged_in(manager)
     client.post(f"{FARMERS}add/", LAN)
     assert "Lan is already listed" in client.post(f"{FARMERS}add/", LAN | {"name": "LAN"}).text
-    client.post(f"{FARMERS}add/", LAN | {"name": "Minh"})
+    client.post(f"{FARMERS}add/", LAN | {"name": "Minh", "is_another": "on"})
     assert [farmer.name for farmer in Farmer.objects.all()] == ["Lan", "Minh"]
 
 
