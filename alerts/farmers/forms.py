@@ -112,7 +112,9 @@ class FarmerForm(forms.ModelForm[Farmer]):
                 self.fields["is_another"].widget = (
                     forms.HiddenInput() if is_namesake else forms.CheckboxInput()
                 )
-                self.add_error(None, _("%(name)s is already listed with this number or address.") % {"name": other})
+                self.add_error(
+                    None, _("%(name)s is already listed with this number or address.") % {"name": other}
+                )
         if not self.cleaned_data["wants_it"] and any(consent.left_at(self.cooperative, a) for a in new):
             self.fields["wants_it"].widget = forms.CheckboxInput()
             raise forms.ValidationError(

@@ -80,7 +80,7 @@ class _Planner:
             gettext("Everyone in this file agreed to get warnings"),
             gettext(
                 "The file has no column for consent. "
-"Unless you tick this box, new farmers are listed but get nothing."
+                "Unless you tick this box, new farmers are listed but get nothing."
             ),
         )
 

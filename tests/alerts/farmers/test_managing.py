@@ -61,7 +61,10 @@ def test_a_bad_entry_names_its_cause(manager, plot, change, cause):
 def test_adding_a_number_that_left_takes_a_second_look(manager, plot):
     withdraw(make_farmer(plot, "Bà Lan"), How.KEYWORD)
     assert "asked to stop" in logged_in(manager).post(f"{FARMERS}add/", LAN).text
-    assert logged_in(manager).post(f"{FARMERS}add/", LAN | {"wants_it": "on", "is_another": "on"}).status_code == 302
+    assert (
+        logged_in(manager).post(f"{FARMERS}add/", LAN | {"wants_it": "on", "is_another": "on"}).status_code
+        == 302
+    )
 
 
 def test_a_corrected_number_gets_the_warning_that_was_waiting(manager, plot, twilio):
