@@ -27,6 +27,7 @@ COMMANDS = {
     "backup": Entry("paddywatch.backups.commands:backup", "Write the whole site to one file."),
     "restore": Entry("paddywatch.backups.commands:restore", "Fill an empty data folder from a backup."),
     "sending": Entry("paddywatch.operations.commands:sending", "Pause or resume all messages."),
+    "clock": Entry("paddywatch.operations.commands:clock", "Confirm the server's clock after it jumped."),
     "password-link": Entry("farm.commands:password_link", "Print a link that resets a user's password."),
     "move-to-postgres": Entry("paddywatch.backups.commands:move_to_postgres", "Leave SQLite for PostgreSQL."),
     "run": Entry("paddywatch.serving:run", "Run one part of the site."),
