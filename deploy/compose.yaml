@@ -39,7 +39,7 @@ services:
   messages:
     <<: *site
     command: [run, messages]
-    # A send that is cut off has an unknown outcome, and may be repeated.
+    # It waits up to 35 s for the sends in flight. One that is cut off has an unknown outcome.
     stop_grace_period: 1m
   scheduler:
     <<: *site

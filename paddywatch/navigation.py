@@ -96,6 +96,7 @@ SETTINGS = Section(
     [
         Link(_("Cooperative"), "farm:settings", Right.ADMINISTER),
         Link(_("Alerts"), "outbreaks:settings", Right.MANAGE),
+        Link(_("Routes"), "routes:list", Right.ADMINISTER),
         Link(_("Thresholds"), "surveys:thresholds"),
         Link(_("People"), "farm:people", Right.ADMINISTER),
         Link(_("Models"), "detection:models", Right.ADMINISTER),

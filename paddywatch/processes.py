@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 import threading
+import time
 from collections.abc import Sequence
 from types import TracebackType
 from typing import Self
@@ -16,6 +17,10 @@ PARTS = ("web", "photos", "messages", "scheduler")
 # A slow upload holds a thread for as long as it lasts. PostgreSQL's default of 100 connections bounds this.
 WEB_THREADS = 48
 PR_SET_PDEATHSIG = 1
+MESSAGE_QUEUES = "--queues=messages,chores"
+SECONDS_TO_STOP = 6
+# The outbox waits 35 s for the sends in flight, and then records those that have not answered.
+SECONDS_TO_STOP_SENDING = 45
 
 
 def command_for(part: str, bind: str) -> list[str]:
@@ -30,7 +35,7 @@ def command_for(part: str, bind: str) -> list[str]:
         "photos": [*worker, "--queues=photos", "--pool=solo", "--prefetch-multiplier=1"],
         # Without a prefetch limit, since a threaded worker acknowledges late and would stall on one.
         "messages": [
-            *(*worker, "--queues=messages,chores", "--pool=threads"),
+            *(*worker, MESSAGE_QUEUES, "--pool=threads"),
             *("--concurrency=8", "--prefetch-multiplier=0"),
         ],
         "scheduler": [*celery, "beat"],
@@ -78,9 +83,11 @@ class Supervisor:
     ) -> None:
         for child in self.children:
             child.terminate()
-        for child in self.children:
+        began = time.monotonic()
+        for child, command in zip(self.children, self.commands, strict=True):
+            allowed = SECONDS_TO_STOP_SENDING if MESSAGE_QUEUES in command else SECONDS_TO_STOP
             try:
-                child.wait(timeout=6)
+                child.wait(timeout=max(0, began + allowed - time.monotonic()))
             except subprocess.TimeoutExpired:
                 child.kill()
                 child.wait()

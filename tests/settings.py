@@ -9,7 +9,7 @@ _scratch = tempfile.mkdtemp(prefix="paddywatch-test-")
 atexit.register(shutil.rmtree, _scratch, ignore_errors=True)
 # A developer's own site and providers must stay out of reach.
 for _name in list(os.environ):
-    if _name.startswith(("PADDYWATCH_", "TWILIO_", "EMAIL_", "S3_", "REDIS_URL", "METRICS_TOKEN")):
+    if _name.startswith(("PADDYWATCH_", "TWILIO_", "ESMS_", "EMAIL_", "S3_", "REDIS_URL", "METRICS_TOKEN")):
         del os.environ[_name]
 os.environ.update(
     PADDYWATCH_DATA=_scratch,

@@ -127,6 +127,10 @@ class Channel:
     def abilities(self, account: Account, country: str) -> Abilities:
         return Abilities()
 
+    def slot_mark(self, name: str, number: int, room: int) -> str:
+        """How the provider wants a slot written, in wording that is to be registered."""
+        return f"{{P{number},{room}}}"
+
     def send(self, account: Account, parcel: Parcel) -> str:
         """Hands the parcel over and returns the provider's id for it, or raises SendError."""
         raise NotImplementedError

@@ -29,6 +29,7 @@ class Cause(models.TextChoices):
     UNREACHABLE = "unreachable", _("Nothing answers at its address. Is it switched on and online?")
     PRIVATE = "private", _("Its address is on a private network. Whoever runs the site must allow it.")
     FORBIDDEN = "forbidden", _("This address cannot be used. On the internet it must begin with https.")
+    WRONG_ADDRESS = "wrong_address", _("Something else answers at its address. Check the address.")
     PHONE = "phone", _("The phone is not sending. Check its signal, credit and SIM, and that the app runs.")
 
     BUSY = "busy", _("The provider was busy, or had a passing fault.")
@@ -37,6 +38,7 @@ class Cause(models.TextChoices):
 
     REFUSED = "refused", _("The provider refused this message.")
     BLOCKED = "blocked", _("The carrier blocks messages to this number.")
+    UNDELIVERED = "undelivered", _("The carrier could not deliver it.")
     NO_APP = "no_app", _("This number cannot be reached in that app.")
     WORDING = "wording", _("This wording is not approved. Check the registered wording and its id.")
     FILTERED = "filtered", _("The carrier took it for spam.")
@@ -54,6 +56,7 @@ _FAILURES = {
     Cause.NEVER_ARRIVED: Failure.TEMPORARY,
     Cause.REFUSED: Failure.REFUSED,
     Cause.BLOCKED: Failure.REFUSED,
+    Cause.UNDELIVERED: Failure.REFUSED,
     Cause.NO_APP: Failure.REFUSED,
     Cause.WORDING: Failure.SETUP,
     Cause.FILTERED: Failure.SETUP,
@@ -77,6 +80,11 @@ class SendError(Exception):
         self.detail = _ADDRESS.sub("…", _storable(detail)[:200])
         self.code = _storable(code)[:20]
         super().__init__(self.detail)
+
+
+def by_code(codes: dict[Cause, str]) -> dict[str, Cause]:
+    """From a provider's codes for each cause, divided by spaces."""
+    return {code: cause for cause, listed in codes.items() for code in listed.split()}
 
 
 def _storable(value: object) -> str:

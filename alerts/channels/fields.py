@@ -23,8 +23,11 @@ def secret(label: StrOrPromise, **options: Any) -> forms.CharField:
 
 
 class AccountForm(forms.Form):
+    do_not_call_in_templates = True
     # The fields that say where secrets are sent. When one changes, the secrets must be entered again.
     destination: tuple[str, ...] = ()
+    # The fields that can change while the account stays the same one.
+    preferences: tuple[str, ...] = ()
 
     def __init__(self, *args: Any, country: str, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)

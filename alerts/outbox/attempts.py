@@ -84,10 +84,8 @@ def settle(attempt: Attempt, outcome: Outcome, provider_id: str = "", **facts: o
     is_open = (
         outcome in (Outcome.UNKNOWN, Outcome.SENT) and attempt.route != MODEM and message.kind == Kind.SMS
     )
-    changes = {"cause": "", "code": "", "detail": "", "set_aside": False, **facts, "outcome": outcome}
+    changes = {"cause": "", "code": "", "detail": "", **facts, "outcome": outcome}
     ask_at = timezone.now() + FIRST_ENQUIRY if is_open else None
-    if outcome in (Outcome.TEMPORARY, Outcome.REFUSED) and "set_aside" not in facts:
-        del changes["set_aside"]  # A manager may have had the message sent afresh.
     earlier = Outcome.values[: Outcome.values.index(outcome)]
     if not this.filter(outcome__in=earlier).update(**changes, ask_at=ask_at):
         return False
@@ -106,11 +104,14 @@ def fail(attempt: Attempt, error: SendError, provider_id: str = "") -> None:
         facts["detail"] = ""
     is_excused = failure is Failure.ROUTE and message.purpose != Purpose.TEST
     if is_excused:
-        facts["set_aside"] = True
+        facts |= {"set_aside": True, "segments": 0, "cost": 0}
     elif failure is Failure.ROUTE:
         outcome = Outcome.REFUSED  # Someone is watching this test, and wants its answer now.
     if not settle(attempt, outcome, provider_id, **facts):
-        return
+        # An opt-out counts once, even where a poll has already told of the failure without its reason.
+        unheard = Attempt.objects.filter(pk=attempt.pk).exclude(cause=Cause.OPTED_OUT)
+        if failure is not Failure.OPTED_OUT or not unheard.update(cause=Cause.OPTED_OUT):
+            return
     if is_excused:
         Message.objects.filter(pk=message.pk, attempts__gt=0).update(attempts=F("attempts") - 1)
     if failure is Failure.ROUTE:

@@ -143,7 +143,9 @@ def _record(flight: Flight, result: str | BaseException) -> None:
     attempt, choice = flight
     with working_for(attempt.cooperative):
         if isinstance(result, str):
-            attempts.settle(attempt, Outcome.SENT, result)
+            # The provider may have had it only from the repeat.
+            began = {"started_at": timezone.now()} if choice.repeats else {}
+            attempts.settle(attempt, Outcome.SENT, result, **began)
             if choice.way.route.fault:
                 faults.recover(attempt.route)
             return

@@ -13,6 +13,7 @@ from django.utils import timezone
 
 from alerts.channels import CHANNELS
 from alerts.channels.base import Abilities
+from alerts.channels.causes import Cause
 from alerts.channels.modem import MOST_TEXTS_A_DAY
 from alerts.models.messages import (
     ASKED_FOR,
@@ -150,7 +151,7 @@ class Routes:
         """How long to wait after the last attempt failed. Another route need not wait at all."""
         route = history[-1].route
         tries = len(_tries(route, history))
-        if not tries or history[-1].set_aside:
+        if not tries or history[-1].set_aside or history[-1].cause == Cause.NEVER_ARRIVED:
             return timedelta()
         if not is_open(route, history):
             following = self.choose(message, history)
@@ -162,12 +163,17 @@ class Routes:
     def to_register(self, way: Way, template: str, language: str) -> str:
         return self._to_register(self.abilities(way), template, language)
 
+    def approval(self, way: Way, template: str, language: str) -> Approval | None:
+        """One that was made for another brand no longer holds."""
+        approval = self._approvals.get((way.name, template, language))
+        return approval if approval and self.abilities(way).brand in approval.wording else None
+
     @cached_property
     def policy(self) -> AlertPolicy:
         return AlertPolicy.of(self.cooperative)
 
     @cached_property
-    def approvals(self) -> dict[tuple[str, str, str], Approval]:
+    def _approvals(self) -> dict[tuple[str, str, str], Approval]:
         approvals = Approval.objects.select_related("route")
         return {(each.route.channel, each.template, each.language): each for each in approvals}
 
@@ -219,7 +225,7 @@ class Routes:
             return Reason.FREE_TEXT
         elif not able.needs_ids:
             words = wording.fill(self._to_register(able, text.kind, text.language), text.slots)
-        elif approval := self.approvals.get((way.name, text.kind, text.language)):
+        elif approval := self.approval(way, text.kind, text.language):
             words = wording.fill(approval.wording, text.slots, approval.approved_id)
         else:
             return Reason.UNAPPROVED

@@ -7,6 +7,7 @@ from alerts.farmers.erasure import forget_strangers
 from alerts.outbox.budget import check_budgets
 from alerts.outbox.delivery import deliver_due, reconsider_held
 from alerts.outbox.enquiries import ask_due
+from alerts.routes.checking import check_due
 from farm.background.wakeups import job
 
 _sending = threading.Lock()
@@ -32,6 +33,11 @@ def ask() -> None:
             ask_due(_stopping)
         finally:
             _asking.release()
+
+
+@job("chores.check_routes", every=20)
+def routes() -> None:
+    check_due()
 
 
 @job("chores.check_budgets", every=60)

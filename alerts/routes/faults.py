@@ -18,8 +18,7 @@ from farm.models.people import Role
 # A route rests for as long as its fault has lasted, within these bounds.
 FIRST_REST = timedelta(minutes=5)
 LONGEST_REST = timedelta(minutes=20)
-# These often mend themselves, so the first rest is short and nobody is troubled at once.
-PASSING = (Cause.UNREACHABLE, Cause.LIMIT, Cause.PHONE)
+# A lost connection often mends itself, so its first rest is short and nobody is troubled at once.
 FIRST_PASSING_REST = timedelta(seconds=30)
 PATIENCE = timedelta(minutes=10)
 
@@ -29,7 +28,7 @@ WELL = {"fault": "", "fault_detail": "", "fault_since": None, "resting_until": N
 
 def rest(cooperative: Cooperative, channel: str, error: SendError) -> None:
     route = Route.objects.get_or_create(cooperative=cooperative, channel=channel)[0]
-    now, passing = timezone.now(), error.cause in PASSING
+    now, passing = timezone.now(), error.cause is Cause.UNREACHABLE
     since = min(route.fault_since or now, now)
     Route.objects.filter(pk=route.pk).update(
         fault=error.cause,
@@ -65,6 +64,6 @@ def tell_admins(cooperative: Cooperative, channel: str, error: SendError) -> Non
         roles=[Role.ADMIN],
         subject=lambda: _("%(provider)s is refusing messages") % {"provider": label_of(channel)},
         body=lambda: f"{error.cause.label} ({theirs})" if theirs else error.cause.label,
-        url=reverse("outbox:waiting", args=[cooperative.slug]),
+        url=reverse("routes:list", args=[cooperative.slug]),
         email=CHANNELS[channel].kind != Kind.EMAIL,
     )

@@ -33,8 +33,10 @@ from tests.support.surveys import count
 
 EVERYONE, MANAGERS = set(Role.values), {"admin", "manager"}
 ALLOWED = [
+    (MANAGERS, "routes:doubts"),
     (
         {"admin"},
+        "routes:* "
         "health resume-sending confirm-clock "
         "farm:settings farm:people farm:invite farm:withdraw farm:member* "
         "farm:open-meteo detection:*model* detection:classes detection:compare detection:activate "
@@ -117,6 +119,7 @@ def things(coop, admin):
         "condition": "leaf_blast",
         "sha256": "0" * 64,
         "token": "guess",
+        "channel": "esms",
         "uidb64": "MQ",
         **dict.fromkeys(("request_uuid", "attempt_uuid", "lease_uuid", "text_uuid"), uuid4()),
     }

@@ -75,6 +75,9 @@ class StandIn:
         """Script the next answers, for one number or for any. After them, texts are accepted."""
         self._scripts[to].extend(answers)
 
+    def mend(self):
+        self._scripts.clear()
+
     def texts_to(self, phone):
         return [text.body for text in self.texts if text.to == phone]
 

@@ -14,7 +14,7 @@ MOST_REPLIES_A_DAY = 50
 class Modem(Channel):
     name = "modem"
     label = _("Modem")
-    summary = _("The SIM in a camera node, once a manager allows it. It takes replies.")
+    summary = _("The SIM in a camera, once a manager allows it. It takes replies.")
     lease = timedelta(minutes=10)  # a minute a part
     most_tries = 4
 

@@ -17,7 +17,7 @@ from environ import Env
 from alerts.channels import fields, web
 from alerts.channels.addresses import reaches_us
 from alerts.channels.base import Abilities, Account, Channel, Enquiry, Parcel, Report
-from alerts.channels.causes import Cause, SendError
+from alerts.channels.causes import Cause, SendError, by_code
 from farm.accounts.phone_numbers import parse_number
 
 LONGEST_VALIDITY_SECONDS = 36_000
@@ -30,20 +30,21 @@ ONE_WAY = {"VN", "PH", "ID", "IN", "BD"}
 NEEDS_A_NAME = {"VN", "PH"}
 
 # Twilio may change the code for a cause, so anything not listed is a plain refusal.
-_CODES = {
-    Cause.KEYS: "20003 20404",
-    Cause.ACCOUNT: "10001 20005 20403 21608 30002",
-    Cause.SENDER: "21212 21606 21657 21659 30024 30042",
-    Cause.COUNTRY: "21408 21612",
-    Cause.CALLBACK: "21609",
-    Cause.BUSY: "20429 30001 30008",
-    Cause.SWITCHED_OFF: "30003",
-    Cause.BLOCKED: "30004",
-    Cause.FILTERED: "30007",
-    Cause.BAD_ADDRESS: "21211 21614 30005 30006",
-    Cause.OPTED_OUT: "21610",
-}
-_CAUSES = {code: cause for cause, codes in _CODES.items() for code in codes.split()}
+_CAUSES = by_code(
+    {
+        Cause.KEYS: "20003 20404",
+        Cause.ACCOUNT: "10001 20005 20403 21608 30002",
+        Cause.SENDER: "21212 21606 21657 21659 30024 30042",
+        Cause.COUNTRY: "21408 21612",
+        Cause.CALLBACK: "21609",
+        Cause.BUSY: "20429 30001 30008",
+        Cause.SWITCHED_OFF: "30003",
+        Cause.BLOCKED: "30004",
+        Cause.FILTERED: "30007",
+        Cause.BAD_ADDRESS: "21211 21614 30005 30006",
+        Cause.OPTED_OUT: "21610",
+    }
+)
 _SERVICE = re.compile(r"MG\w{32}")
 
 env = Env()
@@ -54,6 +55,8 @@ def _base_url() -> str:
 
 
 class TwilioForm(fields.AccountForm):
+    preferences = ("sender",)
+
     sid = forms.RegexField(
         r"\AAC[0-9a-fA-F]{32}\Z",
         label="Account SID",

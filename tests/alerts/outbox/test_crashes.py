@@ -47,12 +47,14 @@ def phones(plot):
         return [warn(make_farmer(plot, phone=f"+849120000{number:02d}")).address for number in range(60)]
 
 
-def test_a_worker_told_to_stop_leaves_nothing_in_doubt(phones, twilio, start_worker):
-    twilio.latency = 1
-    worker = start_worker()
-    wait_for(lambda: twilio.texts or wake("messages.send"), 180)
-    worker.terminate()
-    worker.wait()
+def test_a_site_told_to_stop_waits_for_a_slow_provider_and_leaves_nothing_in_doubt(
+    phones, twilio, start_site
+):
+    twilio.latency = 7  # longer than any other part is given to stop
+    site = start_site("serve", "--workers", "1", **twilio.env, TWILIO_TIMEOUT="30")
+    twilio.wait_for(8, 180)
+    site.process.terminate()
+    site.process.wait()
 
     states = Counter(Message.objects.values_list("state", flat=True))
     assert states == {State.SENT: len(twilio.texts), State.QUEUED: len(phones) - len(twilio.texts)}

@@ -1,0 +1,4 @@
+from alerts.channels.esms.webhooks import callback_path
+from alerts.channels.zalo import Zalo
+
+urlpatterns = [callback_path(Zalo())]
