@@ -13,16 +13,22 @@ from alerts.models.outbreaks import OTHER, Outbreak, Visit
 from alerts.overview.periods import DayField
 from paddyrules.catalogue import CATALOGUE
 from paddyrules.verdicts import Verdict
+from surveys.problems import Problems
 
 DAY = timedelta(days=1)
 
 
-def _choices(*values: str) -> list[tuple[str, str]]:
+def choices(*values: str) -> list[tuple[str, str]]:
     return [(str(value), str(value)) for value in values]
 
 
 def _midnight(day: date) -> datetime:
     return timezone.make_aware(datetime.combine(day, time.min))
+
+
+def _is_a_problem(key: str) -> None:
+    if key != OTHER and key not in Problems.current():
+        raise forms.ValidationError("Give a key from `problems`, or `other`.")
 
 
 class IdFilter(filters.NumberFilter):
@@ -39,12 +45,14 @@ class DayFilter(filters.DateFilter):
 class PlotFilters(filters.FilterSet):
     code = filters.CharFilter()
     field = IdFilter()
+    hamlet = IdFilter()
     archived = filters.BooleanFilter("archived_at", "isnull", exclude=True)
 
 
 class PlaceFilters(filters.FilterSet):
     plot = IdFilter()
     field = IdFilter("plot__field")
+    hamlet = IdFilter("plot__hamlet")
 
 
 class TotalFilters(PlaceFilters):
@@ -54,25 +62,29 @@ class TotalFilters(PlaceFilters):
 
 class PhotoFilters(TotalFilters):
     node = IdFilter()
-    verdict = filters.ChoiceFilter(choices=_choices(*Verdict))
-    condition = filters.ChoiceFilter(choices=_choices(*CATALOGUE), method="showing")
+    verdict = filters.ChoiceFilter(choices=choices(*Verdict))
+    condition = filters.ChoiceFilter(choices=choices(*CATALOGUE), method="showing")
 
     def showing(self, photos: Any, name: str, condition: str) -> QuerySet[Any]:
         return photos.showing(condition)
+
+
+class ProblemFilters(TotalFilters):
+    condition = filters.CharFilter(validators=[_is_a_problem])
 
 
 class VisitFilters(PlaceFilters):
     start = DayFilter("on", "gte")
     end = DayFilter("on", "lte")
     outbreak = IdFilter()
-    kind = filters.ChoiceFilter(choices=_choices(*Visit.Kind))
+    kind = filters.ChoiceFilter(choices=choices(*Visit.Kind))
 
 
 class OutbreakFilters(PlaceFilters):
     start = DayFilter(method="open_from", help_text="Open at any time from this day.")
     end = DayFilter(method="open_until", help_text="Open at any time up to this day.")
-    condition = filters.ChoiceFilter(choices=_choices(*CATALOGUE, OTHER))
-    status = filters.ChoiceFilter(choices=_choices(*Outbreak.Status))
+    condition = filters.CharFilter(validators=[_is_a_problem])
+    status = filters.ChoiceFilter(choices=choices(*Outbreak.Status))
     open = filters.BooleanFilter("closed_at", "isnull")
 
     def open_from(self, outbreaks: QuerySet[Any], name: str, day: date) -> QuerySet[Any]:
@@ -86,8 +98,8 @@ class MessageFilters(filters.FilterSet):
     start = DayFilter(method="made_from")
     end = DayFilter(method="made_until")
     outbreak = IdFilter()
-    kind = filters.ChoiceFilter(choices=_choices(*messages.Kind))
-    state = filters.ChoiceFilter(choices=_choices(*messages.State))
+    kind = filters.ChoiceFilter(choices=choices(*messages.Kind))
+    state = filters.ChoiceFilter(choices=choices(*messages.State))
 
     def made_from(self, rows: QuerySet[Any], name: str, day: date) -> QuerySet[Any]:
         return rows.filter(created_at__gte=_midnight(day))

@@ -19,7 +19,7 @@ from rest_framework.fields import (
 
 from alerts.channels import CHANNELS
 from alerts.models import messages
-from alerts.models.outbreaks import OTHER, Outbreak, Visit
+from alerts.models.outbreaks import Outbreak, Visit
 from alerts.overview.responses import response
 from alerts.overview.states import State
 from detection.models import Photo
@@ -28,6 +28,7 @@ from paddyrules.catalogue import CATALOGUE
 from paddyrules.verdicts import Verdict
 
 Serializer = serializers.Serializer[Any]
+PROBLEM_KEY = "A key from `problems`, or `other`."
 
 
 def one_of(values: Iterable[str], **options: Any) -> CharField:
@@ -39,6 +40,7 @@ class PlotSerializer(Serializer):
     code = CharField()
     field = CharField(source="field.name")
     field_id = IntegerField()
+    hamlet_id = IntegerField(allow_null=True)
     state = one_of(State.values)
     hectares = FloatField()
     longitude = FloatField()
@@ -91,7 +93,7 @@ class FindingSerializer(OnPlotSerializer):
 class OutbreakSerializer(OnPlotSerializer):
     id = IntegerField()
     hectares = FloatField(source="plot.hectares")
-    condition = one_of((*CATALOGUE, OTHER))
+    condition = CharField(help_text=PROBLEM_KEY)
     problem = CharField(allow_blank=True, help_text="A person's name for `other`.")
     status = one_of(Outbreak.Status.values)
     worsening = BooleanField()
@@ -112,7 +114,7 @@ class VisitSerializer(OnPlotSerializer):
     kind = one_of(Visit.Kind.values)
     day = DateField(source="on")
     finding = one_of(Visit.Finding.values, allow_blank=True)
-    condition = one_of((*CATALOGUE, OTHER), allow_blank=True)
+    condition = CharField(help_text=PROBLEM_KEY, allow_blank=True)
     problem = CharField(allow_blank=True)
     note = CharField(allow_blank=True)
 

@@ -95,7 +95,7 @@ class ReaderList(ReaderView, ListAPIView[Any]):
         raise NotImplementedError
 
 
-def _with_plot(rows: QuerySet[Any]) -> QuerySet[Any]:
+def with_plot(rows: QuerySet[Any]) -> QuerySet[Any]:
     return rows.select_related("plot").defer("plot__boundary")
 
 
@@ -127,7 +127,7 @@ class DailyTotals(ReaderList):
     filterset_class = filters.TotalFilters
 
     def rows(self) -> QuerySet[Any]:
-        return _with_plot(DailyTotal.objects.all())
+        return with_plot(DailyTotal.objects.all())
 
 
 class Findings(ReaderList):
@@ -138,7 +138,7 @@ class Findings(ReaderList):
     filterset_class = filters.PhotoFilters
 
     def rows(self) -> QuerySet[Any]:
-        return _with_plot(Photo.objects.counted())
+        return with_plot(Photo.objects.counted())
 
 
 class Outbreaks(ReaderList):
@@ -149,7 +149,7 @@ class Outbreaks(ReaderList):
     filterset_class = filters.OutbreakFilters
 
     def rows(self) -> QuerySet[Any]:
-        return _with_plot(with_responses(Outbreak.objects.all()))
+        return with_plot(with_responses(Outbreak.objects.all()))
 
 
 class Visits(ReaderList):
@@ -160,7 +160,7 @@ class Visits(ReaderList):
     filterset_class = filters.VisitFilters
 
     def rows(self) -> QuerySet[Any]:
-        return _with_plot(Visit.objects.all())
+        return with_plot(Visit.objects.all())
 
 
 class Messages(ReaderList):

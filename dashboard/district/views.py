@@ -1,4 +1,5 @@
 import io
+from collections.abc import Iterator
 from datetime import date
 from pkgutil import resolve_name
 from typing import Any
@@ -23,6 +24,7 @@ from farm.models.people import Right
 from farm.views.pages import form_page, posted
 from paddyrules.languages import language_choices
 from surveys.forms.fields import PastDayField, RowField, ScopedForm
+from surveys.infection import UNKNOWN
 from surveys.models import Bulletin
 
 
@@ -62,14 +64,31 @@ def _page(request: MemberRequest, form: ReportForm) -> HttpResponse:
         return render(request, "district/report.html", context, status=400)
     report = form.report()
     tables = [(table, [list(map(shown, row)) for row in table.rows]) for table in report.tables]
-    infected = [
-        (report.problems.label(line.condition), now, None if before is None else now - before)
-        for line in report.lines
-        for now, before in [(line.now.infected, line.before.infected)]
-        if now is not None
-    ]
-    context |= {"report": report, "tables": tables, "worst": sorted(infected, key=lambda row: -row[1])[:4]}
+    context |= {
+        "report": report,
+        "tables": tables,
+        "worst": sorted(_headlines(report), key=lambda row: -row[0])[:4],
+    }
     return render(request, "district/report.html", context)
+
+
+def _headlines(report: Report) -> Iterator[tuple[float, str, float | None, str]]:
+    """A change is shown only between weeks that leave about the same land unknown."""
+    for line in report.lines:
+        now, before, unknown = line.now.infected, line.before.infected, line.now.hectares[UNKNOWN]
+        if now is not None:
+            alike = abs(unknown - line.before.hectares[UNKNOWN]) <= report.week.hectares / 20
+            note = (
+                gettext("infected; %(area)s ha unknown") % {"area": shown(unknown)}
+                if unknown
+                else gettext("infected")
+            )
+            yield (
+                now,
+                report.problems.label(line.condition),
+                now - before if alike and before is not None else None,
+                note,
+            )
 
 
 @requires(Right.VIEW)

@@ -66,7 +66,7 @@ def _gauge(survey: Survey) -> dict[str, Any] | None:
             "x": at(start),
             "width": at(stop - start),
             "start": start,
-            "wide": stop - start > end / 7,
+            "wide": stop - start > end / 9,
         }
         for level, start, stop in zip(Level, edges, edges[1:], strict=False)
         if stop > start

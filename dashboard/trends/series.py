@@ -10,6 +10,7 @@ from django.utils.formats import date_format
 from alerts.models.outbreaks import Visit
 from alerts.overview.periods import days_from
 from alerts.overview.states import (
+    COUNTS,
     NO_PHOTOS,
     Tally,
     belonging_to,
@@ -21,13 +22,14 @@ from alerts.overview.states import (
 from dashboard.trends.spans import Span
 from detection.models import DailyTotal
 from detection.names import CONDITION_LABELS
-from farm.land.growth import stage_on
 from farm.models.cooperative import Cooperative
-from farm.models.land import Field, Plot
+from farm.models.land import Field, Hamlet, Plot
 from farm.weather.risk import OUTLOOK_DAYS, DayRisk, needs_credit, plot_risk
-from paddyvision.labels import CONDITIONS
+from surveys.crops import stage_on
+from surveys.models import Stage
+from surveys.results import standing_treatments
 
-Place = Plot | Field | None
+Place = Plot | Field | Hamlet | None
 
 
 def within(place: Place) -> dict[str, Any]:
@@ -57,18 +59,26 @@ def trend(cooperative: Cooperative, place: Place, span: Span) -> dict[str, Any]:
     logged = {
         (day, kind): n for day, kind, n in visits.values_list("on", "kind").annotate(Count("pk")).order_by()
     }
+    treated = standing_treatments().filter(day__range=(span.start, span.end), **within(place))
+    treatments = dict(treated.values_list("day").annotate(Count("pk")).order_by())
+    shown = [
+        name
+        for name in CONDITION_LABELS
+        if any(tally.showing(name) for tally in (*now, *before))
+        or any(name in risk.favourability for risk in risks.values())
+    ]
     past = now[: (span.end - span.start).days + 1]
     week, week_before = Tally.of(past[-7:]), Tally.of(past[-14:-7])
-    stages = [span.season and stage_on(span.season, day) for day in days]
+    stages = [stage_on(span.season, day) for day in days]
 
     chart = {
         "days": [date_format(day, "MONTH_DAY_FORMAT") for day in days],
         "usable": [tally.usable for tally in now],
         "unusable": [tally.photos - tally.usable for tally in now],
         "usableBefore": [tally.usable for tally in before],
-        "stages": [stage and stage.label for stage in stages],
+        "stages": [stage and Stage(stage).label for stage in stages],
         "visits": [logged.get((day, Visit.Kind.VISIT), 0) for day in days],
-        "treatments": [logged.get((day, Visit.Kind.TREATMENT), 0) for day in days],
+        "treatments": [logged.get((day, Visit.Kind.TREATMENT), 0) + treatments.get(day, 0) for day in days],
         "forecast": [day in risks and risks[day].forecast for day in days],
         "conditions": {
             name: {
@@ -80,7 +90,7 @@ def trend(cooperative: Cooperative, place: Place, span: Span) -> dict[str, Any]:
                     _percent(risks[day].favourability.get(name)) if day in risks else None for day in days
                 ],
             }
-            for name in CONDITIONS
+            for name in CONDITION_LABELS
         },
     }
     return {
@@ -88,10 +98,14 @@ def trend(cooperative: Cooperative, place: Place, span: Span) -> dict[str, Any]:
         "span": span,
         "has_usable": any(tally.usable for tally in now),
         "panels": [
-            (name, label, _percent(week.share(name)), _percent(week_before.share(name)))
-            for name, label in [(name, CONDITION_LABELS[name]) for name in CONDITIONS]
+            (name, CONDITION_LABELS[name], _percent(week.share(name)), _percent(week_before.share(name)))
+            for name in shown
         ],
-        "by_day": list(reversed(seen.items())),
+        "by_day": [
+            (day, [*tally[: len(COUNTS)], *map(tally.showing, shown)])
+            for day, tally in reversed(seen.items())
+        ],
+        "usable": sum(tally.usable for tally in now),
         "has_chart": bool(seen or risks or outbreaks or logged),
         "has_before": any(tally.usable for tally in before),
         "has_weather": bool(risks),

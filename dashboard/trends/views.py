@@ -7,16 +7,21 @@ from django.shortcuts import render
 from django.utils.translation import gettext_lazy as _
 from django_scopes.forms import SafeModelChoiceField
 
+from dashboard.trends.counts import survey_trend
 from dashboard.trends.series import Place, trend, within
 from dashboard.trends.spans import Span, this_season
 from farm.access import MemberRequest, requires
-from farm.models.land import Field, Plot, Season
+from farm.forms.plots import offer_hamlets
+from farm.models.land import Field, Hamlet, Plot, Season
 from farm.models.people import Right
 
 
 class TrendForm(forms.Form):
     field = SafeModelChoiceField(
-        Field.objects.none(), label=_("Field"), required=False, empty_label=_("Whole cooperative")
+        Field.objects.none(), label=_("Field"), required=False, empty_label=_("All fields")
+    )
+    hamlet = SafeModelChoiceField(
+        Hamlet.objects.none(), label=_("Hamlet"), required=False, empty_label=_("All hamlets")
     )
     plot = SafeModelChoiceField(Plot.objects.none(), required=False, widget=forms.HiddenInput)
     days = forms.TypedChoiceField(
@@ -35,6 +40,7 @@ class TrendForm(forms.Form):
         super().__init__(data)
         for name, model in (("field", Field), ("plot", Plot)):
             cast(SafeModelChoiceField, self.fields[name]).queryset = model.objects.all()
+        offer_hamlets(self)
         for field in self.fields.values():
             field.widget.attrs |= {"data-submit-on-change": True, "aria-label": field.label}
 
@@ -44,7 +50,9 @@ def trends(request: MemberRequest) -> HttpResponse:
     form = TrendForm(request.GET)
     if not form.is_valid():
         raise Http404
-    place: Place = form.cleaned_data["plot"] or form.cleaned_data["field"]
+    place: Place = form.cleaned_data["plot"] or form.cleaned_data["field"] or form.cleaned_data.get("hamlet")
+    if form.cleaned_data["field"] and "hamlet" in form.fields:
+        del form.fields["hamlet"]  # one place at a time
     today = request.cooperative.today()
     seasons = Season.objects.filter(**within(place))
     if not isinstance(place, Plot):
@@ -53,4 +61,5 @@ def trends(request: MemberRequest) -> HttpResponse:
     if days := form.cleaned_data["days"]:
         span = Span(today - timedelta(days=days - 1), today, span.season)
     context = {"form": form, "place": place, "plot": form.cleaned_data["plot"]}
-    return render(request, "dashboard/trends.html", context | trend(request.cooperative, place, span))
+    context |= survey_trend(place, span) | trend(request.cooperative, place, span)
+    return render(request, "dashboard/trends.html", context)

@@ -156,7 +156,12 @@ class Survey(AboutProblem):
 
     @property
     def is_over(self) -> bool:
-        return self.level in OVER
+        return self.level in OVER or self.lost
+
+    @property
+    def is_below(self) -> bool:
+        """With no threshold, only finding nothing says so."""
+        return not self.lost and (self.level in (Level.NONE, Level.LIGHT) or not self.value)
 
     @property
     def unit_label(self) -> str:

@@ -1,5 +1,6 @@
 import io
 from collections.abc import Iterator
+from statistics import median
 from typing import Any
 
 from django.contrib import messages
@@ -55,12 +56,14 @@ def detail(request: MemberRequest, treatment_id: int) -> HttpResponse:
     rows = list(_with_plots(_batch(treatment)).order_by("plot__code"))
     outcomes = treatments.outcomes(rows)
     recount = Task.objects.filter(after_treatment__batch=treatment.batch, state=Task.State.OPEN).first()
+    changes = [outcome.change for outcome in outcomes if outcome.change is not None]
     context = {
         "treatment": treatment,
         "outcomes": outcomes,
         "clashes": [] if treatment.withdrawn_at else [outcome for outcome in outcomes if outcome.clash],
         "hectares": sum(row.hectares for row in rows),
         "recount": recount,
+        "change": changes and f"{median(changes):+.0f}%",
         "may_change": may_change(request.member, treatment),
     }
     return render(request, "surveys/treatment.html", context)

@@ -1,4 +1,5 @@
 // One chart a condition: the share of photos above, then the photos behind it, then the weather.
+import { runs, stageBands } from "./stage-bands.js";
 
 /** @typedef {Record<"share" | "showing" | "before" | "outbreaks" | "weather", number[]>} Series A gap is null. */
 /**
@@ -13,7 +14,6 @@ const UNUSABLE = "#d5d8dc";
 const WEATHER = "#3f78bd";
 const FORECAST = "#a9c7e8";
 const OUTBREAK = "rgba(198, 47, 38, .13)";
-const MARK = "#12432a";
 
 /** @type {Chronicle} */
 const data = JSON.parse(document.getElementById("chart-data").textContent);
@@ -25,19 +25,7 @@ const percent = (value) => `${Math.round(Number(value))}%`;
 /** @param {(number | null)[]} values */
 const known = (values) => values.some((value) => value !== null);
 
-/**
- * Runs of one value, as [value, first index, last index].
- * @param {any[]} values
- */
-function runs(values) {
-  /** @type {[any, number, number][]} */
-  const found = [];
-  values.forEach((value, index) => {
-    if (index && value === values[index - 1]) found[found.length - 1][2] = index;
-    else found.push([value, index, index]);
-  });
-  return found.filter(([value]) => value);
-}
+const signs = data.days.map((_, index) => `${data.visits[index] ? "▼" : ""}${data.treatments[index] ? "✚" : ""}`);
 
 /** @param {Series} series @returns {import("chart.js").Plugin} */
 function marks(series) {
@@ -51,21 +39,6 @@ function marks(series) {
       for (const [, first, last] of runs(series.outbreaks.map(Boolean))) {
         ctx.fillRect(left(first), share.top, (last - first + 1) * step, share.height);
       }
-      ctx.font = `11px ${Chart.defaults.font.family}`;
-      ctx.textBaseline = "middle";
-      for (const [stage, first, last] of runs(data.stages)) {
-        const width = (last - first + 1) * step;
-        ctx.fillStyle = "#e9efe6";
-        ctx.fillRect(left(first), 0, width - 2, 17);
-        ctx.fillStyle = MARK;
-        if (ctx.measureText(stage).width < width - 8) ctx.fillText(stage, left(first) + 4, 9);
-      }
-      ctx.fillStyle = MARK;
-      ctx.textAlign = "center";
-      data.days.forEach((_, index) => {
-        const sign = `${data.visits[index] ? "▼" : ""}${data.treatments[index] ? "✚" : ""}`;
-        ctx.fillText(sign, left(index + 0.5), 26);
-      });
       ctx.restore();
     },
   };
@@ -90,7 +63,7 @@ function describe(series, index) {
   return lines.filter(Boolean).map(String);
 }
 
-// All four share one scale, so that a trace of one condition does not look like an epidemic of it.
+// All share one scale, so that a trace of one condition does not look like an epidemic of it.
 const highest = Math.max(...Object.values(data.conditions).flatMap(({ share, before }) => [...share, ...before]));
 const top = [10, 20, 40, 60, 80, 100].find((step) => step >= highest) ?? 100;
 const mostPhotos = Math.max(1, ...data.usable.map((usable, index) => usable + data.unusable[index]));
@@ -159,7 +132,7 @@ function draw(canvas) {
   };
   new Chart(/** @type {any} */ (canvas), {
     data: { labels: data.days, datasets },
-    plugins: [marks(series)],
+    plugins: [marks(series), stageBands(data.stages, signs)],
     options: {
       animation: false,
       maintainAspectRatio: false,
@@ -181,6 +154,4 @@ function draw(canvas) {
   });
 }
 
-Chart.defaults.font.family = getComputedStyle(document.body).fontFamily;
-Chart.defaults.color = "#4d545b";
 document.querySelectorAll("canvas[data-condition]").forEach(draw);
