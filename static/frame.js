@@ -1,5 +1,5 @@
 // A page that Back fetches afresh keeps its forms' marks, so the server still knows a form that it has done.
-const marks = [...document.getElementsByName("sent-once")].map((mark) => /** @type {HTMLInputElement} */ (mark));
+const marks = [...document.getElementsByName("sent-once")];
 const [arrival] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType("navigation"));
 const mark = (arrival?.type === "back_forward" && history.state?.mark) || marks[0]?.value;
 for (const input of marks) input.value = mark;

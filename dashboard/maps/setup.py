@@ -5,6 +5,7 @@ from django.urls import reverse
 from dashboard.legend import STATES, WEATHER
 from devices import fleet
 from farm.models.cooperative import Cooperative
+from farm.models.land import Field
 
 
 def map_setup(cooperative: Cooperative) -> dict[str, Any]:
@@ -14,7 +15,9 @@ def map_setup(cooperative: Cooperative) -> dict[str, Any]:
         "outlines": reverse("dashboard:map-outlines", args=[slug]),
         "states": reverse("dashboard:map-states", args=[slug]),
         "nodes": reverse("dashboard:map-nodes", args=[slug]),
-        "popup": reverse("dashboard:map-popup", args=[slug, 0]),
+        "page": reverse("dashboard:map", args=[slug]),
+        "fields": list(Field.objects.values_list("pk", "name")),
+        "panel": reverse("dashboard:map-panel", args=[slug, 0]),
         "node": reverse("fleet:node", args=[slug, 0]),
         "looks": {key: look._asdict() for key, look in (STATES | WEATHER).items()},
         "nodeStates": dict(fleet.State.choices),

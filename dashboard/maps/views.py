@@ -2,6 +2,7 @@
 
 import json
 from datetime import date, timedelta
+from typing import cast
 
 from django import forms
 from django.core.exceptions import BadRequest
@@ -15,30 +16,36 @@ from django.views.decorators.gzip import gzip_page
 from django.views.decorators.http import etag
 
 from alerts.overview.periods import DayField
-from alerts.overview.states import RECENT_DAYS, bounds, open_during, real_outbreaks, survey
-from dashboard.legend import NO_WEATHER, STATES, WEATHER
+from alerts.overview.states import RECENT_DAYS, survey
+from dashboard.legend import LOOKS, UNKNOWN, WEATHER, shown_state
 from dashboard.maps.setup import map_setup
+from dashboard.plots.now import plot_now
 from detection.models import DailyTotal
 from detection.names import CONDITION_LABELS
 from devices import fleet
 from devices.models.nodes import Node
 from farm.access import MemberRequest, requires
-from farm.models.land import Field, Plot
+from farm.models.land import Plot
 from farm.models.people import Right
 from farm.weather import risk
-from paddyvision.labels import CONDITIONS
+from surveys.problems import Problems
 
 REPLAY_DAYS = 180
+MOST_SELECTED = 300  # their ids travel in an address, which the web server limits to 4 kB
 WEATHER_LAYERS = {f"weather-{condition}": condition for condition in risk.CONDITIONS}
 
 
 class LayerForm(forms.Form):
     day = DayField(required=False)
-    layer = forms.ChoiceField(choices=[(key, key) for key in (*CONDITIONS, *WEATHER_LAYERS)], required=False)
+    layer = forms.ChoiceField(required=False)
 
 
 def _asked(request: MemberRequest) -> tuple[date, str]:
     form = LayerForm(request.GET)
+    cast(forms.ChoiceField, form.fields["layer"]).choices = [
+        *Problems.current().choices(),
+        *WEATHER_LAYERS.items(),
+    ]
     if not form.is_valid():
         raise BadRequest(form.errors.as_text())
     today = request.cooperative.today()
@@ -57,10 +64,10 @@ def page(request: MemberRequest) -> HttpResponse:
         "map_setup": map_setup(request.cooperative),
         "days": [(day.isoformat(), date_format(day)) for day in days],
         "last_day": span,
-        "fields": list(Field.objects.values_list("pk", "name")),
-        "conditions": [(name, CONDITION_LABELS[name]) for name in CONDITIONS],
+        "conditions": Problems.current().choices(),
         "weather_layers": [(key, CONDITION_LABELS[name]) for key, name in WEATHER_LAYERS.items()],
-        "states": STATES.values(),
+        "looks": LOOKS,
+        "most_selected": MOST_SELECTED,
         "levels": WEATHER.values(),
         "outlook_days": risk.OUTLOOK_DAYS,
         "weather_credit": risk.needs_credit(request.cooperative),
@@ -70,7 +77,8 @@ def page(request: MemberRequest) -> HttpResponse:
 
 def _outlines_version(request: MemberRequest) -> str:
     found = Plot.objects.aggregate(count=Count("pk"), changed=Max("updated_at"))
-    return f"{found['count']}-{found['changed'] and found['changed'].timestamp()}"
+    # The first number is the format's, so that a browser does not keep outlines from before an upgrade.
+    return f"2-{found['count']}-{found['changed'] and found['changed'].timestamp()}"
 
 
 @requires(Right.VIEW)
@@ -82,9 +90,9 @@ def outlines(request: MemberRequest) -> HttpResponse:
     plots = Plot.objects.filter(archived_at=None).annotate(text=Cast("boundary", TextField()))
     features = ",".join(
         f'{{"type":"Feature","id":{pk},"geometry":{boundary},'
-        f'"properties":{{"code":{json.dumps(code)},"field":{field},"centre":[{lon},{lat}]}}}}'
-        for pk, code, field, lon, lat, boundary in plots.values_list(
-            "pk", "code", "field", "longitude", "latitude", "text"
+        f'"properties":{{"code":{json.dumps(code)},"field":{field},"hectares":{hectares:.3f},"centre":[{lon},{lat}]}}}}'
+        for pk, code, field, hectares, lon, lat, boundary in plots.values_list(
+            "pk", "code", "field", "hectares", "longitude", "latitude", "text"
         )
     )
     body = f'{{"type":"FeatureCollection","features":[{features}]}}'
@@ -98,12 +106,12 @@ def states(request: MemberRequest) -> HttpResponse:
     found: dict[int, str]
     if condition := WEATHER_LAYERS.get(layer):
         outlook = risk.outlook_by_plot(request.cooperative, day)
-        found = dict.fromkeys(Plot.objects.filter(archived_at=None).values_list("pk", flat=True), NO_WEATHER)
+        found = dict.fromkeys(Plot.objects.filter(archived_at=None).values_list("pk", flat=True), UNKNOWN.key)
         found |= {
             plot_id: risk.level(risks[condition]) for plot_id, risks in outlook.items() if condition in risks
         }
     else:
-        found = {plot.id: plot.state(layer) for plot in survey(request.cooperative, day)}
+        found = {plot.id: shown_state(plot, layer) for plot in survey(request.cooperative, day)}
     return JsonResponse({"day": day, "plots": found})
 
 
@@ -115,11 +123,9 @@ def nodes(request: MemberRequest) -> HttpResponse:
 
 
 @requires(Right.VIEW)
-def popup(request: MemberRequest, plot_id: int) -> HttpResponse:
+def panel(request: MemberRequest, plot_id: int) -> HttpResponse:
     plot = get_object_or_404(Plot.objects.select_related("field"), pk=plot_id)
     day, _layer = _asked(request)
-    [standing] = survey(request.cooperative, day, [plot.pk])
-    midnight = bounds(request.cooperative, day, day)[1]
-    outbreaks = real_outbreaks().filter(open_during(midnight, midnight), plot=plot)
-    context = {"plot": plot, "standing": standing, "outbreaks": outbreaks}
-    return render(request, "dashboard/_popup.html", context)
+    return render(
+        request, "dashboard/_panel.html", {"plot": plot, "now": plot_now(request.member, plot, day)}
+    )

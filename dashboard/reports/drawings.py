@@ -5,6 +5,8 @@ from datetime import date, timedelta
 from itertools import pairwise
 from typing import Any, NamedTuple
 
+import numpy as np
+import shapely
 from django.contrib.staticfiles import finders
 from django.utils.formats import date_format
 from django.utils.translation import gettext as _
@@ -14,11 +16,11 @@ from reportlab.pdfbase import pdfmetrics
 from reportlab.pdfbase.ttfonts import TTFont
 
 from alerts.overview.figures import Figures
-from alerts.overview.states import State, Tally
-from dashboard.legend import STATES, Look, counted
-from dashboard.sketches import Frame, Shape
+from alerts.overview.states import Tally
+from dashboard.legend import Look, counted
+from dashboard.reports import summary
+from dashboard.sketches import Point, Shape
 from detection.names import CONDITION_LABELS
-from farm.models.land import Plot
 from paddyvision.labels import CONDITIONS
 
 FONT, BOLD = "BeVietnamPro-Regular", "BeVietnamPro-SemiBold"
@@ -27,10 +29,8 @@ for _name in (FONT, BOLD):
 
 INK, GREY, RULE = HexColor("#1a1a1a"), HexColor("#4d545b"), HexColor("#dde2da")
 SEEN, PHOTOS = HexColor("#8a3b00"), HexColor("#9db8a6")
-LEGEND_WIDTH = 125
+LEGEND_WIDTH = 130
 MOST_DAILY_POINTS = 92
-MOST_TAGS = 40
-SIGNED = (State.OUTBREAK, State.SUSPECTED, State.OTHER)
 
 
 def _drawing(width: float, height: float) -> shapes.Drawing:
@@ -55,51 +55,57 @@ def _paint(look: Look) -> dict[str, Any]:
 
 
 def plot_map(figures: Figures, width: int, height: int) -> shapes.Drawing:
-    stored = dict(Plot.objects.values_list("pk", "boundary"))
-    frame = Frame.around((stored[row.plot.id] for row in figures.plots), width - LEGEND_WIDTH, height, 0.94)
+    frame, plots = summary.plot_map(figures, width - LEGEND_WIDTH, height)
     drawing = _drawing(width, height)
-    drawing.add(shapes.Rect(0, 0, frame.width, height, **_flat(HexColor("#f3f4ee"))))
-    worst_last = sorted(figures.plots, key=lambda row: -State.values.index(row.state))
-    plots = [Shape.of(row.plot, stored[row.plot.id], STATES[row.state], frame) for row in worst_last]
+    drawing.add(shapes.Rect(0, 0, frame.width, height, 6, 6, **_flat(HexColor("#eef0e6"))))
     for plot in plots:
-        drawing.add(_outline(plot, height))
-    few = figures.harm.plots <= MOST_TAGS
+        drawing.add(_area([[(x, height - y) for x, y in ring] for ring in plot.rings], plot.look))
     for plot in plots:
-        drawing.add(_mark(plot, height, few))
+        drawing.add(_mark(plot, height))
 
     left = frame.width + 10
-    for line, (look, count) in enumerate(counted(row.state for row in figures.plots), 1):
-        drawing.add(shapes.Rect(left, height - 14 * line, 12, 8, **_paint(look)))
-        drawing.add(_text(left + 17, height - 14 * line + 1, f"{look.label}: {count}", fillColor=INK))
+    for line, (look, count) in enumerate(counted(plot.look for plot in plots), 1):
+        foot = height - 15 * line
+        drawing.add(_area([[(left, foot), (left + 13, foot), (left + 13, foot + 9), (left, foot + 9)]], look))
+        drawing.add(_text(left + 18, foot + 2, f"{look.label}: {count}", fillColor=INK))
     right = left + frame.bar_length
     drawing.add(shapes.PolyLine([left, 5, left, 1, right, 1, right, 5], strokeWidth=0.6))
     drawing.add(_text(left, 9, _("%(metres)s m. North is up.") % {"metres": frame.bar_metres}))
     return drawing
 
 
-def _mark(plot: Shape, height: int, tags: bool) -> shapes.Group:
-    """A plot's code where it fits. An outbreak shows however small its plot, and without colour."""
+def _mark(plot: Shape, height: int) -> shapes.Group:
+    """A plot's code where it fits. Trouble shows however small its plot."""
     x, y = plot.centre[0], height - plot.centre[1]
-    label = f"{plot.look.sign} {plot.plot.code}" if plot.look.key in SIGNED else plot.plot.code
-    width = pdfmetrics.stringWidth(label, BOLD, 6)
-    text = _text(x, y - 2, label, 6, textAnchor="middle", fontName=BOLD, fillColor=HexColor(plot.look.ink))
-    if plot.look.key != State.OUTBREAK:
-        return shapes.Group(text) if width < plot.width else shapes.Group()
-    if tags:
-        return shapes.Group(
-            shapes.Rect(x - width / 2 - 2, y - 4.5, width + 4, 9, 2, 2, **_paint(plot.look)), text
-        )
-    return shapes.Group(shapes.Circle(x, y, 2, **_paint(plot.look)))
+    if pdfmetrics.stringWidth(plot.plot.code, BOLD, 5.5) + 1 < plot.width and (
+        plot.look.loud or plot.width > 26
+    ):
+        style = {"textAnchor": "middle", "fontName": BOLD, "fillColor": HexColor(plot.look.ink)}
+        return shapes.Group(_text(x, y - 2, plot.plot.code, 5.5, **style))
+    if plot.look.loud and plot.width < 4:
+        return shapes.Group(shapes.Circle(x, y, 2, **_paint(plot.look)))
+    return shapes.Group()
 
 
-def _outline(plot: Shape, height: int) -> shapes.Path:
-    path = shapes.Path(**_paint(plot.look))
-    for (x, y), *rest in plot.rings:
-        path.moveTo(x, height - y)
-        for x, y in rest:
-            path.lineTo(x, height - y)
+def _area(rings: list[list[Point]], look: Look) -> shapes.Group:
+    path = shapes.Path(**_paint(look))
+    for first, *rest in rings:
+        path.moveTo(*first)
+        for corner in rest:
+            path.lineTo(*corner)
         path.closePath()
-    return path
+    group = shapes.Group(path)
+    if look.stripes:  # ReportLab has no patterns
+        for ring in rings:
+            shape = shapely.Polygon(ring).buffer(0)
+            left, foot, right, top = (0, 0, 0, 0) if shape.is_empty else shape.bounds
+            rise = top - foot
+            lines = [[(x, foot), (x + rise, top)] for x in np.arange(left - rise, right, 4)]
+            for part in shapely.get_parts(shape.intersection(shapely.MultiLineString(lines))):
+                if part.length:
+                    ends = (*part.coords[0], *part.coords[-1])
+                    group.add(shapes.Line(*ends, strokeColor=HexColor(look.stripes), strokeWidth=1))
+    return group
 
 
 class Bucket(NamedTuple):

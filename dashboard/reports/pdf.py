@@ -10,7 +10,7 @@ from django.utils import timezone
 from django.utils.formats import date_format
 from django.utils.translation import get_language
 from django.utils.translation import gettext as _
-from reportlab.lib.colors import HexColor
+from reportlab.lib.colors import HexColor, white
 from reportlab.lib.enums import TA_RIGHT
 from reportlab.lib.pagesizes import A4
 from reportlab.lib.styles import ParagraphStyle
@@ -18,7 +18,9 @@ from reportlab.pdfgen.canvas import Canvas
 from reportlab.platypus import (
     CondPageBreak,
     Flowable,
+    KeepInFrame,
     KeepTogether,
+    PageBreak,
     Paragraph,
     SimpleDocTemplate,
     Spacer,
@@ -34,14 +36,14 @@ from farm.models.site import Site
 MARGIN = 36
 WIDTH = int(A4[0]) - 2 * MARGIN - 12  # the frame pads each side by 6
 MOST_ROWS = 150
-BRAND = HexColor("#1b5e3b")
+BRAND = HexColor("#17653f")
 
 BODY = ParagraphStyle("body", fontName=FONT, fontSize=9, leading=13, textColor=INK, bulletFontName=FONT)
 NOTE = ParagraphStyle("note", BODY, fontSize=7.5, leading=10.5, textColor=GREY)
 CELL = ParagraphStyle("cell", BODY, fontSize=7.5, leading=10)
 NUMBER = ParagraphStyle("number", CELL, alignment=TA_RIGHT)
 TITLE = ParagraphStyle("title", BODY, fontName=BOLD, fontSize=18, leading=24, textColor=BRAND)
-FIGURE = ParagraphStyle("figure", TITLE, fontSize=16, leading=21)
+FIGURE = ParagraphStyle("figure", TITLE, fontSize=19, leading=25)
 HEADING = ParagraphStyle("heading", TITLE, fontSize=11.5, leading=15, spaceBefore=12, spaceAfter=5)
 TABLE: list[Any] = [("FONTNAME", (0, 0), (-1, -1), FONT), ("VALIGN", (0, 0), (-1, -1), "TOP")]
 
@@ -81,8 +83,31 @@ def pdf(figures: Figures) -> bytes:
 
 
 def _story(figures: Figures) -> Iterator[Flowable]:
-    yield say(figures.cooperative.name, TITLE)
-    yield say(_("Crop health report, %(period)s") % {"period": wording.period(figures)})
+    yield KeepInFrame(WIDTH, A4[1] - 2 * MARGIN - 12, list(_summary(figures)), mode="shrink")
+    yield PageBreak()
+    yield KeepTogether(list(_charts(figures)))
+    yield from _table(figures, "outbreaks", [4, 5, 4.6, 5.2, 6.6, 5.4, 5.4, 5.4, 3.6, 3.6, 3.4])
+    yield from _table(figures, "texts", [3, 3, 1, 1])
+    yield from _table(figures, "nodes", [3, 2], WIDTH / 2)
+
+
+def _summary(figures: Figures) -> Iterator[Flowable]:
+    """The first page, which stands alone."""
+    names = [
+        say(figures.cooperative.name, ParagraphStyle("name", TITLE, textColor=white)),
+        say(
+            _("Crop health report, %(period)s") % {"period": wording.period(figures)},
+            ParagraphStyle("period", BODY, fontSize=10, textColor=white),
+        ),
+    ]
+    band: list[Any] = [
+        *TABLE,
+        ("BACKGROUND", (0, 0), (-1, -1), HexColor("#0e3a27")),
+        ("LINEBELOW", (0, 0), (-1, -1), 3, HexColor("#f4cf5d")),
+        *((f"{side}PADDING", (0, 0), (-1, -1), 12) for side in ("TOP", "BOTTOM", "LEFT")),
+    ]
+    yield Table([[names]], colWidths=WIDTH, style=band)
+    yield Spacer(0, 4)
     if Site.current().is_demo:
         yield say(_("This report comes from a demo. Its farm is invented."), NOTE)
     yield Spacer(0, 10)
@@ -90,14 +115,6 @@ def _story(figures: Figures) -> Iterator[Flowable]:
     if figures.plots:
         yield say(_("The worst that each plot showed"), HEADING)
         yield drawings.plot_map(figures, WIDTH, 290)
-        yield Spacer(0, 4)
-        yield say(
-            _(
-                "Where nothing was found, the colour is the plot's state on the last day. "
-                "Grey and white plots are unknown, not healthy."
-            ),
-            NOTE,
-        )
     yield from _table(figures, "conditions", [3, 2, 2, 2, 2, 2])
     yield Spacer(0, 4)
     yield say(
@@ -107,10 +124,6 @@ def _story(figures: Figures) -> Iterator[Flowable]:
         ),
         NOTE,
     )
-    yield KeepTogether(list(_charts(figures)))
-    yield from _table(figures, "outbreaks", [4, 5, 4.6, 5.2, 6.6, 5.4, 5.4, 5.4, 3.6, 3.6, 3.4])
-    yield from _table(figures, "texts", [3, 3, 1, 1])
-    yield from _table(figures, "nodes", [3, 2], WIDTH / 2)
 
 
 def _headlines(figures: Figures) -> Table:
@@ -120,7 +133,8 @@ def _headlines(figures: Figures) -> Table:
     ]
     style: list[Any] = [
         *TABLE,
-        ("GRID", (0, 0), (-1, -1), 0.5, RULE),
+        ("BACKGROUND", (0, 0), (-1, -1), HexColor("#f6f6f0")),
+        ("GRID", (0, 0), (-1, -1), 3, white),
         ("TOPPADDING", (0, 0), (-1, -1), 6),
         ("BOTTOMPADDING", (0, 0), (-1, -1), 6),
     ]

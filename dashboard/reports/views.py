@@ -11,9 +11,11 @@ from django.views.decorators.http import require_POST
 
 from alerts.overview.figures import Figures
 from alerts.overview.periods import PeriodForm
+from dashboard.legend import counted
 from dashboard.models import Subscription
-from dashboard.reports import tables, weekly, wording
+from dashboard.reports import summary, tables, weekly, wording
 from dashboard.trends.spans import this_season
+from detection.names import CONDITION_LABELS
 from farm.access import MemberRequest, requires
 from farm.imports.spreadsheets import csv_bytes
 from farm.models.land import Season
@@ -43,21 +45,25 @@ def _page(request: MemberRequest, form: PeriodForm) -> HttpResponse:
         "form": form,
         "presets": _presets(form.today),
         "subscribed": Subscription.objects.filter(member=request.member).exists(),
+        "tables": tables.TABLES.items(),
         "can_email": settings.EMAIL_CONFIGURED,
     }
     if not form.is_valid():
         return render(request, "dashboard/reports.html", context, status=400)
     figures = Figures(request.cooperative, **form.cleaned_data)
-    headings, *rows = tables.conditions(figures)
+    harms = sorted(figures.harm_by_condition.items(), key=lambda pair: -pair[1].hectares)
     context |= {
         "form": PeriodForm(form.cleaned_data, form.today),
         "figures": figures,
-        "query": f"start={figures.start}&end={figures.end}",
+        "period": f"{request.cooperative} · {wording.period(figures)}",
         "headlines": wording.headlines(figures),
-        "headings": headings,
-        "rows": [[wording.shown(value) for value in row] for row in rows],
-        "tables": tables.TABLES.items(),
+        "problems": [
+            (CONDITION_LABELS.get(key) or _("Other problems"), h) for key, h in harms if h.outbreaks
+        ],
     }
+    if figures.plots:
+        frame, shapes = summary.plot_map(figures, 640, 380)
+        context |= {"frame": frame, "shapes": shapes, "states": counted(shape.look for shape in shapes)}
     return render(request, "dashboard/reports.html", context)
 
 

@@ -8,6 +8,8 @@ from django.utils.formats import date_format
 from django.utils.translation import gettext as _
 
 from alerts.overview.figures import Figures, Wait
+from dashboard.reports.summary import counted_as
+from surveys.models import OVER, Level
 
 UNKNOWN = "–"
 
@@ -39,6 +41,10 @@ def file_name(figures: Figures, ending: str) -> str:
     return f"{figures.cooperative.slug}-{figures.start}-{figures.end}{ending}"
 
 
+def _area(hectares: float) -> str:
+    return shown(round(hectares, 1 if hectares >= 1 else 2))
+
+
 def _hours(hours: float | None) -> str:
     if hours is None:
         return UNKNOWN
@@ -67,15 +73,22 @@ def _outcomes(texts: dict[str, int]) -> str:
 def headlines(figures: Figures) -> list[Headline]:
     harm, waits, texts = figures.harm, figures.waits, figures.farmer_texts
     areas = {
-        "all": shown(figures.hectares),
-        "confirmed": shown(harm.confirmed_hectares),
-        "seen": shown(figures.hectares_seen),
+        "all": _area(figures.hectares),
+        "confirmed": _area(harm.confirmed_hectares),
+        "seen": _area(figures.hectares_seen),
     }
     days, uptime = waits["days_to_visit"].median, figures.mean_uptime
+    surveyed, over = counted_as(figures, *Level.values), counted_as(figures, *OVER)
+    over_hectares = sum(row.plot.hectares for row in figures.plots if row.plot.id in over)
     return [
         Headline(
+            _("Hectares over threshold"),
+            _area(over_hectares) if surveyed else UNKNOWN,
+            _("%(over)s of %(all)s surveyed plots.") % {"over": len(over), "all": len(surveyed)},
+        ),
+        Headline(
             _("Hectares affected"),
-            shown(harm.hectares),
+            _area(harm.hectares),
             _("Of %(all)s ha. Confirmed: %(confirmed)s ha.") % areas,
         ),
         Headline(
@@ -83,15 +96,16 @@ def headlines(figures: Figures) -> list[Headline]:
             shown(figures.opened_count),
             _("Dismissed as false alarms: %(count)s.") % {"count": figures.dismissed},
         ),
+        Headline(_("Texts sent to farmers"), shown(texts["sent"]), _outcomes(texts)),
         Headline(
             _("Usable photos"),
             shown(figures.photos.usable),
             _("From plots that cover %(seen)s of %(all)s ha.") % areas,
         ),
         Headline(
-            _("Node uptime"),
+            _("Camera uptime"),
             UNKNOWN if uptime is None else f"{floatformat(100 * uptime, -1)}%",
-            _("Nodes in service: %(count)s.") % {"count": len(figures.uptimes)},
+            _("Cameras in service: %(count)s.") % {"count": len(figures.uptimes)},
         ),
         Headline(
             _("Time to the first text"),
@@ -99,12 +113,8 @@ def headlines(figures: Figures) -> list[Headline]:
             _median(waits["hours_to_text"]),
         ),
         Headline(
-            _("Time to a check"), _hours(waits["hours_to_check"].median), _median(waits["hours_to_check"])
-        ),
-        Headline(
             _("Days to a visit"),
             UNKNOWN if days is None else floatformat(days, -1),
             _median(waits["days_to_visit"]),
         ),
-        Headline(_("Texts sent to farmers"), shown(texts["sent"]), _outcomes(texts)),
     ]

@@ -1,15 +1,17 @@
 """Which plots are due for scouting, and an order in which to walk them."""
 
 import math
-from collections.abc import Collection, Sequence
-from datetime import date
+from collections.abc import Sequence
+from datetime import date, timedelta
 from typing import NamedTuple
 
 import numpy as np
 import shapely
 
+from alerts.models.outbreaks import Visit
 from alerts.overview.states import RECENT_DAYS, Standing
 from farm.land.geometry import metres_per_degree
+from surveys.results import standing_surveys
 
 NEAR_METRES = 500
 DUE_NEAR_DAYS = 3
@@ -37,16 +39,21 @@ class Due(NamedTuple):
         return days + NEAR_DAYS * nearness
 
 
-def due_for_scouting(
-    plots: Sequence[Standing], visited: dict[int, date], today: date, but: Collection[int]
-) -> list[Due]:
-    """Most pressing first. A plot is seen by a usable photo or a logged visit."""
-    unseen = []
+def _last_looks(since: date) -> dict[int, date]:
+    """When a person last looked at each plot. A treatment is not a look."""
+    visits = Visit.objects.filter(kind=Visit.Kind.VISIT, on__gte=since).values_list("plot", "on")
+    counts = standing_surveys().filter(day__gte=since).values_list("plot", "day")
+    return dict(sorted([*visits, *counts]))
+
+
+def due_for_scouting(plots: Sequence[Standing], today: date) -> list[Due]:
+    """Most pressing first. A plot is seen by a usable photo, a survey or a logged visit."""
+    unseen, visited = [], _last_looks(today - timedelta(days=LONGEST_DAYS))
     for plot in plots:
         days = plot.days_since_usable
         if visit := visited.get(plot.id):
             days = (today - visit).days if days is None else min(days, (today - visit).days)
-        if (days is None or days >= DUE_NEAR_DAYS) and not (plot.resting or plot.outbreaks or plot.id in but):
+        if (days is None or days >= DUE_NEAR_DAYS) and not (plot.resting or plot.outbreaks):
             unseen.append((plot, days))
     nearest = _nearest([plot for plot, _ in unseen], [plot for plot in plots if plot.outbreaks])
     due = [

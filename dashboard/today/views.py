@@ -1,28 +1,29 @@
-from collections import Counter
-from datetime import timedelta
+from datetime import date, timedelta
 from typing import Any, cast
 
 from django import forms
-from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext_lazy as _
 from django_scopes.forms import SafeModelChoiceField
 
-from alerts.overview.states import Standing, survey
+from alerts.fallback import gate
+from alerts.overview.states import survey
 from dashboard.contacts import farmers_by_plot
-from dashboard.legend import STATES, counted
+from dashboard.legend import UNKNOWN, counted, look_of
 from dashboard.maps.setup import map_setup
 from dashboard.sketches import Frame, Shape
-from dashboard.today import ranking, rounds
-from devices import fleet
-from devices.models.nodes import Node
+from dashboard.today import decisions, figures, rounds
+from dashboard.today.checklist import checklist
 from farm.access import MemberRequest, memberships, requires, signed_in
 from farm.models.land import Field, Plot, Season
 from farm.models.people import Right, User
+from farm.models.weather import WeatherDay
+from farm.weather.chart import Chart, day_chart
+from farm.weather.risk import needs_credit
+from surveys.treatments import clashes
 
-CALLS_A_PAGE = 10
-DUE_SHOWN = 8
+DECISIONS_SHOWN = 4
 ROUND_SIZES = (10, 20, 40, 80)
 USUAL_ROUND = 20
 
@@ -35,49 +36,41 @@ def home(request: HttpRequest) -> HttpResponse:
     return redirect("farm:new-cooperative" if user.is_superuser else "farm:account")
 
 
-def _work(request: MemberRequest) -> tuple[list[Standing], list[ranking.Call], list[rounds.Due]]:
-    day = request.cooperative.today()
-    plots = survey(request.cooperative, day)
-    visited = ranking.last_visits(since=day - timedelta(days=rounds.LONGEST_DAYS))
-    calls = ranking.to_visit(plots, visited, day)
-    return plots, calls, rounds.due_for_scouting(plots, visited, day, but={call.plot.id for call in calls})
-
-
 @requires(Right.VIEW)
 def today(request: MemberRequest) -> HttpResponse:
-    plots, calls, due = _work(request)
-    page = Paginator(calls, CALLS_A_PAGE).get_page(request.GET.get("page"))
-    shown = list(page)
-    ranking.add_photos(shown, request.cooperative.today())
-    farmers = farmers_by_plot(request.member, [call.plot.id for call in shown])
-    for call in shown:
-        call.farmers = farmers[call.plot.id]
-    urgent = {call.plot.id for call in calls if call.is_urgent}
+    day = request.cooperative.today()
+    plots = survey(request.cooperative, day)
+    looks = [look_of(plot) for plot in plots]
+    waiting = decisions.waiting()
     context = {
-        "today": request.cooperative.today(),
+        "today": day,
+        "checklist": checklist(request.member),
         "plot_count": len(plots),
-        "states": counted(plot.state() for plot in plots),
-        "unknown": sum(not plot.recent.usable and not plot.resting for plot in plots),
-        "in_hand": sum(bool(plot.outbreaks) and plot.id not in urgent for plot in plots),
-        "urgent": len(urgent),
-        "doubtful": len(calls) - len(urgent),
-        "page": page,
-        "due": due[:DUE_SHOWN],
-        "due_count": len(due),
+        "hectares": sum(plot.hectares for plot in plots),
+        "over": figures.over_threshold(plots, day),
+        "tasks": figures.overdue_tasks(day),
+        "cameras": figures.cameras_down(),
+        "waiting": len(waiting),
+        "held": request.member.may(Right.MANAGE) and gate.held().count(),
+        "clashes": len({outcome.treatment.plot_id for outcome in clashes(day)}),
+        "fresh": sum(decision.since >= day - timedelta(days=1) for decision in waiting),
+        "decisions": decisions.with_photos(waiting[:DECISIONS_SHOWN]),
+        "more": len(waiting[DECISIONS_SHOWN:]),
+        "states": counted(looks),
+        "unknown": looks.count(UNKNOWN),
         "map_setup": map_setup(request.cooperative),
-        **_loose_ends(),
+        "chart": _week(day),
+        "weather_credit": needs_credit(request.cooperative),
+        "undated": Season.objects.filter(harvested_on=None, sown_on=None, plot__archived_at=None).count(),
+        "seasonless": Plot.objects.filter(archived_at=None, seasons=None).count(),
     }
     return render(request, "dashboard/today.html", context)
 
 
-def _loose_ends() -> dict[str, int]:
-    nodes = Counter(fleet.with_state(Node.objects.order_by()).values_list("state", flat=True))
-    return {
-        "undated": Season.objects.filter(harvested_on=None, sown_on=None, plot__archived_at=None).count(),
-        "seasonless": Plot.objects.filter(archived_at=None, seasons=None).count(),
-        "silent": nodes[fleet.State.SILENT],
-        "blind": nodes[fleet.State.UNUSABLE],
-    }
+def _week(today: date) -> Chart | None:
+    """A station has no forecast, so failing one it is the week just past."""
+    has_forecast = WeatherDay.objects.filter(day__gt=today).exists()
+    return day_chart(today, 0, 6) if has_forecast else day_chart(today, -6, 0)
 
 
 class RoundForm(forms.Form):
@@ -99,7 +92,8 @@ class RoundForm(forms.Form):
 def scouting_round(request: MemberRequest) -> HttpResponse:
     form = RoundForm(request.GET.dict())
     form.is_valid()
-    plots, _calls, due = _work(request)
+    plots = survey(request.cooperative, request.cooperative.today())
+    due = rounds.due_for_scouting(plots, request.cooperative.today())
     if field := form.cleaned_data.get("field"):
         due = [entry for entry in due if entry.plot.field_id == field.pk]
     walk = rounds.as_a_walk(due[: form.cleaned_data.get("size", USUAL_ROUND)])
@@ -117,14 +111,14 @@ def scouting_round(request: MemberRequest) -> HttpResponse:
         )
         boundaries = dict(frame.plots_in_view().values_list("pk", "boundary"))
         shapes = [
-            Shape.of(plot, boundaries[plot.id], STATES[plot.state()], frame)
+            Shape.of(plot, boundaries[plot.id], look_of(plot), frame)
             for plot in plots
             if plot.id in boundaries
         ]
         context |= {
             "frame": frame,
             "shapes": shapes,
-            "states": counted(shape.look.key for shape in shapes),
+            "states": counted(shape.look for shape in shapes),
             "stops": [frame.place(entry.plot.longitude, entry.plot.latitude) for entry in walk],
         }
     return render(request, "dashboard/round.html", context)

@@ -21,11 +21,12 @@ from paddyrules.verdicts import Verdict
 from paddyvision.decoding import PhotoError
 from paddywatch.demo.land import SILENT_FOR
 from paddywatch.demo.pictures import Pictures
-from paddywatch.demo.story import FIRST_ILL, HISTORY_DAYS, SILENT, SPARE_NODE, SPARE_PLOT, STORY
+from paddywatch.demo.story import FIRST_ILL, HISTORY_DAYS, SILENT, SPARE_NODE, STORY
 
 logger = logging.getLogger(__name__)
 
-SCOUTED_SHARE = 0.4  # of the healthy plots that have no camera
+# Scouts walked each field from its first plot as far as this one.
+WALKED = {"A": 54, "B": 34, "C": 0, "D": 31, "E": 38, "F": 22}
 
 
 class Shot(NamedTuple):
@@ -55,8 +56,9 @@ def _photos_by_day(code: str, has_camera: bool) -> dict[int, int]:
         return {ago: ill if ago < 7 else 1 for ago in days if code != SILENT or ago > SILENT_FOR.days}
     if code in STORY:
         return {1: 3, 3: 2, 8: 1, 15: 1}
-    chance = random.Random(code)
-    return {chance.randrange(7): 1} if chance.random() < SCOUTED_SHARE and code != SPARE_PLOT else {}
+    field, number = code[0], code[1:]
+    walked = number.isdecimal() and int(number) <= WALKED.get(field, 0)
+    return {ord(field) % 4 + 1: 1} if walked else {}
 
 
 def _taken_at(shot: Shot) -> datetime:

@@ -26,14 +26,14 @@ from farm.weather.store import save_days
 from paddywatch.demo import story
 from paddywatch.demo.parcels import FIELDS, parcels
 
-USERNAME, SLUG = "demo", "htx-demo"
+USERNAME = "demo"
 SILENT_FOR = timedelta(days=2)
 
 
 @transaction.atomic
 def found_demo() -> Member:
     Site.objects.update_or_create(id=1, defaults={"is_demo": True})
-    user = User.objects.create_superuser(USERNAME, "demo@example.org", language="en")
+    user = User.objects.create_superuser(USERNAME, "demo@example.org", language="en", phone="+12135550100")
     admin = found(Cooperative(name="HTX Demo"), user)
     with working_for(admin.cooperative):
         plots = _make_plots(admin.cooperative)

@@ -51,7 +51,7 @@ def _admin() -> Member:
     if not holds_a_site():
         return land.found_demo()
     members = memberships(User.objects.get(username=land.USERNAME))
-    return next(member for member in members if member.cooperative.slug == land.SLUG)
+    return next(member for member in members if member.cooperative.slug == story.SLUG)
 
 
 def _all_assessed() -> bool:

@@ -1,5 +1,6 @@
 """What has happened on the demo's plots this season."""
 
+SLUG = "htx-demo"
 HISTORY_DAYS = 28
 
 # A plot's condition, and how many days ago it began. Blast spreads outwards from A20.

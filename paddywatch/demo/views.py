@@ -5,8 +5,7 @@ from farm.access import MemberRequest, requires
 from farm.models.people import Right
 from farm.models.site import Site
 from paddywatch.demo import simulation
-from paddywatch.demo.land import SLUG
-from paddywatch.demo.story import SIMULATED
+from paddywatch.demo.story import SIMULATED, SLUG
 
 
 @requires(Right.MANAGE)

@@ -1,17 +1,21 @@
 from datetime import UTC, datetime, timedelta
 
 import pytest
+from PIL import ImageColor
 
+from alerts.overview.states import State
+from dashboard.legend import STATES
 from detection.review.corrections import save_review
 from farm.land.plots import set_archived
 from farm.models.land import Season
 from farm.models.weather import Source
 from farm.weather.epirice import DailyWeather
 from farm.weather.store import save_days
-from tests.support.history import outbreak_on, photographed, plot_at, words
+from tests.support.history import ago, outbreak_on, photographed, plot_at, words
 from tests.support.outbox import clock  # noqa: F401
 from tests.support.photos import add_photo, pending_photo
-from tests.support.world import logged_in, make_node, make_plot
+from tests.support.surveys import count
+from tests.support.world import logged_in, make_member, make_node, make_plot
 
 pytestmark = pytest.mark.usefixtures("clock")
 MAP = "/c/dong-tam/map/"
@@ -67,19 +71,19 @@ def test_a_layer_shows_one_condition(state, plot):
     photographed(plot, "brown_spot")
     outbreak_on(plot, "leaf_blast")
     layers = ["", "leaf_blast", "brown_spot", "leaf_folder"]
-    assert [state(layer=layer) for layer in layers] == ["outbreak", "outbreak", "suspected", "clear"]
+    assert [state(layer=layer) for layer in layers] == ["unchecked", "unchecked", "suspected", "clear"]
 
 
 def test_the_slider_replays_what_was_known_on_each_day(state, plot):
     photographed(plot, "clear", days_ago=30)
     photographed(plot, "leaf_blast", days_ago=20)
-    outbreak_on(plot, days_ago=18, closed_days_ago=10)
+    outbreak_on(plot, days_ago=18, closed_days_ago=10, confirmed_at=ago(15))
     replay = {
         31: "unwatched",
         30: "clear",
         22: "stale",
         19: "suspected",
-        18: "outbreak",
+        18: "unchecked",
         11: "outbreak",
         10: "stale",
     }
@@ -136,11 +140,35 @@ def test_nodes_stand_on_their_plots(manager, coop):
     assert marker == {"id": node.pk, "name": "N1", "state": "waiting", "latitude": 20.9, "longitude": 105.71}
 
 
-def test_a_popup_gives_the_evidence(manager, plot):
+def test_measured_confirmed_suspected_and_unknown_differ_without_colour():
+    def in_grey(look):
+        lightness = ImageColor.getcolor(look.fill, "L") // 64
+        return lightness, bool(look.stripes), bool(look.dashes)
+
+    kinds = [STATES[state] for state in ("over", "outbreak", "unchecked", "clear", "stale")]
+    assert len(set(map(in_grey, kinds))) == len({look.sign for look in kinds}) == 5
+    assert set(State.values) <= set(STATES)
+
+
+def test_the_side_panel_has_the_photo_the_count_and_the_next_step(manager, coop, plot):
+    def panel(member=manager):
+        return logged_in(member).get(f"{MAP}plots/{plot.pk}/")
+
+    assert "Send someone to look" in words(panel())
+    evidence, _clean = photographed(plot, "leaf_blast", "clear")
+    assert ("Review the photos" in words(panel()), str(evidence.uuid) in panel().text) == (True, True)
+    outbreak = outbreak_on(plot)
+    assert f'{outbreak.get_absolute_url()}">Decide' in panel().text
+    count(manager, plot, 60)
+    assert "60% of leaves Heavy" in words(panel())
+    assert "Enter a survey" in words(panel(make_member(coop, "scout")))
+    assert "btn-primary" not in panel(make_member(coop, "viewer")).text
+
+
+def test_the_side_panel_gives_the_evidence(manager, plot):
     photographed(plot, "leaf_blast", "clear", "unusable", days_ago=2)
     text = words(logged_in(manager).get(f"{MAP}plots/{plot.pk}/"))
     assert "Leaf blast: 1 of 2 usable photos" in text
-    assert "2 days old" in text
 
 
 @pytest.mark.parametrize("query", ["day=soon", "day=0001-01-01", "day=9999-12-31", "layer=photos"])

@@ -13,6 +13,7 @@ from tests.support.world import logged_in, make_node
 PAGES = [
     *("", "round/", "plots/{plot}/", "trends/", "trends/?field={field}"),
     *("map/", "map/outlines", "map/states", "map/states?layer=weather-leaf_blast", "map/nodes"),
+    *("map/plots/{plot}/", "search/?find=s", "weather/"),
     *("reports/", "reports/report.pdf", "reports/report.xlsx"),
 ]
 API = ["summary", "plots", "daily-totals", "findings", "outbreaks", "visits", "messages", "nodes"]

@@ -18,6 +18,7 @@ from farm.models.land import Plot
 from tests.support.history import ago, outbreak_on, photographed, plot_at, visited, words
 from tests.support.outbox import PHONE, clock, make_farmer, smtp, warn  # noqa: F401
 from tests.support.smtp import text_of
+from tests.support.surveys import count
 from tests.support.world import logged_in, make_node, make_plot, run_jobs
 
 pytestmark = pytest.mark.usefixtures("clock")
@@ -133,13 +134,30 @@ def test_the_pdf_has_every_part(manager, month):
     text = pdf_text(download(manager, "pdf"))
     for part in (
         "Hectares affected 1",
-        "Time to a check 4 h",
+        "Time to the first text 30 min",
         "Outbreak: 1",
         "No data: 3",
         "Node uptime",
     ):
         assert part in text
     assert "Share of usable photos that show each condition Leaf blast" in text
+
+
+def test_the_pdf_opens_with_a_one_page_summary_that_tells_counts_from_suspicions(manager, coop, plot):
+    count(manager, plot, 60)
+    count(manager, plot_at(coop, "Below", 200), 0)
+    outbreak_on(plot_at(coop, "Guess", 400), "brown_spot")
+    first, second = (
+        page.extract_text() for page in pypdf.PdfReader(io.BytesIO(download(manager, "pdf"))).pages
+    )
+    for part in (
+        "1 of 2 surveyed plots",
+        "Counted: over threshold: 1",
+        "Suspected outbreak: 1",
+        "False alarms",
+    ):
+        assert part in " ".join(first.split())
+    assert "Share of usable photos" in second
 
 
 def test_the_pdf_embeds_a_font_with_vietnamese_and_keeps_markup_as_text(manager, coop):

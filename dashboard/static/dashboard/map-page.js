@@ -1,10 +1,13 @@
-import { element, PlotMap } from "./plot-map.js";
+import { cameras } from "./map-cameras.js";
+import { element, plotsOf } from "./map-marks.js";
+import { Selection } from "./map-selection.js";
+import { get, PlotMap, withId } from "./plot-map.js";
 
-/** @import { Plot } from "./plot-map.js" */
+/** @import { Epidemic, Plot } from "./plot-map.js" */
 
 const FRAME_MILLISECONDS = 350;
 const MOST_LISTED = 12;
-const WORTH_LISTING = ["outbreak", "suspected", "other", "high"];
+const MOST_EPIDEMICS = 6;
 
 /** @param {string} id */
 const byId = (id) => document.getElementById(id);
@@ -17,58 +20,103 @@ const plain = (text) =>
     .replaceAll("đ", "d");
 
 window.addEventListener("map:init", async ({ detail: { map } }) => {
-  const view = new PlotMap(map);
+  const view = new PlotMap(map, choose, chooseEpidemic);
   if (!(await view.load())) return;
+  const selection = new Selection(view);
   const days = JSON.parse(byId("map-days").textContent);
-  const [layer, slider, search, field, play] = ["layer", "day", "search", "field", "play"].map(byId);
+  const [layer, slider, search, field, play, panel] = ["layer", "day", "search", "field", "play", "chosen"].map(byId);
   const inField = () => [...view.plots.values()].filter((plot) => !field.value || plot.field === +field.value);
+  const nodes = L.layerGroup();
+  /** @type {Plot | null} */
+  let chosen = null;
 
   async function redraw() {
     const [day, label] = days[slider.value];
     const isToday = slider.value === slider.max;
     slider.setAttribute("aria-valuetext", label);
     if (!(await view.show(layer.value, day))) return;
-    map.closePopup();
     byId("day-label").textContent = label;
     byId("day-label").classList.toggle("past", !isToday);
     const weather = layer.value.startsWith("weather-");
     byId("legend-seen").hidden = weather;
     byId("legend-weather").hidden = !weather;
-    // Nodes are known only as they are now.
-    if (isToday && byId("show-nodes").checked) view.nodes.addTo(map);
-    else view.nodes.remove();
+    // Cameras are known only as they are now.
+    if (isToday && byId("show-nodes").checked) nodes.addTo(map);
+    else nodes.remove();
     list();
+    if (chosen) open(chosen);
   }
 
   function list() {
     const plots = inField();
-    for (const count of document.querySelectorAll("[data-count]")) {
-      count.textContent = String(plots.filter((plot) => plot.state === count.dataset.count).length);
+    for (const row of document.querySelectorAll("[data-look]")) {
+      const count = plots.filter((plot) => plot.look.key === row.dataset.look).length;
+      row.querySelector("b").textContent = String(count);
+      row.hidden = !count;
     }
     const wanted = plain(search.value);
-    /** @param {Plot} plot */
-    const rank = (plot) => (wanted ? plot.code.length : WORTH_LISTING.indexOf(plot.state));
-    const found = plots
-      .filter((plot) => (wanted ? plain(plot.code).includes(wanted) : WORTH_LISTING.includes(plot.state)))
-      .sort((a, b) => rank(a) - rank(b));
-    byId("found").replaceChildren(...found.slice(0, MOST_LISTED).map(button));
+    const found = wanted ? plots.filter((plot) => plain(plot.code).includes(wanted)) : [];
+    found.sort((a, b) => a.code.length - b.code.length);
+    byId("found").replaceChildren(...found.slice(0, MOST_LISTED).map(plotButton));
     byId("none-found").hidden = !wanted || found.length > 0;
+    byId("epidemics").replaceChildren(...view.epidemics.slice(0, MOST_EPIDEMICS).map(epidemicButton));
+  }
+
+  /** @param {string} tone @param {string} text @param {() => void} act */
+  function button(tone, text, act) {
+    return Object.assign(element("button", `state state-${tone}`, text), { type: "button", onclick: act });
   }
 
   /** @param {Plot} plot */
-  function button(plot) {
-    const { sign, label } = view.setup.looks[plot.state];
-    const made = element("button", `plot-chip plot-chip-${plot.state}`, `${sign} ${plot.code}`.trim());
-    Object.assign(made, { type: "button", title: label, ariaLabel: `${plot.code}: ${label}` });
-    made.addEventListener("click", () => focus(plot));
-    return made;
+  function plotButton(plot) {
+    const made = button(plot.look.tone, plot.code, () => focus(plot));
+    return Object.assign(made, { title: plot.look.label, ariaLabel: `${plot.code}: ${plot.look.label}` });
+  }
+
+  /** @param {Epidemic} epidemic */
+  function epidemicButton(epidemic) {
+    const text = `${epidemic.title} · ${epidemic.plots.length}`;
+    return button(view.setup.looks[epidemic.state].tone, text, () => chooseEpidemic(epidemic));
+  }
+
+  /** @param {Plot} plot */
+  function choose(plot) {
+    if (selection.active) selection.toggle(plot);
+    else open(plot);
+  }
+
+  /** @param {Epidemic} epidemic */
+  function chooseEpidemic(epidemic) {
+    const plots = plotsOf(view, epidemic.plots);
+    view.fit(plots, 17.5);
+    if (selection.active) selection.add(plots);
+    else open(plots[0]);
   }
 
   /** @param {Plot} plot */
   function focus(plot) {
     map.getContainer().scrollIntoView({ block: "nearest" });
-    view.fit([plot]);
-    view.open(plot.id);
+    view.fit([plot], 17.5);
+    choose(plot);
+  }
+
+  /** Fills the side panel, or with null closes it. @param {Plot | null} plot */
+  async function open(plot) {
+    chosen = plot;
+    view.ring(plot ? [plot] : []);
+    history.replaceState(history.state, "", plot ? `?plot=${plot.id}` : location.pathname);
+    try {
+      const card = plot ? await (await get(`${withId(view.setup.panel, plot.id)}?${view.query}`)).text() : "";
+      if (chosen !== plot) return;
+      byId("chosen-plot").innerHTML = card;
+      panel.hidden = !plot;
+      // On a phone the panel lies over the foot of the map.
+      const [sheet, frame] = [panel, map.getContainer()].map((part) => part.getBoundingClientRect());
+      const covered = sheet.left < frame.right ? Math.max(0, frame.bottom - sheet.top) : 0;
+      if (plot) map.panInside(plot.centre, { paddingBottomRight: [20, covered + 40], paddingTopLeft: [20, 30] });
+    } catch {
+      view.problem.hidden = false;
+    }
   }
 
   /** @type {symbol | null} */
@@ -79,7 +127,8 @@ window.addEventListener("map:init", async ({ detail: { map } }) => {
   }
   play.addEventListener("click", async () => {
     if (playing) return stop();
-    const run = (playing = Symbol());
+    const run = Symbol();
+    playing = run;
     play.textContent = play.dataset.pause;
     if (slider.value === slider.max) slider.value = "0";
     while (playing === run) {
@@ -105,9 +154,28 @@ window.addEventListener("map:init", async ({ detail: { map } }) => {
     view.fit(inField());
     list();
   });
+  byId("close-plot").addEventListener("click", () => open(null));
+  document.addEventListener("keydown", ({ key }) => key === "Escape" && chosen && open(null));
+  byId("select")?.addEventListener("click", () => {
+    const first = chosen ? [chosen] : [];
+    open(null);
+    selection.switch(!selection.active);
+    selection.add(first);
+  });
+  byId("select-done")?.addEventListener("click", () => selection.switch(false));
+  byId("select-in-view")?.addEventListener("click", () => {
+    const seen = map.getBounds();
+    const look = byId("select-look").value;
+    selection.add(inField().filter((plot) => seen.contains(plot.centre) && (!look || plot.look.key === look)));
+  });
 
   await redraw();
-  view.loadNodes();
   const asked = view.plots.get(Number(new URLSearchParams(location.search).get("plot")));
   if (asked) focus(asked);
+  else selection.restore();
+  try {
+    nodes.addLayer(await cameras(view.setup));
+  } catch {
+    view.problem.hidden = false;
+  }
 });

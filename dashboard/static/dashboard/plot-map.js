@@ -1,65 +1,77 @@
-// Plots and nodes on a Leaflet map. Nothing here needs tiles.
+// Plots on a Leaflet map. Nothing here needs tiles.
+import { marks, plotsOf } from "./map-marks.js";
+
+/**
+ * @typedef {{ key: string, label: string, tone: string, fill: string, stroke: string, sign: string, ink: string,
+ *   stripes: string, dashes: string, afar: string, loud: boolean }} Look
+ * @typedef {{ id: number, code: string, field: number, hectares: number, layer: L.Polygon, centre: L.LatLng,
+ *   state: string, look: Look }} Plot
+ * @typedef {{ title: string, plots: number[], state: string, url: string }} Epidemic
+ */
 
 // SVG is sharper, but only a canvas stays quick with thousands of plots.
-
-/** @typedef {{ id: number, code: string, field: number, layer: L.Polygon, centre: L.LatLng, state: string }} Plot */
-
 const MOST_IN_SVG = 800;
-const MOST_LABELS = 250;
-// A plot narrower than this many pixels can be missed, so trouble on it gets a dot.
-const TINY = 14;
-const LOUD = ["outbreak", "suspected"];
-const NODE_TROUBLE = ["silent", "unusable"];
-
-/** @param {string} tag @param {string} className @param {string} text */
-export function element(tag, className, text = "") {
-  return Object.assign(document.createElement(tag), { className, textContent: text });
-}
+// The side of a middling plot, in pixels, below which plots merge into fields, and above which codes fit.
+const [FAR, NEAR] = [15, 46];
 
 /** @param {string} address @param {number} id */
-const withId = (address, id) => address.replace(/0(\/?)$/, `${id}$1`);
+export const withId = (address, id) => address.replace(/0(\/?)$/, `${id}$1`);
 
 /** @param {string} address */
-async function get(address) {
+export async function get(address) {
   const response = await fetch(address);
   // A redirect leads to the login page.
   if (!response.ok || response.redirected) throw new Error(`${address}: ${response.status}`);
   return response;
 }
 
+/** @param {Plot[]} plots */
+export const boundsOf = (plots) => plots.reduce((all, { layer }) => all.extend(layer.getBounds()), L.latLngBounds([]));
+
 export class PlotMap {
   /** @type {Map<number, Plot>} */
   plots = new Map();
-  /** @type {Record<number, string>} */
-  states = {};
+  /** @type {Epidemic[]} */
+  epidemics = [];
+  /** @type {"far" | "middle" | "near"} */
+  distance = "near";
   query = "";
   #asked = 0;
+  #side = 1;
 
-  /** @param {L.Map} map */
-  constructor(map) {
+  /** @param {L.Map} map @param {(plot: Plot) => void} choose @param {(epidemic: Epidemic) => void} chooseEpidemic */
+  constructor(map, choose, chooseEpidemic) {
     this.map = map;
+    this.choose = choose;
+    this.chooseEpidemic = chooseEpidemic;
     this.setup = JSON.parse(document.getElementById("map-setup").textContent);
     this.problem = document.getElementById("map-problem");
     this.marks = L.layerGroup().addTo(map);
-    this.nodes = L.layerGroup();
-    map.options.zoomSnap = 0.25;
-    map.on("moveend", () => this.#mark());
+    this.rings = L.layerGroup().addTo(map);
+    map.options.zoomSnap = 0.1;
+    map.attributionControl.setPrefix(false);
   }
 
   async load() {
     try {
-      const plots = await (await get(this.setup.outlines)).json();
-      this.renderer = plots.features.length > MOST_IN_SVG ? L.canvas() : L.svg();
-      this.layer = L.geoJSON(plots, {
-        style: { ...this.#style("unwatched"), renderer: this.renderer },
-        onEachFeature: (feature, /** @type {L.Polygon} */ layer) => {
-          const [id, { code, field, centre }] = [Number(feature.id), feature.properties];
-          this.plots.set(id, { id, code, field, layer, centre: L.latLng(centre[1], centre[0]), state: "" });
-          layer.on("click", (event) => this.open(id, event.latlng));
+      const outlines = await (await get(this.setup.outlines)).json();
+      this.renderer = outlines.features.length > MOST_IN_SVG ? L.canvas() : L.svg();
+      const layer = L.geoJSON(outlines, {
+        style: { renderer: this.renderer, stroke: true, opacity: 0, fillOpacity: 0 },
+        onEachFeature: ({ id, properties }, /** @type {L.Polygon} */ layer) => {
+          const centre = L.latLng(properties.centre[1], properties.centre[0]);
+          const plot = { ...properties, id, layer, centre, state: "", look: this.setup.looks.unknown };
+          this.plots.set(plot.id, plot);
+          layer.on("click", () => this.choose(plot));
         },
       });
-      this.fit([...this.plots.values()]);
-      this.layer.addTo(this.map);
+      const plots = [...this.plots.values()];
+      this.#side = Math.sqrt(10_000 * plots.map((plot) => plot.hectares).sort((a, b) => a - b)[plots.length >> 1]);
+      this.fit(plots);
+      // Every outline drawn wide, under the plots, leaves only the edge of each field showing.
+      this.edges = this.#outline(plots, { color: "#4c6b55", weight: 6, opacity: 0 }).addTo(this.map);
+      layer.addTo(this.map);
+      this.map.on("moveend", () => this.#draw());
       return true;
     } catch {
       this.problem.hidden = false;
@@ -68,9 +80,8 @@ export class PlotMap {
   }
 
   /** @param {Plot[]} plots */
-  fit(plots) {
-    const bounds = L.latLngBounds(plots.flatMap(({ layer }) => corners(layer.getBounds())));
-    if (bounds.isValid()) this.map.fitBounds(bounds, { padding: [24, 24], maxZoom: 18, animate: false });
+  fit(plots, maxZoom = 18) {
+    if (plots.length) this.map.fitBounds(boundsOf(plots), { padding: [14, 14], maxZoom, animate: false });
   }
 
   /** Colours the plots. Resolves to false if a later call overtook this one. */
@@ -83,114 +94,83 @@ export class PlotMap {
     if (turn !== this.#asked) return false;
     // After a failure, another day's colours must not stay under this day's date.
     this.problem.hidden = Boolean(answer);
-    this.states = answer?.plots ?? {};
+    this.epidemics = (answer?.epidemics ?? []).filter(
+      (/** @type {Epidemic} */ { plots }) => plotsOf(this, plots).length,
+    );
     this.query = query;
     for (const plot of this.plots.values()) {
-      const state = this.states[plot.id] ?? "unwatched";
+      const state = answer?.plots[plot.id] ?? "unknown";
       if (state === plot.state) continue;
-      plot.state = state;
-      plot.layer.setStyle(this.#style(state));
+      Object.assign(plot, { state, look: this.setup.looks[state] });
+      plot.layer.setStyle(this.#style(plot.look));
       plot.layer.getElement()?.setAttribute("data-plot", plot.code);
       plot.layer.getElement()?.setAttribute("data-state", state);
-      if (LOUD.includes(state)) plot.layer.bringToFront();
+      if (plot.look.loud) plot.layer.bringToFront();
     }
-    this.#mark();
+    this.#draw();
     return true;
   }
 
-  /** @param {number} id @param {L.LatLng | undefined} at */
-  async open(id, at = this.plots.get(id)?.centre) {
-    if (!at) return;
-    try {
-      const card = await (await get(`${withId(this.setup.popup, id)}?${this.query}`)).text();
-      this.map.openPopup(card, at, { minWidth: 210, maxWidth: 250, autoPanPaddingTopLeft: [52, 8] });
-    } catch {
-      this.problem.hidden = false;
-    }
+  /** Draws a ring round these plots, in place of the last. @param {Plot[]} plots */
+  ring(plots) {
+    this.rings.clearLayers();
+    if (!plots.length) return;
+    this.rings.addLayer(this.#outline(plots, { color: "#fff", weight: 6 }));
+    this.rings.addLayer(this.#outline(plots, { color: "#1c4f9c", weight: 3 }));
   }
 
-  async loadNodes() {
-    try {
-      const { nodes } = await (await get(this.setup.nodes)).json();
-      const clusters = L.markerClusterGroup({
-        // The more nodes there are, the wider each cluster reaches, or they would bury the plots.
-        maxClusterRadius: Math.min(130, 16 + 4 * Math.sqrt(nodes.length)),
-        showCoverageOnHover: false,
-        iconCreateFunction: clusterIcon,
-      });
-      this.nodes.addLayer(clusters.addLayers(nodes.map(this.#node, this)));
-    } catch {
-      this.problem.hidden = false;
-    }
-  }
-
-  /** @param {{ id: number, name: string, state: string, latitude: number, longitude: number }} node */
-  #node({ id, name, state, latitude, longitude }) {
-    const trouble = NODE_TROUBLE.includes(state);
-    const kind = trouble ? "node-trouble" : state === "working" ? "" : "node-idle";
-    const title = `${name}: ${this.setup.nodeStates[state]}`;
-    const link = Object.assign(element("a", "", title), { href: withId(this.setup.node, id) });
-    const icon = nodeIcon(`node-single ${kind}`, "", 20);
-    return Object.assign(L.marker([latitude, longitude], { icon, title }), { trouble }).bindPopup(link, {
-      offset: [0, -14],
+  /** @param {Plot[]} plots @param {L.PolylineOptions} style */
+  #outline(plots, style) {
+    const rings = plots.flatMap(({ layer }) => {
+      const parts = /** @type {L.LatLng[][][]} */ (layer.getLatLngs());
+      return Array.isArray(parts[0][0]) ? parts : [/** @type {L.LatLng[][]} */ (layer.getLatLngs())];
+    });
+    return L.polygon(rings, {
+      renderer: this.renderer,
+      interactive: false,
+      fill: false,
+      ...style,
     });
   }
 
-  /** @param {string} state */
-  #style(state) {
-    const { fill, stroke, dashes } = this.setup.looks[state];
-    const weight = state === "outbreak" ? 2.5 : 1.25;
-    return { fillColor: fill, color: stroke, dashArray: dashes, weight, fillOpacity: dashes ? 0.65 : 0.85 };
-  }
-
-  /** Writes each plot's sign and code where they fit, and dots the trouble that is too small to see. */
-  #mark() {
-    this.marks.clearLayers();
-    const view = this.map.getBounds();
-    const visible = [...this.plots.values()].filter((plot) => plot.state && view.contains(plot.centre));
-    for (const plot of visible) {
-      const [a, b] = corners(plot.layer.getBounds()).map((corner) => this.map.project(corner));
-      const width = Math.min(Math.abs(a.x - b.x), 2.5 * Math.abs(a.y - b.y));
-      const { sign, fill } = this.setup.looks[plot.state];
-      if (width < TINY && LOUD.includes(plot.state)) {
-        const radius = plot.state === "outbreak" ? 6 : 3.5;
-        L.circleMarker(plot.centre, {
-          renderer: this.renderer,
-          radius,
-          fillColor: fill,
-          fillOpacity: 1,
-          color: "#fff",
-          weight: 1,
-        })
-          .on("click", () => this.open(plot.id))
-          .addTo(this.marks);
-      } else if (width >= TINY && (visible.length <= MOST_LABELS || plot.state === "outbreak")) {
-        const text = width > 8 * (plot.code.length + 2) ? `${sign} ${plot.code}` : sign;
-        const html = element("span", "", text.trim());
-        const icon = L.divIcon({ html, className: `plot-label plot-label-${plot.state}`, iconSize: [0, 0] });
-        L.marker(plot.centre, { icon, interactive: false, keyboard: false, zIndexOffset: -1000 }).addTo(this.marks);
-      }
+  #draw() {
+    const { map } = this;
+    const side = this.#side / map.distance(map.containerPointToLatLng([0, 0]), map.containerPointToLatLng([1, 0]));
+    const distance = side < FAR ? "far" : side < NEAR ? "middle" : "near";
+    if (distance !== this.distance) {
+      this.distance = distance;
+      this.edges?.setStyle({ opacity: distance === "far" ? 1 : 0 });
+      for (const plot of this.plots.values()) plot.layer.setStyle(this.#style(plot.look));
     }
+    map.getContainer().dataset.distance = distance;
+    this.marks.clearLayers();
+    for (const mark of marks(this)) this.marks.addLayer(mark);
   }
-}
 
-/** @param {L.LatLngBounds} bounds */
-const corners = (bounds) => [bounds.getSouthWest(), bounds.getNorthEast()];
+  /** @param {Look} look */
+  #style(look) {
+    const fillColor = look.stripes ? this.#stripes(look) : (this.distance === "far" && look.afar) || look.fill;
+    if (this.distance === "far") {
+      return { fillColor, fillOpacity: 1, color: look.stripes || fillColor, opacity: 1, weight: 3, dashArray: "" };
+    }
+    const weight = (look.loud ? 1.5 : 0.6) * (this.distance === "near" ? 1.6 : 1);
+    return { fillColor, fillOpacity: 0.92, color: look.stroke, opacity: 1, weight, dashArray: look.dashes };
+  }
 
-// It stands above the plot's centre, clear of the label.
-/** @param {string} className @param {string} text @param {number} size */
-function nodeIcon(className, text, size) {
-  const html = element("span", "", text);
-  return L.divIcon({
-    html,
-    className: `node-icon ${className}`,
-    iconSize: [size, size],
-    iconAnchor: [size / 2, size + 7],
-  });
-}
+  /** @type {Record<string, string>} */
+  #patterns = {};
 
-/** @param {import("leaflet").MarkerCluster} cluster */
-function clusterIcon(cluster) {
-  const trouble = cluster.getAllChildMarkers().some((marker) => "trouble" in marker && marker.trouble);
-  return nodeIcon(`node-cluster${trouble ? " node-trouble" : ""}`, String(cluster.getChildCount()), 26);
+  /** SVG has the page's own patterns. A canvas takes one wherever it takes a colour. @param {Look} look */
+  #stripes(look) {
+    if (!(this.renderer instanceof L.Canvas)) return `url(#stripes-${look.key})`;
+    if (!this.#patterns[look.key]) {
+      const tile = Object.assign(document.createElement("canvas"), { width: 8, height: 8 });
+      const pen = /** @type {CanvasRenderingContext2D} */ (tile.getContext("2d"));
+      Object.assign(pen, { fillStyle: look.fill, strokeStyle: look.stripes, lineWidth: 2.5 });
+      pen.fillRect(0, 0, 8, 8);
+      pen.stroke(new Path2D("M-2 2L2-2M0 8L8 0M6 10l4-4"));
+      Object.assign(this.#patterns, { [look.key]: pen.createPattern(tile, "repeat") });
+    }
+    return this.#patterns[look.key];
+  }
 }
