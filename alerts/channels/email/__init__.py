@@ -25,7 +25,8 @@ class EmailForm(fields.AccountForm):
     host = fields.key(_("Mail server"), help_text=_("Such as smtp.gmail.com."))
     port = forms.IntegerField(label=_("Port"), initial=587, min_value=1, max_value=65535)
     security = forms.ChoiceField(
-        label=_("Encryption"), choices=[("starttls", "STARTTLS"), ("tls", "SSL/TLS"), ("none", _("None"))]
+        label=_("Encryption"),
+        choices=[("starttls", "STARTTLS"), ("tls", "SSL/TLS"), ("none", _("No encryption"))],
     )
     username = fields.key(_("Username"), required=False)
     password = fields.secret(_("Password"), required=False)
