@@ -3,7 +3,8 @@ const marks = [...document.getElementsByName("sent-once")];
 const [arrival] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType("navigation"));
 const mark = (arrival?.type === "back_forward" && history.state?.mark) || marks[0]?.value;
 for (const input of marks) input.value = mark;
-history.replaceState({ ...history.state, mark }, "");
+// On the answer to a POST this would turn a reload into a GET, which its address may not take.
+if (document.body.dataset.method === "GET") history.replaceState({ ...history.state, mark }, "");
 
 const tabs = document.querySelector(".tabs");
 const current = /** @type {HTMLElement | null} */ (document.querySelector(".tabs [aria-current]"));

@@ -135,7 +135,7 @@ def test_the_pdf_has_every_part(manager, month):
     for part in (
         "Hectares affected 1",
         "Time to the first text 30 min",
-        "Outbreak: 1",
+        "Confirmed: 1",
         "No data: 3",
         "Node uptime",
     ):
