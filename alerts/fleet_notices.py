@@ -30,7 +30,7 @@ MOST_NAMED = 30
 ROLES = (*MANAGERS, Role.TECHNICIAN)
 
 
-@job("chores.watch_fleet", every=EVERY.total_seconds())
+@job("chores.watch_fleet", every=EVERY.total_seconds(), irreversible=True)
 def watch_fleets() -> None:
     for cooperative in Cooperative.objects.all():
         with working_for(cooperative), transaction.atomic():

@@ -1,11 +1,9 @@
 """Acts on texts from farmers, whether they came through a provider or a node's modem."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import nullcontext
 from datetime import datetime, timedelta
 from uuid import UUID
 
-from django.db import OperationalError
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -58,7 +56,8 @@ def receive_from_route(
     received_at: datetime | None = None,
 ) -> None:
     """With no cooperative it came to the number that all share, so STOP leaves every one of them."""
-    with _keeping_a_stop(keyword, sender, cooperative):
+    is_stop = keyword and keyword.intent is Intent.STOP and is_personal_number(sender)
+    with kept_stops.keeping(sender, cooperative) if is_stop else nullcontext():
         code = keyword.plot_code if keyword else ""
         if cooperative:
             with working_for(cooperative):
@@ -70,19 +69,6 @@ def receive_from_route(
             text = IncomingText(source_id=source_id[:64], sender=sender, body=body, received_at=at)
             with one_at_a_time(each):
                 _receive(each, text, keyword, plot, answer=answer and each == cooperatives[0], by=channel)
-
-
-@contextmanager
-def _keeping_a_stop(keyword: Keyword | None, sender: str, cooperative: Cooperative | None) -> Iterator[None]:
-    try:
-        yield
-    except OperationalError as error:
-        if not (keyword and keyword.intent is Intent.STOP and is_personal_number(sender)):
-            raise
-        try:
-            kept_stops.keep(sender, cooperative)
-        except OSError:
-            raise error from None
 
 
 def _addressees(sender: str, code: str) -> tuple[list[Cooperative], Plot | None]:

@@ -11,6 +11,7 @@ from contextlib import contextmanager, suppress
 from typing import IO
 
 from django.conf import settings
+from django.db import OperationalError
 from django.utils import timezone
 
 from alerts.farmers import consent
@@ -47,14 +48,26 @@ def claim_space() -> None:
             _write(file, bytes(SIZE - size), size)
 
 
-def keep(phone: str, cooperative: Cooperative | None) -> None:
-    """With no cooperative, the phone leaves every one. Raises OSError if it cannot be kept."""
-    line = json.dumps([phone, cooperative and cooperative.pk]).encode() + b"\n"
+def keep(address: str, cooperative: Cooperative | None) -> None:
+    """With no cooperative, it leaves every one. Raises OSError if it cannot be kept."""
+    line = json.dumps([address, cooperative and cooperative.pk]).encode() + b"\n"
     with _locked() as file:
         if len(kept := _lines(file)) + len(line) > SIZE:
             raise OSError("Too many STOPs are waiting.")
         if line not in kept:
             _write(file, line, len(kept))
+
+
+@contextmanager
+def keeping(address: str, cooperative: Cooperative | None) -> Iterator[None]:
+    """Record a STOP within this. The database's refusal is passed on only if it cannot be kept either."""
+    try:
+        yield
+    except OperationalError as error:
+        try:
+            keep(address, cooperative)
+        except OSError:
+            raise error from None
 
 
 def _peek() -> bytes:
@@ -74,9 +87,11 @@ def apply() -> None:
     stops = [json.loads(line) for line in kept.split(b"\n")[:-1]]
 
     def leave(cooperative: Cooperative) -> None:
-        for phone, only in stops:
-            if only in (None, cooperative.pk) and Farmer.objects.filter(phone=phone).exists():
-                consent.stop_phone(cooperative, phone, How.KEYWORD, timezone.now())
+        for address in (address for address, only in stops if address and only in (None, cooperative.pk)):
+            if Farmer.objects.filter(phone=address).exists():
+                consent.stop_phone(cooperative, address, How.KEYWORD, timezone.now())
+            for farmer in Farmer.objects.filter(email=address):
+                consent.withdraw(farmer, How.EMAIL_LINK)
 
     # Not under the lock, for which a webhook would wait as long as the database makes us.
     for_each_cooperative(leave)

@@ -12,7 +12,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import translation
 from django.views.decorators.csrf import csrf_exempt
 
-from alerts.farmers import consent, joining
+from alerts.farmers import consent, joining, kept_stops
 from alerts.farmers.forms import CodeForm, JoinForm
 from alerts.farmers.links import join_path, signed_id
 from alerts.farmers.numbers import text_in_number
@@ -86,7 +86,9 @@ def leave(request: HttpRequest, token: str) -> HttpResponse:
     with _speaking(farmer.cooperative, farmer.language) as context:
         # Only a POST: mail scanners open every link in an email.
         if request.method == "POST":
-            consent.withdraw(farmer, How.EMAIL_LINK)
+            with kept_stops.keeping(farmer.email or farmer.phone, farmer.cooperative):
+                consent.withdraw(farmer, How.EMAIL_LINK)
+            farmer.consent = Consent.WITHDRAWN  # as it soon will be, if it had to be kept
         return render(
             request, "farmers/leave.html", context | {"has_left": farmer.consent == Consent.WITHDRAWN}
         )

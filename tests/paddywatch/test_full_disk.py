@@ -7,6 +7,7 @@ import pytest
 from django.db import OperationalError, connection
 
 from alerts.farmers import kept_stops
+from alerts.farmers.links import leave_url
 from alerts.models.farmers import Consent, Farmer
 from tests.support.outbox import (
     PHONE,
@@ -83,3 +84,12 @@ def test_no_modem_is_handed_a_text_for_a_kept_stop(plot):
     warn(make_farmer(plot, phone="+84987654321"))
     kept_stops.keep(PHONE, None)
     assert [phone for phone, _ in modem_sends(modem)] == ["+84987654321"]
+
+
+def test_leaving_by_an_emails_link_is_kept_too(plot, client):
+    farmer = make_farmer(plot, phone="", email="lan@example.org")
+    with writes_refused():
+        assert client.post(leave_url(farmer)).context["has_left"]
+    assert Farmer.objects.get().consent == Consent.GIVEN
+    send()
+    assert Farmer.objects.get().consent == Consent.WITHDRAWN
