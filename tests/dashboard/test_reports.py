@@ -136,7 +136,7 @@ def test_the_pdf_has_every_part(manager, month):
         "Hectares affected 1",
         "Time to the first text 30 min",
         "Confirmed: 1",
-        "No data: 3",
+        "Not known: 3",
         "Node uptime",
     ):
         assert part in text
