@@ -1,5 +1,6 @@
-"""The state of each plot on a day. Only a recent, usable photo makes a plot read as healthy."""
+"""The state of each plot on a day. Only a recent count or usable photo makes a plot read as healthy."""
 
+import dataclasses
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
@@ -19,6 +20,8 @@ from farm.access import across_cooperatives
 from farm.models.cooperative import Cooperative
 from farm.models.land import Plot, Season
 from paddyrules.evidence import WINDOW
+from surveys.models import Level, Survey
+from surveys.results import current_counts
 
 RECENT_DAYS = WINDOW.days
 # One dark picture at dawn does not undo yesterday's good ones.
@@ -27,9 +30,12 @@ COUNTS = ("photos", "usable", "suspected", "other")
 
 
 class State(models.TextChoices):
+    OVER = "over", _("Over threshold")
     OUTBREAK = "outbreak", _("Outbreak")
+    LIGHT = "light", _("Counted: light")
     SUSPECTED = "suspected", _("Suspected")
     OTHER = "other", _("Damage, not named")
+    COUNTED = "counted", _("Counted: no threshold")
     CLEAR = "clear", _("Nothing seen")
     UNUSABLE = "unusable", _("No usable photos")
     STALE = "stale", _("Not seen lately")
@@ -111,16 +117,32 @@ class Standing:
     recent: Tally
     outbreaks: Collection[str]
     confirmed: Collection[str] = ()  # those of its outbreaks that a person had confirmed
+    counts: Mapping[str, Survey] = dataclasses.field(
+        default_factory=dict
+    )  # its current surveys, by condition
+    overruled: Collection[str] = ()  # outbreaks that rest on photos, and that a later count did not bear out
 
     def state(self, condition: str = "") -> State:
-        if condition in self.outbreaks if condition else self.outbreaks:
+        """A count outranks what photos say of the same condition."""
+        counts = [survey for key, survey in self.counts.items() if condition in ("", key)]
+        if any(survey.is_over for survey in counts):
+            return State.OVER
+        if any(condition in ("", key) and key not in self.overruled for key in self.outbreaks):
             return State.OUTBREAK
         if self.resting:
             return State.RESTING
-        if self.recent.showing(condition):
+        if any(survey.level == Level.LIGHT for survey in counts):
+            return State.LIGHT
+        settled = {survey.condition for survey in counts if survey.is_below}
+        shown = {key for key in self.recent.conditions if condition in ("", key)}
+        if self.recent.showing(condition) and not (shown and shown <= settled):
             return State.SUSPECTED
         if self.recent.other and not condition:
             return State.OTHER
+        if len(settled) < len(counts):
+            return State.COUNTED
+        if settled:
+            return State.CLEAR
         if self.spoilt:
             return State.UNUSABLE
         if self.recent.usable:
@@ -154,7 +176,7 @@ def belonging_to(model: type[models.Model], **owners: Any) -> QuerySet[Any]:
 def survey(
     cooperative: Cooperative, day: date, only: Collection[int] | QuerySet[Any] | None = None
 ) -> list[Standing]:
-    """Every unarchived plot, or the plots with these ids, in four queries."""
+    """Every unarchived plot, or the plots with these ids, in five queries."""
     if only is None:
         plots, totals = Plot.objects.filter(archived_at=None), DailyTotal.objects.all()
     else:
@@ -163,15 +185,20 @@ def survey(
     window = totals.filter(day__range=(day - timedelta(days=RECENT_DAYS - 1), day))
     rows = window.values_list("plot").annotate(Max("day"), *_sums())
     conditions = _conditions(window, "plot")
-    recent = {plot: (latest, Tally._make([*counts, conditions[plot]])) for plot, latest, *counts in rows}
+    recent = {plot: (latest, Tally._make([*sums, conditions[plot]])) for plot, latest, *sums in rows}
 
     midnight = bounds(cooperative, day, day)[1]
-    outbreaks, confirmed = defaultdict(list), defaultdict(list)
+    counts = current_counts(day, only)
+    outbreaks, confirmed, overruled = defaultdict(list), defaultdict(list), defaultdict(list)
     still_open = real_outbreaks().filter(open_during(midnight, midnight))
-    for plot_id, condition, confirmed_at in still_open.values_list("plot", "condition", "confirmed_at"):
+    for plot_id, condition, opened_at, confirmed_at in still_open.values_list(
+        "plot", "condition", "opened_at", "confirmed_at"
+    ):
         outbreaks[plot_id].append(condition)
         if confirmed_at and confirmed_at < midnight:
             confirmed[plot_id].append(condition)
+        elif (count := counts.get(plot_id, {}).get(condition)) and count.is_below:
+            overruled[plot_id] += [condition] if count.day >= cooperative.day_of(opened_at) else []
 
     standings = []
     for row in _with_history(plots, day):
@@ -179,7 +206,12 @@ def survey(
         last_usable = row[-1]
         age = (day - last_usable).days if last_usable else None
         spoilt = latest not in (None, last_usable) and (age is None or age >= UNUSABLE_AFTER_DAYS)
-        found = outbreaks.get(row[0], ()), confirmed.get(row[0], ())
+        found = (
+            outbreaks.get(row[0], ()),
+            confirmed.get(row[0], ()),
+            counts.get(row[0], {}),
+            overruled.get(row[0], ()),
+        )
         standings.append(Standing(*row[:-1], age, spoilt, tally, *found))  # type: ignore[call-arg]
     return standings
 

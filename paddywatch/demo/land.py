@@ -23,7 +23,7 @@ from farm.models.site import Site
 from farm.models.weather import Source
 from farm.weather.epirice import DailyWeather
 from farm.weather.store import save_days
-from paddywatch.demo import story
+from paddywatch.demo import story, surveys
 from paddywatch.demo.parcels import FIELDS, parcels
 
 USERNAME = "demo"
@@ -39,6 +39,7 @@ def found_demo() -> Member:
         plots = _make_plots(admin.cooperative)
         _add_farmers(admin.cooperative, plots)
         _put_up_nodes({plot.code: plot for plot in plots})
+        surveys.fill(admin)
     return admin
 
 
