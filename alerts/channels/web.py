@@ -11,6 +11,7 @@ from urllib3.exceptions import MaxRetryError, SSLError
 
 from alerts.channels.addresses import vetted
 from alerts.channels.causes import Cause, SendError
+from alerts.channels.deadline import Sockets, cut_off_after
 
 TIMEOUT = 10.0
 MOST_BYTES = 256 * 1024
@@ -26,17 +27,29 @@ class Answer:
         return "" if value is None else str(value)
 
 
-class _Pinned(HTTPAdapter):
-    """Connects to one IP address, and still checks the certificate against the name."""
+class _Adapter(HTTPAdapter):
+    """Notes its sockets. Given an IP address it connects there, and still checks the name's certificate."""
 
-    def __init__(self, address: str) -> None:
+    def __init__(self, sockets: Sockets, address: str) -> None:
         super().__init__()
-        self.address = address
+        self.sockets, self.address = sockets, address
 
     def build_connection_pool_key_attributes(self, request: Any, verify: Any, cert: Any = None) -> Any:
         where, options = super().build_connection_pool_key_attributes(request, verify, cert)
-        named = {"server_hostname": where["host"]} if where["scheme"] == "https" else {}
-        return {**where, "host": self.address}, {**options, **named}
+        named = {"server_hostname": where["host"]} if self.address and where["scheme"] == "https" else {}
+        return {**where, "host": self.address or where["host"]}, {**options, **named}
+
+    def get_connection_with_tls_context(self, *args: Any, **kwargs: Any) -> Any:
+        pool: Any = super().get_connection_with_tls_context(*args, **kwargs)
+        plain = pool.ConnectionCls
+
+        def connect(connection: Any) -> None:
+            plain.connect(connection)
+            opened = connection.sock
+            self.sockets.append(lambda: opened)
+
+        pool.ConnectionCls = type(plain.__name__, (plain,), {"connect": connect})
+        return pool
 
 
 def call(
@@ -46,13 +59,21 @@ def call(
 
     Redirects are never followed. A SendError says whether the request can have arrived.
     """
+    parts, address, timeout = urlsplit(url), "", timeout or TIMEOUT
     # A fresh connection each time: a pooled one that died while idle fails just like a lost answer.
-    with requests.Session() as session:
+    with requests.Session() as session, cut_off_after(2 * timeout) as sockets:
         if allowed is not None:
-            _pin(session, url, allowed)
+            encrypted = parts.scheme == "https"
+            port = parts.port or (443 if encrypted else 80)
+            address = vetted(parts.hostname or "", port, allowed, encrypted=encrypted)
+            session.trust_env = False  # A proxy would look the name up again.
+            session.headers["Host"] = parts.netloc
+        session.mount(f"{parts.scheme}://", _Adapter(sockets, address))
+        # Unfollowed, a redirect's body would still be read whole.
+        session.hooks["response"].append(_forget_location)
         try:
             with session.request(
-                method, url, timeout=timeout or TIMEOUT, allow_redirects=False, stream=True, **request
+                method, url, timeout=timeout, stream=True, allow_redirects=False, **request
             ) as response:
                 return Answer(response.status_code, _read(response))
         except requests.RequestException as error:
@@ -61,15 +82,8 @@ def call(
             raise SendError(cause, type(error).__name__) from None
 
 
-def _pin(session: requests.Session, url: str, allowed: str) -> None:
-    parts = urlsplit(url)
-    encrypted = parts.scheme == "https"
-    address = vetted(
-        parts.hostname or "", parts.port or (443 if encrypted else 80), allowed, encrypted=encrypted
-    )
-    session.trust_env = False  # A proxy would look the name up again.
-    session.headers["Host"] = parts.netloc
-    session.mount(f"{parts.scheme}://", _Pinned(address))
+def _forget_location(response: requests.Response, **options: Any) -> None:
+    response.headers.pop("Location", None)
 
 
 def _read(response: requests.Response) -> Any:

@@ -80,7 +80,7 @@ def settle(attempt: Attempt, outcome: Outcome, provider_id: str = "", **facts: o
     message.cooperative = attempt.cooperative
     this = Attempt.objects.filter(pk=attempt.pk)
     if provider_id := "".join(filter(str.isprintable, provider_id[:64])):
-        this.filter(provider_id="").update(provider_id=provider_id)
+        facts["provider_id"] = provider_id
     is_open = (
         outcome in (Outcome.UNKNOWN, Outcome.SENT) and attempt.route != MODEM and message.kind == Kind.SMS
     )
@@ -88,6 +88,8 @@ def settle(attempt: Attempt, outcome: Outcome, provider_id: str = "", **facts: o
     ask_at = timezone.now() + FIRST_ENQUIRY if is_open else None
     earlier = Outcome.values[: Outcome.values.index(outcome)]
     if not this.filter(outcome__in=earlier).update(**changes, ask_at=ask_at):
+        if provider_id:  # A repeat is told none, and a callback may bring it.
+            this.filter(provider_id="").update(provider_id=provider_id)
         return False
     derive_state(message)
     return True

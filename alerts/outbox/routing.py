@@ -47,6 +47,8 @@ LONGEST_BACKOFF = timedelta(minutes=20)
 # How long a doubt may take to settle itself before it is put to the managers.
 PATIENCE_WITH_A_DOUBT = timedelta(minutes=20)
 HOUR = timedelta(hours=1)
+# Texts leave in bursts. By waiting for the whole burst to be an hour old, those held keep their order.
+ROOM_FOR_MANY = timedelta(minutes=1)
 
 _segments = lru_cache(4096)(count_segments)
 
@@ -254,7 +256,7 @@ class Routes:
         if able.hourly_limit:
             sent = self._sent_in_the_hour(way)
             if len(sent) + self._quoted[way.name] >= able.hourly_limit:
-                return Blocked(Reason.LIMIT, until=min(sent, default=self.now) + HOUR)
+                return Blocked(Reason.LIMIT, until=min(sent, default=self.now) + HOUR + ROOM_FOR_MANY)
         return None
 
     def _sent_in_the_hour(self, way: Way) -> list[datetime]:

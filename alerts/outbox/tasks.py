@@ -4,10 +4,12 @@ from typing import Any
 from celery import signals
 
 from alerts.farmers.erasure import forget_strangers
+from alerts.models.routes import Route
 from alerts.outbox.budget import check_budgets
 from alerts.outbox.delivery import deliver_due, reconsider_held
 from alerts.outbox.enquiries import ask_due
 from alerts.routes.checking import check_due
+from farm.access import for_each_cooperative
 from farm.background.wakeups import job
 
 _sending = threading.Lock()
@@ -52,7 +54,8 @@ def strangers() -> None:
 
 @signals.worker_ready.connect
 def notice_new_settings(**kwargs: Any) -> None:
-    """The site's own providers come from the environment, so a restart is when one appears."""
+    """The site's own providers come from the environment, so a restart is when one appears or is mended."""
+    for_each_cooperative(lambda _: Route.objects.filter(sealed="").update(resting_until=None))
     reconsider_held()
 
 

@@ -19,7 +19,7 @@ def warnings(site: Site, cooperative: Cooperative) -> Iterator[str]:
     elif backlogs.messages().stuck:
         yield _("Messages are stuck, so farmers may not have been told of outbreaks.")
     elif not site.is_demo and backlogs.without_a_route(cooperative).stuck:
-        yield _("Messages are waiting with no way to send them. See the routes, under Messages.")
+        yield _("Messages are waiting with no way to send them. An admin can see why under Settings, Routes.")
     if clock.in_doubt():
         yield _("The server's clock may be wrong, so dates and the map may be too.")
     if disk.full():

@@ -71,6 +71,10 @@ class StandIn:
         self._server.shutdown()
         self._server.server_close()
 
+    def over(self, tls):
+        self._server.socket = tls.wrap_socket(self._server.socket, server_side=True)
+        return self
+
     def answer(self, *answers, to=None):
         """Script the next answers, for one number or for any. After them, texts are accepted."""
         self._scripts[to].extend(answers)

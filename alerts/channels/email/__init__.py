@@ -17,6 +17,9 @@ from alerts.channels import fields
 from alerts.channels.addresses import vetted
 from alerts.channels.base import Account, Channel, Parcel
 from alerts.channels.causes import Cause, SendError
+from alerts.channels.deadline import Sockets, cut_off_after
+
+MOST_SECONDS = 120
 
 
 class EmailForm(fields.AccountForm):
@@ -66,7 +69,8 @@ class Email(Channel):
 
 
 class _OwnServer(EmailBackend):
-    def __init__(self, account: Account) -> None:
+    def __init__(self, account: Account, sockets: Sockets) -> None:
+        self.sockets = sockets
         host, port, security = account["host"], account["port"], account["security"]
         self.address = vetted(host, port, account.allowed, encrypted=security != "none")
         super().__init__(
@@ -83,6 +87,7 @@ class _OwnServer(EmailBackend):
         address, plain = self.address, smtplib.SMTP_SSL if self.use_ssl else smtplib.SMTP
 
         def connect(smtp: Any, host: str, port: int) -> Any:
+            self.sockets.append(lambda: smtp.sock)
             return plain.connect(smtp, address, port)  # The certificate is still checked against the name.
 
         return type("Pinned", (plain,), {"connect": connect})
@@ -90,14 +95,15 @@ class _OwnServer(EmailBackend):
 
 @contextmanager
 def _connected(account: Account) -> Iterator[EmailBackend]:
-    backend = _OwnServer(account) if account.is_own else EmailBackend()
-    try:
-        _open(backend)
-        yield backend
-    finally:
-        # By now the email has gone or not, whatever the server says to QUIT.
-        with suppress(OSError):
-            backend.close()
+    with cut_off_after(MOST_SECONDS) as sockets:
+        backend = _OwnServer(account, sockets) if account.is_own else EmailBackend()
+        try:
+            _open(backend)
+            yield backend
+        finally:
+            # By now the email has gone or not, whatever the server says to QUIT.
+            with suppress(OSError):
+                backend.close()
 
 
 def _open(backend: EmailBackend) -> None:

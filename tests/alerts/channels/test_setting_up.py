@@ -8,6 +8,7 @@ from alerts.models.messages import Kind
 from alerts.models.policy import AlertPolicy
 from alerts.models.routes import Route
 from alerts.outbox.routing import Routes
+from alerts.routes.health import probe_the_site
 from farm.access import working_for
 from farm.models.site import Site
 from paddyrules.wording import Text
@@ -150,3 +151,12 @@ def test_a_demo_calls_no_route_that_is_set_up_on_its_pages(plot, phone, desk):
     warn(make_farmer(plot), text=WARNING)
     send()
     assert phone.calls == []
+
+
+def test_doctor_signs_in_to_the_sites_accounts_and_lists_the_cooperatives(android, twilio, smtp, monkeypatch):
+    def levels():
+        return {finding.subject: finding.level for finding in probe_the_site()}
+
+    assert levels() == dict.fromkeys(["Office phone of dong-tam", "Twilio account", "Email account"], "good")
+    monkeypatch.setenv("TWILIO_AUTH_TOKEN", "mistyped")
+    assert levels()["Twilio account"] == "bad"
