@@ -1,41 +1,57 @@
 """A plot's photos as evidence for the outbreak rule."""
 
+from dataclasses import dataclass, field
 from datetime import datetime
+from typing import NamedTuple
 
 from detection.models import Photo
 from farm.models.land import Plot
-from paddyrules.evidence import Sighting
+from paddyrules.evidence import UNNAMED, Look, Sighting
 from paddyrules.verdicts import Verdict
 
-
-def sightings(plot: Plot, since: datetime, until: datetime) -> list[tuple[Photo, Sighting]]:
-    """One for each condition suspected in each counted photo, oldest first, reviews applied."""
-    photos = Photo.objects.counted().filter(
-        plot=plot, taken_at__range=(since, until), verdict=Verdict.SUSPECTED
-    )
-    return [
-        (photo, sighting)
-        for photo in photos.select_related("analysis", "review").order_by("taken_at", "pk")
-        for sighting in _sightings_in(photo)
-    ]
+_COLUMNS = (
+    *("pk", "sha256", "taken_at", "node", "scene", "image", "verdict", "condition_keys", "reviewed_at"),
+    *("analysis__evidence", "analysis__second_opinion", "review__boxes"),
+)
 
 
-def _sightings_in(photo: Photo) -> list[Sighting]:
-    if photo.reviewed_at:
-        boxed = [box["condition"] for box in photo.boxes]
-        evidence = {name: {"strength": 1.0, "lesions": boxed.count(name)} for name in photo.conditions}
-    else:
-        evidence = photo.analysis.evidence
-    return [
-        Sighting(
-            condition=condition,
-            taken_at=photo.taken_at,
-            photo=photo.sha256,
-            node=str(photo.node_id) if photo.node_id else None,
-            scene=photo.scene,
-            confirmed=photo.reviewed_at is not None,
-            strength=measures["strength"],
-            lesions=int(measures["lesions"]),
+class Source(NamedTuple):
+    """The photo behind a sighting."""
+
+    pk: int
+    has_pixels: bool
+    second_opinion: bool
+
+
+@dataclass
+class Evidence:
+    sightings: list[Sighting] = field(default_factory=list)
+    ruled_out: list[Sighting] = field(default_factory=list)  # what the model saw, and a reviewer did not
+    clear: list[Look] = field(default_factory=list)
+    photos: dict[str, Source] = field(default_factory=dict)  # by the digest that a sighting carries
+
+
+def evidence(plot: Plot, since: datetime, until: datetime) -> Evidence:
+    """From the counted photos, oldest first, reviews applied."""
+    photos = Photo.objects.counted().filter(plot=plot, taken_at__range=(since, until))
+    found = Evidence()
+    for row in photos.order_by("taken_at", "pk").values_list(*_COLUMNS):
+        pk, digest, taken_at, node, scene, image, verdict, keys, reviewed_at, said, second_opinion, boxes = (
+            row
         )
-        for condition, measures in evidence.items()
-    ]
+        look = Look(taken_at, str(node) if node else None, scene)
+        if verdict == Verdict.CLEAR:
+            found.clear.append(look)
+        confirmed = bool(reviewed_at) and verdict == Verdict.SUSPECTED
+        if confirmed:
+            boxed = [box["condition"] for box in boxes or ()]
+            said = {name: {"strength": 1.0, "lesions": boxed.count(name)} for name in keys.split()}
+        elif verdict == Verdict.OTHER and not reviewed_at:
+            said = {UNNAMED: {"strength": 0.0, "lesions": 0}}
+        for name, seen in (said or {}).items():
+            sighting = Sighting(
+                name, taken_at, seen["strength"], digest, look.node, scene, int(seen["lesions"]), confirmed
+            )
+            (found.ruled_out if reviewed_at and not confirmed else found.sightings).append(sighting)
+            found.photos[digest] = Source(pk, bool(image), bool(second_opinion))
+    return found

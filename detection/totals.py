@@ -27,15 +27,19 @@ def lock_plots(plot_ids: Iterable[int | None]) -> None:
 def recount(photos: Collection[Photo]) -> set[int]:
     """Brings up to date the days of these photos of one cooperative.
 
-    Returns the plots on which another copy of the same bytes now counts, since their evidence has moved.
+    Returns the plots whose evidence may have changed: another copy of the same bytes now counts, or damage
+    was seen on one of these days, which even a clear photo weighs against.
     """
     placed = [photo for photo in photos if photo.plot_id]
     if not placed:
         return set()
     moved = _mark_repeats(placed)
     days = moved | {(photo.plot_id, photo.day) for photo in placed if photo.plot_id}
-    _count(placed[0].cooperative_id, days)
-    return {plot_id for plot_id, _ in moved}
+    damaged = {
+        total.plot_id for total in _count(placed[0].cooperative_id, days) if total.suspected or total.other
+    }
+    damaged.update(photo.plot_id for photo in placed if photo.plot_id and photo.verdict == Verdict.OTHER)
+    return damaged | {plot_id for plot_id, _ in moved}
 
 
 def _mark_repeats(photos: list[Photo]) -> set[PlotDay]:
@@ -56,7 +60,7 @@ def _mark_repeats(photos: list[Photo]) -> set[PlotDay]:
     return moved
 
 
-def _count(cooperative_id: int, days: set[PlotDay]) -> None:
+def _count(cooperative_id: int, days: set[PlotDay]) -> Collection[DailyTotal]:
     totals = {key: DailyTotal(cooperative_id=cooperative_id, plot_id=key[0], day=key[1]) for key in days}
     for row in _tallies(days):
         total, count = totals[row["plot"], row["day"]], row["count"]
@@ -77,6 +81,7 @@ def _count(cooperative_id: int, days: set[PlotDay]) -> None:
     for total in totals.values():
         if not total.photos:
             DailyTotal.objects.filter(plot=total.plot_id, day=total.day).delete()
+    return totals.values()
 
 
 def _tallies(days: set[PlotDay]) -> Iterable[dict[str, Any]]:

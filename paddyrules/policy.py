@@ -12,7 +12,7 @@ from paddyrules.evidence import RULES, Rule, Sensitivity
 class Policy:
     time_zone: str
     sensitivity: Sensitivity = Sensitivity.BALANCED
-    review_first: bool = False
+    review_first: bool = True  # a person decides before farmers are told
     # Equal times mean no quiet hours.
     quiet_from: time = time(21)
     quiet_until: time = time(6)

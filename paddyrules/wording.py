@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass, field
 from datetime import date
+from functools import lru_cache
 from typing import Any, Self
 
 from paddyrules.catalogue import CATALOGUE
@@ -32,7 +33,9 @@ KINDS: Mapping[str, Mapping[str, int]] = {
     "found": _WARNING,
     "nearby": _WARNING,
     "alert": _WARNING,
+    "damage": {"plot": 20},
     "correction": {"plot": 20, "problem": 30},
+    "advice": {"plot": 20, "problem": 30, "advice": 200},
 }
 
 
@@ -78,7 +81,10 @@ class Place:
 
 @dataclass(frozen=True)
 class News:
-    """What there is to say, and about where. `problem` holds a person's words for any other condition."""
+    """What there is to say, and about where.
+
+    `problem` holds a person's words for any other condition. With neither, it is damage that has no name.
+    """
 
     place: Place
     condition: str
@@ -86,7 +92,7 @@ class News:
     problem: str = ""
 
     def name(self, language: str) -> str:
-        return self.problem or self.words(language).name
+        return self.problem or self.words(language).name or pack_of(language).texts["unnamed"]
 
     def words(self, language: str) -> Words:
         entry = CATALOGUE.get(self.condition)
@@ -97,46 +103,47 @@ class News:
         return bool(self.words(SOURCE_LANGUAGE).young_sms) and self.place.is_young(self.day)
 
 
-def compose(kind: str, news: News, language: str, unaccented: bool = False) -> Text:
+def compose(kind: str, news: News, language: str, unaccented: bool = False, advice: str = "") -> Text:
+    """`advice` is a cooperative's own.
+
+    It goes in the body alone, so registered wording keeps the standard.
+    """
     slots = {"plot": _bare(news.place.plot), "problem": news.name(language), "check": _check(news, language)}
-    return Text(
-        _fit(kind, news, language, unaccented), kind, language, {name: slots[name] for name in KINDS[kind]}
-    )
+    if kind == "advice":
+        slots["advice"] = standard_advice(news.condition, language)
+        body = _in_full(
+            kind, news.place.sender, language, unaccented, **slots | {"advice": advice or slots["advice"]}
+        )
+    else:
+        body = _fit(kind, news, language, unaccented)
+    return Text(body, kind, language, {name: slots[name] for name in KINDS[kind]})
 
 
-def alert_text(news: News, language: str, unaccented: bool = False, *, confirmed: bool = False) -> str:
-    return _fit("found" if confirmed else "alert", news, language, unaccented)
-
-
-def nearby_text(news: News, language: str, unaccented: bool = False) -> str:
-    """`news.place` is the reader's own plot: a neighbour's trouble is not named."""
-    return _fit("nearby", news, language, unaccented)
-
-
-def correction_text(news: News, language: str, unaccented: bool = False) -> str:
-    return _fit("correction", news, language, unaccented)
+def standard_advice(condition: str, language: str) -> str:
+    actions = CATALOGUE[condition].say(language).actions if condition in CATALOGUE else ()
+    return " ".join(actions[:2]) or pack_of(language).advice["ask"]
 
 
 def review_text(news: News, language: str, unaccented: bool = False) -> str:
-    """To a manager, from an offline node of a cooperative that reviews before farmers are told."""
+    """To a manager, from an offline node."""
     return _fit("review", news, language, unaccented)
 
 
 def broadcast_text(sender: Sender, message: str, language: str, unaccented: bool = False) -> str:
-    """A manager's own words, which are never shortened."""
-    message = " ".join(message.split())
-    text = (
-        pack_of(language)
-        .texts["broadcast"]
-        .format(
-            sender=in_script(_abbreviate(sender.name), not pack_of(language).accented),
-            message=message if message.endswith((".", "!", "?")) else f"{message}.",
-            stop=_stop(sender, language),
-        )
-    )
-    return in_script(text, unaccented)
+    return _in_full("broadcast", sender, language, unaccented, message=message)
 
 
+def _in_full(kind: str, sender: Sender, language: str, unaccented: bool, **values: str) -> str:
+    """A manager's own words are never shortened."""
+    pack = pack_of(language)
+    for name in values.keys() & {"message", "advice"}:
+        words = " ".join(values[name].split())
+        values[name] = words if words.endswith((".", "!", "?")) else f"{words}."
+    name = in_script(_abbreviate(sender.name), not pack.accented)
+    return in_script(pack.texts[kind].format(sender=name, stop=_stop(sender, language), **values), unaccented)
+
+
+@lru_cache(4096)
 def _fit(template: str, news: News, language: str, unaccented: bool) -> str:
     """Shorten names, a step at a time, until the text fits. The advice and the way to stop stay whole."""
     words = pack_of(language).texts
@@ -144,15 +151,22 @@ def _fit(template: str, news: News, language: str, unaccented: bool) -> str:
     stop = _stop(news.place.sender, language)
     # One accented name would make an English text cost more than twice as much.
     plain = unaccented or not pack_of(language).accented
-    texts = [
-        in_script(
+    fitting = text = ""
+    for step, (sender, name, plot) in enumerate(
+        _shortenings(news.place.sender.name, news.name(language), news.place.plot)
+    ):
+        text = in_script(
             words[template].format(sender=sender, problem=name, plot=plot, check=check, stop=stop), plain
         )
-        for sender, name, plot in _shortenings(news.place.sender.name, news.name(language), news.place.plot)
-    ]
-    # An abbreviation is worth a segment's price to anyone. Losing words is, only to those who asked for one.
-    cheap = (text for text in (texts if unaccented else texts[:2]) if count_segments(text) == 1)
-    return next(cheap, None) or next((text for text in texts if count_segments(text) <= 2), texts[-1])
+        segments = count_segments(text)
+        # An abbreviation is worth a segment's price to anyone. Losing words is, only to those who asked for
+        # one.
+        if segments == 1 and (unaccented or step < 2):
+            return text
+        fitting = fitting or (text if segments <= 2 else "")
+        if fitting and step and not unaccented:
+            break
+    return fitting or text
 
 
 def _check(news: News, language: str) -> str:

@@ -24,6 +24,7 @@ urlpatterns = [
     path("", include("alerts.outbreaks.urls")),
     path("", include("alerts.farmers.urls")),
     path("", include("alerts.outbox.urls")),
+    path("", include("alerts.sending.urls")),
     path("", include("alerts.routes.urls")),
     path("", include("alerts.channels.urls")),
     path("", include("detection.urls")),

@@ -16,11 +16,11 @@ from devices.models.nodes import Node
 from farm.models.land import Plot
 from farm.models.people import Member
 from farm.models.site import Site
-from paddyrules.evidence import WINDOW, Sighting
+from paddyrules.catalogue import CATALOGUE
+from paddyrules.evidence import WINDOW
 from paddyrules.protocol.bodies import Duty, Recipient
 from paddyrules.protocol.watch import Standing, Watch, fallback_text
 from paddyrules.wording import News
-from paddyvision.labels import CONDITIONS
 
 
 def brief(node: Node, plot: Plot, until: datetime, *, protocol: int) -> Duty:
@@ -79,14 +79,18 @@ def watch_of(situation: Situation) -> Watch:
     plot = situation.plot
     # Read first: an outbreak that opens meanwhile is then either seen, or has the number given here.
     episodes = situation.next_episodes()
+    closures, assessment = situation.closures(), situation.assess()
     standings = {}
-    sightings: list[Sighting] = []
-    for condition in CONDITIONS:
-        if outbreak := situation.open_outbreak(condition):
+    for condition in CATALOGUE:
+        by_name = (o for o in situation.open if condition in (o.condition, o.suspected_as))
+        if outbreak := next(by_name, situation.unnamed):
             standings[condition] = Standing(outbreak.episode, open=True)
         else:
-            standings[condition] = Standing(episodes[condition], False, situation.closures(condition))
-            sightings += situation.assess(condition).sightings
+            own = (replace(c, seen=tuple(s for s in c.seen if s.condition == condition)) for c in closures)
+            standings[condition] = Standing(episodes[condition], False, tuple(c for c in own if c.seen))
+    # The node is not given people's clear photos, so nor is it given the suspected ones that those cancel.
+    counted = {piece.sighting for piece in assessment.pieces}
+    sightings = [] if situation.unnamed else [s for s in assessment.sightings if s.node or s in counted]
     reviewed = Photo.objects.filter(plot=plot, taken_at__gte=situation.now - WINDOW).exclude(reviewed_at=None)
     return Watch(
         plot=plot.pk,

@@ -100,9 +100,9 @@ def adopt(situation: Situation, condition: str, episode: int, at: datetime, to_f
     did not reach, or corrects those whom it did, if the outbreak was dismissed meanwhile.
     """
     plot = situation.plot
-    outbreak = plot.outbreaks.filter(condition=condition, episode=episode).first()
-    # The numbers differ only after the server was restored from a backup.
-    outbreak = outbreak or situation.open_outbreak(condition)
+    outbreak = plot.outbreaks.filter(opened_as=condition, episode=episode).first()
+    # The server may know the same damage by another name, or after a restore by another number.
+    outbreak = outbreak or situation.open_outbreak(condition) or situation.unnamed
     if outbreak is None:
         outbreak = lifecycle.begin(
             situation, condition, Event.Kind.ADOPTED, episode=episode, opened_at=at, last_evidence_at=at

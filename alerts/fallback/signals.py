@@ -51,7 +51,7 @@ def signal_cut_off_nodes() -> None:
                 key=f"signal:{outbreak.pk}",
                 kind=Kind.SMS,
                 address=node.sim_number,
-                body=signal_text(outbreak.plot_id, outbreak.condition, outbreak.episode),
+                body=signal_text(outbreak.plot_id, outbreak.opened_as, outbreak.episode),
                 # Like a test, it needs no consent and ignores quiet hours.
                 purpose=Purpose.SIGNAL,
             )

@@ -1,5 +1,6 @@
 """Taking back what a node did, from the time at which it may have been in the wrong hands."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import islice
@@ -14,7 +15,9 @@ from alerts.models.farmers import Consent, ConsentEvent, Departure, Farmer, Inco
 from alerts.models.messages import NOT_FAILED, Attempt, Message, Outcome, Reason, State
 from alerts.models.outbreaks import Event, Outbreak
 from alerts.outbox import attempts, gates
-from alerts.outbreaks import lifecycle
+from alerts.outbreaks import deciding
+from alerts.sending.drafts import dispatch
+from alerts.sending.step import Refused
 from detection.models import Photo
 from detection.totals import lock_plots, recount
 from devices.models.nodes import Node
@@ -70,9 +73,8 @@ class Deeds:
         # A STOP stays on the list of held texts, to be judged by itself.
         discard(self.reports().filter(is_stop=False))
         self._unplace_photos()
-        for outbreak in outbreaks:
-            with lifecycle.holding(outbreak.plot_id) as situation:
-                lifecycle.dismiss(situation, outbreak, user)
+        with suppress(Refused):  # none of them is open
+            dispatch(deciding.dismiss(outbreaks, user), user)
         return overtaken
 
     def _unplace_photos(self) -> None:

@@ -1,3 +1,3 @@
-from alerts.models import farmers, messages, notices, outbreaks, policy, routes
+from alerts.models import farmers, messages, notices, outbreaks, policy, routes, sendings
 
-__all__ = ["farmers", "messages", "notices", "outbreaks", "policy", "routes"]
+__all__ = ["farmers", "messages", "notices", "outbreaks", "policy", "routes", "sendings"]

@@ -24,6 +24,8 @@ class Kind(models.TextChoices):
 class Purpose(models.TextChoices):
     ALERT = "alert", _("Warning")
     CORRECTION = "correction", _("Correction")
+    ADVICE = "advice", _("Advice")
+    BROADCAST = "broadcast", _("Announcement")
     STAFF = "staff", _("Notice to staff")
     REPLY = "reply", _("Reply to a keyword")
     CODE = "code", _("Code for joining")
@@ -31,7 +33,9 @@ class Purpose(models.TextChoices):
     SIGNAL = "signal", _("Signal to a node")
 
 
-TO_FARMERS = (Purpose.ALERT, Purpose.CORRECTION)
+# These can wait, so they go after warnings, and have a daily cap of their own.
+IN_BULK = (Purpose.ADVICE, Purpose.BROADCAST)
+TO_FARMERS = (Purpose.ALERT, Purpose.CORRECTION, *IN_BULK)
 # Someone is waiting for these, so they ignore quiet hours and the cap.
 ASKED_FOR = (Purpose.REPLY, Purpose.CODE, Purpose.TEST, Purpose.SIGNAL)
 # Anyone with a phone can cause these, so they go last and have allowances of their own.
@@ -62,6 +66,7 @@ GAVE_UP = (State.FAILED, State.EXPIRED, State.UNKNOWN)
 class Reason(models.TextChoices):
     """Why a message is waiting, or never went."""
 
+    COUNTDOWN = "countdown", _("it can still be cancelled")
     NO_PROVIDER = "no_provider", _("no provider")
     PAUSED = "paused", _("sending is paused")
     CLOCK = "clock", _("the server's clock may be wrong")
@@ -81,6 +86,7 @@ class Reason(models.TextChoices):
     NO_CONSENT = "no_consent", _("no consent")
     NOT_STAFF = "not_staff", _("no longer a member")
     RECALLED = "recalled", _("no longer needed")
+    BY_HAND = "by_hand", _("by a manager")
 
 
 class Message(Leased):
@@ -94,6 +100,7 @@ class Message(Leased):
     # Others at the same address, for whom this one message also stands.
     sharers = models.ManyToManyField(Farmer, related_name="shared_messages")
     user = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    sending = models.ForeignKey("alerts.Sending", models.PROTECT, null=True, related_name="messages")
     outbreak = models.ForeignKey("alerts.Outbreak", models.SET_NULL, null=True, related_name="messages")
     photo = models.ForeignKey("detection.Photo", models.SET_NULL, null=True, related_name="+")
     only_through = models.ForeignKey(Node, models.PROTECT, null=True, related_name="+")

@@ -14,23 +14,42 @@ from paddyrules.keys import Topic, outbreak_key
 OTHER = "other"
 
 
+def name_of(condition: str, problem: str) -> tuple[str, str]:
+    """Equal for all that is about one problem."""
+    return condition, problem.casefold() if condition == OTHER else ""
+
+
 def problem_name(condition: str, problem: str) -> str:
     return str(CONDITION_LABELS.get(condition) or capfirst(problem))
 
 
 class Outbreak(TenantModel):
-    """One condition on one plot, from the time there was enough evidence until it is closed."""
+    """One problem on one plot, from the time there was enough evidence until it is closed."""
 
     class Status(models.TextChoices):
         OPEN = "open", _("Needs a check")
-        ACKNOWLEDGED = "acknowledged", _("Acknowledged")
+        ACKNOWLEDGED = "acknowledged", _("Being checked")
         DISMISSED = "dismissed", _("Dismissed")
         RESOLVED = "resolved", _("Resolved")
 
+    class Origin(models.TextChoices):
+        """Empty where a node or an earlier release opened it: its photos here may never meet the rule."""
+
+        PHOTOS = "photos"
+        REVIEW = "review"
+        PERSON = "person"
+
     plot = models.ForeignKey(Plot, models.PROTECT, related_name="outbreaks")
     season = models.ForeignKey(Season, models.SET_NULL, null=True, blank=True, related_name="+")
-    condition = models.CharField(max_length=20)  # one of the four, or OTHER
-    problem = models.CharField(max_length=40, blank=True)  # a person's name for OTHER
+    origin = models.CharField(max_length=6, choices=Origin.choices, blank=True)
+    # A key of the catalogue, or any other key with its name in `problem`. It follows the photos until a
+    # person names the problem.
+    condition = models.CharField(max_length=40)
+    problem = models.CharField(max_length=40, blank=True)
+    # The models' name for it, where a person chose another. Photos that they go on calling so belong here.
+    suspected_as = models.CharField(max_length=40, blank=True)
+    # These two never change, so that a node and the server name its messages alike.
+    opened_as = models.CharField(max_length=40, blank=True)
     episode = models.PositiveIntegerField(default=1)
     status = models.CharField(max_length=12, choices=Status.choices, default=Status.OPEN)
     worsening = models.BooleanField(default=False)
@@ -38,6 +57,7 @@ class Outbreak(TenantModel):
     evidence = models.ManyToManyField("detection.Photo", blank=True, related_name="+")
     # How many scenes showed it on its first day, or when last acknowledged. Worsening is measured from it.
     known_signs = models.PositiveIntegerField(default=0)
+    signs = models.PositiveIntegerField(default=0)  # the same, when its latest photo came
     # The scenes that showed it, as sightings. Once it is closed they are no longer news.
     seen = models.JSONField(default=list, blank=True)
 
@@ -45,16 +65,18 @@ class Outbreak(TenantModel):
     # When the server learnt of it, which is later if an offline node opened it.
     logged_at = models.DateTimeField(default=timezone.now)
     last_evidence_at = models.DateTimeField(default=timezone.now)
-    confirmed_at = models.DateTimeField(null=True, blank=True)
-    # A confirmation by review goes when the review is changed. One given on the outbreak itself stays.
+    confirmed_at = models.DateTimeField(null=True, blank=True)  # by a person's decision, never by a review
+    awaits_warning = models.BooleanField(default=False)  # confirmed, but nobody has decided who is told
+    # A person saw it in the field, so photos that miss it do not resolve it.
     vouched_for = models.BooleanField(default=False)
-    announced_at = models.DateTimeField(null=True, blank=True)
+    neighbours_warned_at = models.DateTimeField(null=True, blank=True)  # when a person decided to warn
+    announced_at = models.DateTimeField(null=True, blank=True)  # when any warning was first queued
     # A node has reported texts of its own, and the server has yet to say what remains to be said.
     node_reported = models.BooleanField(default=False)
-    neighbours_warned_at = models.DateTimeField(null=True, blank=True)
     acknowledged_at = models.DateTimeField(null=True, blank=True)
     escalated_at = models.DateTimeField(null=True, blank=True)
     closed_at = models.DateTimeField(null=True, blank=True)
+    lapsed = models.BooleanField(default=False)  # nobody dismissed it: its evidence went, and may come back
 
     class Meta:
         indexes = [models.Index(fields=["cooperative", "closed_at"])]
@@ -64,7 +86,11 @@ class Outbreak(TenantModel):
                 condition=models.Q(closed_at=None),
                 name="one_open_outbreak",
             ),
-            models.UniqueConstraint(fields=["plot", "condition", "episode"], name="one_outbreak_an_episode"),
+            models.UniqueConstraint(
+                fields=["plot", "opened_as", "episode"],
+                condition=~models.Q(opened_as=""),
+                name="one_outbreak_an_episode",
+            ),
         ]
 
     def __str__(self) -> str:
@@ -76,6 +102,14 @@ class Outbreak(TenantModel):
     @property
     def title(self) -> str:
         return problem_name(self.condition, self.problem)
+
+    @property
+    def name(self) -> tuple[str, str]:
+        return name_of(self.condition, self.problem)
+
+    @property
+    def awaits_decision(self) -> bool:
+        return self.closed_at is None and (self.confirmed_at is None or self.awaits_warning)
 
     @property
     def state(self) -> str:
@@ -90,13 +124,37 @@ class Outbreak(TenantModel):
     def tone(self) -> str:
         if self.closed_at:
             return "good" if self.status == self.Status.RESOLVED else "unknown"
-        return "bad" if self.worsening or self.confirmed_at or self.status == self.Status.OPEN else "warning"
+        return "bad" if self.worsening else "confirmed" if self.confirmed_at else "suspected"
 
     def record(self, kind: "Event.Kind", user: User | None = None, note: str = "") -> "Event":
         return self.events.create(cooperative_id=self.cooperative_id, kind=kind, user=user, note=note)
 
     def key(self, topic: Topic) -> str:
-        return outbreak_key(self.plot_id, self.condition, self.episode, topic)
+        return outbreak_key(self.plot_id, self.opened_as or self.condition, self.episode, topic)
+
+
+class Decision(TenantModel):
+    """What a person decided about some outbreaks, with all that is needed to take it back."""
+
+    class Kind(models.TextChoices):
+        WARN = "warn", _("Warn farmers")
+        RELEASE = "release", _("Tell the plots' farmers to look")
+        CONFIRM = "confirm", _("Confirm, and tell nobody")
+        LOOK = "look", _("Send someone to look")
+        DISMISS = "dismiss", _("False alarm")
+        RESOLVE = "resolve", _("It is over")
+        UNDO = "undo", _("Undo")
+
+    kind = models.CharField(max_length=7, choices=Kind.choices)
+    user = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    at = models.DateTimeField(default=timezone.now)
+    outbreaks = models.ManyToManyField(Outbreak, related_name="decisions")
+    before = models.JSONField(default=dict)  # by outbreak, its fields that a decision can change
+    undoes = models.ForeignKey("self", models.PROTECT, null=True, related_name="+")
+    undone_at = models.DateTimeField(null=True)
+
+    def __str__(self) -> str:
+        return self.get_kind_display()
 
 
 class Event(TenantModel):
@@ -104,19 +162,23 @@ class Event(TenantModel):
 
     class Kind(models.TextChoices):
         OPENED = "opened", _("Opened from photos")
-        REPORTED = "reported", _("Opened after a visit")
+        REVIEWED = "reviewed", _("Opened from a photo that a person confirmed")
+        REPORTED = "reported", _("Opened after a visit or survey")
         ADOPTED = "adopted", _("Opened by a node while it was offline")
-        ANNOUNCED = "announced", _("Warning queued for the plot's farmers")
+        ANNOUNCED = "announced", _("Warning queued")
         NOBODY = "nobody", _("Nobody to warn: the plot has no farmer who takes messages")
         WORSENED = "worsened", _("Getting worse")
         WEAKENED = "weakened", _("Some photos were ruled out")
         ACKNOWLEDGED = "acknowledged", _("Acknowledged")
+        LOOK = "look", _("Someone was sent to look")
         CONFIRMED = "confirmed", _("Confirmed")
+        UNDONE = "undone", _("The last decision was undone")
         UNCONFIRMED = "unconfirmed", _("The review that confirmed it was changed")
         NEIGHBOURS = "neighbours", _("Warning queued for neighbours")
-        ESCALATED = "escalated", _("Admins told: nobody had looked for a day")
+        ESCALATED = "escalated", _("Admins told: nobody had decided")
         DISMISSED = "dismissed", _("Dismissed as a false alarm")
-        OVERTURNED = "overturned", _("Dismissed: its photos were ruled out")
+        OVERTURNED = "overturned", _("Dismissed: its photos no longer show enough")
+        MERGED = "merged", _("Closed: it is the problem of another outbreak on this plot")
         CORRECTED = "corrected", _("Correction queued for those who were warned")
         RESOLVED = "resolved", _("Resolved")
         FADED = "faded", _("Resolved: recent photos no longer show it")
@@ -147,13 +209,14 @@ class Visit(TenantModel):
         ABSENT = "absent", _("Found nothing")
         UNSURE = "unsure", _("Not sure")
 
+    uuid = models.UUIDField(null=True, blank=True)  # a phone's name for it, so that it can be sent twice
     plot = models.ForeignKey(Plot, models.PROTECT, related_name="visits")
     outbreak = models.ForeignKey(Outbreak, models.PROTECT, null=True, blank=True, related_name="visits")
     kind = models.CharField(_("kind"), max_length=10, choices=Kind.choices, default=Kind.VISIT)
     on = models.DateField(_("date"))
     finding = models.CharField(max_length=8, choices=Finding.choices, blank=True)
     # What was found, where the visit belongs to no outbreak.
-    condition = models.CharField(max_length=20, blank=True)
+    condition = models.CharField(max_length=40, blank=True)
     problem = models.CharField(max_length=40, blank=True)
     note = models.TextField(_("note"), max_length=2000, blank=True)
     user = models.ForeignKey(User, models.PROTECT, null=True, blank=True, related_name="+")
@@ -162,6 +225,7 @@ class Visit(TenantModel):
     class Meta:
         ordering = ["-on", "-id"]
         indexes = [models.Index(fields=["cooperative", "on"]), models.Index(fields=["plot", "on"])]
+        constraints = [models.UniqueConstraint(fields=["cooperative", "uuid"], name="unique_visit_uuid")]
 
     def __str__(self) -> str:
         return f"{self.plot} {self.on}"

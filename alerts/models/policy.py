@@ -12,17 +12,20 @@ from paddyrules.evidence import Sensitivity
 from paddyrules.policy import Policy
 
 SENSITIVITIES = [
-    (Sensitivity.EARLY.value, _("Early: warn at the first signs, and accept more false alarms")),
-    (Sensitivity.BALANCED.value, _("Balanced: warn when the signs are repeated or very clear")),
-    (Sensitivity.CAUTIOUS.value, _("Cautious: rarely a false alarm, but warnings come days later")),
+    (Sensitivity.EARLY.value, _("Early: at the first signs, with more false alarms")),
+    (Sensitivity.BALANCED.value, _("Balanced: when the signs are repeated and clear")),
+    (Sensitivity.CAUTIOUS.value, _("Cautious: rarely a false alarm, but days later")),
 ]
 
 
 class AlertPolicy(TenantModel):
     sensitivity = models.CharField(
-        _("how soon to warn"), max_length=10, choices=SENSITIVITIES, default=Sensitivity.BALANCED.value
+        _("how soon photos open an outbreak"),
+        max_length=10,
+        choices=SENSITIVITIES,
+        default=Sensitivity.BALANCED.value,
     )
-    review_first = models.BooleanField(default=False)
+    review_first = models.BooleanField(default=True)  # False is "tell farmers at once"
     nearby_metres = models.PositiveIntegerField(
         _("warn neighbours within (metres)"),
         default=300,
@@ -34,7 +37,7 @@ class AlertPolicy(TenantModel):
         _("until"), default=time(6), help_text=_("Local time. Make the two equal to text at any hour.")
     )
     daily_cap = models.PositiveSmallIntegerField(
-        _("most texts to one farmer in a day"),
+        _("most warnings to one farmer in a day"),
         default=3,
         validators=[MinValueValidator(1), MaxValueValidator(20)],
     )
@@ -50,7 +53,7 @@ class AlertPolicy(TenantModel):
         null=True,
         blank=True,
         validators=[MinValueValidator(0)],
-        help_text=_("Used only to show what a text to a whole field will cost."),
+        help_text=_("Used to show the cost before anything is sent."),
     )
     currency = models.CharField(_("currency"), max_length=3, blank=True)
     sender_name = models.CharField(

@@ -16,7 +16,7 @@ from django.utils import timezone
 from alerts.channels.base import Account
 from alerts.channels.causes import Cause, SendError
 from alerts.farmers import kept_stops
-from alerts.models.messages import FROM_THE_PUBLIC, MODEM, Attempt, Message, Outcome, Reason, State
+from alerts.models.messages import FROM_THE_PUBLIC, IN_BULK, MODEM, Attempt, Message, Outcome, Reason, State
 from alerts.outbox import attempts, gates, unreached
 from alerts.outbox.parcels import pack
 from alerts.outbox.routing import Choice
@@ -79,7 +79,9 @@ def reconsider_held() -> None:
 
 
 def in_turn(messages: QuerySet[Message]) -> QuerySet[Message]:
-    return messages.alias(last=Q(purpose__in=FROM_THE_PUBLIC)).order_by("last", "due_at", "id")
+    return messages.alias(last=Q(purpose__in=FROM_THE_PUBLIC), later=Q(purpose__in=IN_BULK)).order_by(
+        "last", "later", "due_at", "id"
+    )
 
 
 def _due() -> list[Message]:

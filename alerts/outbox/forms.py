@@ -8,17 +8,33 @@ from alerts.channels import CHANNELS
 from alerts.farmers.forms import HiddenId
 from alerts.farmers.searching import named, phone_search
 from alerts.models.messages import Kind, Message, State
+from alerts.models.sendings import Addressee
 from farm.accounts.phone_numbers import parse_mobile
 from farm.models.cooperative import Cooperative
 
+LEFT_OUT = "left_out"
 _ROUTES = [(name, channel.label) for name, channel in CHANNELS.items()]
 
 
 class LogFilter(forms.Form):
     q = forms.CharField(label=_("Name, number or email"), required=False, max_length=100)
-    state = forms.ChoiceField(label=_("Outcome"), required=False, choices=[("", _("any")), *State.choices])
+    state = forms.ChoiceField(
+        label=_("Outcome"),
+        required=False,
+        choices=[("", _("any")), *State.choices, (LEFT_OUT, _("left out"))],
+    )
     route = forms.ChoiceField(label=_("Route"), required=False, choices=[("", _("any")), *_ROUTES])
     outbreak = HiddenId()
+    sending = HiddenId()
+
+    def left_out(self) -> QuerySet[Addressee]:
+        """The farmers who were sent nothing, under the same search."""
+        chosen = self.cleaned_data if self.is_valid() else {}
+        rows = (
+            Addressee.objects.exclude(left_out="").select_related("farmer", "plot", "sending").order_by("-pk")
+        )
+        rows = rows.filter(**{name: chosen[name] for name in ("outbreak", "sending") if chosen.get(name)})
+        return rows.filter(farmer__in=named(chosen["q"])) if chosen.get("q") else rows
 
     def narrow(self, messages: QuerySet[Message]) -> QuerySet[Message]:
         if not self.is_valid():

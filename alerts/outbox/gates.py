@@ -1,6 +1,6 @@
 """What is checked at the moment of sending, on every route: consent, pause, quiet hours and the cap."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from datetime import datetime, timedelta
 
@@ -12,6 +12,7 @@ from alerts.farmers import kept_stops
 from alerts.farmers.consent import readers_of
 from alerts.models.messages import (
     ASKED_FOR,
+    IN_BULK,
     NOT_FAILED,
     TO_FARMERS,
     Kind,
@@ -46,6 +47,8 @@ def clear(message: Message) -> routing.Choice | None:
     now, site = timezone.now(), Site.current()
     if objection := _objection(message):
         attempts.end(message, State.CANCELLED, objection)
+    elif message.reason == Reason.COUNTDOWN and message.sending and now < message.sending.goes_at:
+        hold(message, Reason.COUNTDOWN, message.sending.goes_at)
     elif now >= message.expires_at and clock.in_doubt():
         hold(message, Reason.CLOCK)
     elif now >= message.expires_at:
@@ -78,11 +81,15 @@ def hold(message: Message, reason: Reason, until: datetime | None = None) -> Non
     message.save()
 
 
-def warnings_since(start: datetime) -> QuerySet[Message]:
-    """The texts that count towards the daily cap."""
+def warnings_since(start: datetime, purposes: Collection[str] = (Purpose.ALERT,)) -> QuerySet[Message]:
+    """The texts that count towards a daily cap.
+
+    A warning that was withdrawn must not hold back a true one.
+    """
     return Message.objects.filter(
         kind=Kind.SMS,
-        purpose=Purpose.ALERT,
+        purpose__in=purposes,
+        recalled=False,
         history__started_at__gte=start,
         history__outcome__in=NOT_FAILED,
     )
@@ -103,8 +110,13 @@ def _wait(message: Message, now: datetime) -> tuple[Reason, datetime] | None:
         return None
     policy = AlertPolicy.of(message.cooperative).rules()
     sent_today = 0
-    if message.purpose == Purpose.ALERT:
-        others = warnings_since(policy.day_start(now)).filter(address=message.address).exclude(pk=message.pk)
+    if message.purpose in (Purpose.ALERT, *IN_BULK):
+        alike = IN_BULK if message.purpose in IN_BULK else (Purpose.ALERT,)
+        others = (
+            warnings_since(policy.day_start(now), alike)
+            .filter(address=message.address)
+            .exclude(pk=message.pk)
+        )
         sent_today = others.values("pk").distinct().count()
     if policy.may_text(now, sent_today):
         return None

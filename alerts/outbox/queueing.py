@@ -4,13 +4,12 @@ import uuid
 from datetime import timedelta
 from typing import Any
 
-from django.db.models import CharField, Q, QuerySet, Value
+from django.db.models import CharField, QuerySet, Value
 from django.db.models.functions import Cast, Concat
 from django.utils import timezone
 
-from alerts.farmers.consent import consenting
 from alerts.models.farmers import Farmer
-from alerts.models.messages import MAY_HAVE_GONE, Kind, Message, Outcome, Purpose, Reason, State
+from alerts.models.messages import Kind, Message, Outcome, Purpose, Reason, State
 from alerts.models.outbreaks import Outbreak
 from alerts.models.policy import AlertPolicy
 from detection.models.photos import Photo
@@ -138,25 +137,21 @@ def queue_test(
     return message
 
 
-def cancel_unsent(cooperative: Cooperative, key: str) -> int:
-    """Cancels what is waiting. What is on its way may still arrive, but is never tried again."""
-    messages = Message.objects.filter(cooperative=cooperative, key=key)
+def recall(messages: QuerySet[Message], reason: Reason = Reason.RECALLED) -> int:
+    """Cancels those that wait, and says how many.
+
+    One on its way may still arrive, but is never tried again.
+    """
     messages.update(recalled=True, follow_up_at=None)
     waiting = messages.filter(state=State.QUEUED)
     # One that waits to be resent may have gone the first time, so its farmer is still owed a correction.
     waiting.filter(history__outcome=Outcome.UNKNOWN).update(state=State.UNKNOWN, reason="", due_at=None)
-    return waiting.update(state=State.CANCELLED, reason=Reason.RECALLED, route="", due_at=None)
+    return waiting.update(state=State.CANCELLED, reason=reason, route="", due_at=None)
 
 
 def set_aside(ended: QuerySet[Message]) -> None:
-    """Frees the keys of messages that never went, so that they can be queued afresh. The log keeps them."""
+    """Frees the keys of messages that are done with, so that their news can be sent afresh.
+
+    The log keeps them.
+    """
     ended.update(key=Concat("key", Value(":"), Cast("pk", CharField())), recalled=True, follow_up_at=None)
-
-
-def told(cooperative: Cooperative, key: str) -> QuerySet[Farmer]:
-    """The consenting farmers who got the message, or may have."""
-    messages = Message.objects.filter(cooperative=cooperative, key=key).filter(
-        Q(state__in=MAY_HAVE_GONE) | Q(history__outcome=Outcome.UNKNOWN)
-    )
-    meant = Q(pk__in=messages.values("farmer")) | Q(pk__in=messages.values("sharers"))
-    return consenting().filter(meant).order_by("id").prefetch_related("plots")

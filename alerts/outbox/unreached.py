@@ -79,6 +79,7 @@ def _email_instead(text: Message, farmer: Farmer) -> None:
             lifetime=lifetime,
             farmer=farmer,
             outbreak_id=text.outbreak_id,
+            sending_id=text.sending_id,
         )
 
 

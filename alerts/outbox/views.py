@@ -14,10 +14,11 @@ from alerts.models.messages import FROM_THE_PUBLIC, GAVE_UP, Kind, Message, Purp
 from alerts.models.notices import Notice
 from alerts.models.policy import AlertPolicy
 from alerts.outbox.budget import segments_this_month
-from alerts.outbox.forms import LogFilter, TestForm
+from alerts.outbox.forms import LEFT_OUT, LogFilter, TestForm
 from alerts.outbox.queueing import queue_test
 from alerts.outbox.routing import Routes
 from alerts.routes.doubts import in_doubt
+from alerts.sending.mending import worth_repeating
 from devices.fleet import AWAITS_TRUST, modems_in_reach
 from devices.models.nodes import Node
 from farm.access import MemberRequest, requires
@@ -39,9 +40,12 @@ def _messages() -> QuerySet[Message]:
 @requires(Right.MANAGE)
 def log(request: MemberRequest) -> HttpResponse:
     form = LogFilter(request.GET)
+    only_left_out = request.GET.get("state") == LEFT_OUT
     context = {
         "form": form,
-        "page": _page(request, form.narrow(_messages())),
+        "page": _page(request, form.left_out() if only_left_out else form.narrow(_messages())),
+        "only_left_out": only_left_out,
+        "left_out_count": 0 if only_left_out else form.left_out().count(),
         "segments": segments_this_month(request.cooperative),
         "budget": AlertPolicy.of(request.cooperative).monthly_segment_budget,
     }
@@ -73,9 +77,12 @@ def received(request: MemberRequest) -> HttpResponse:
 @requires(Right.MANAGE)
 def detail(request: MemberRequest, message_id: int) -> HttpResponse:
     message = get_object_or_404(_messages(), pk=message_id)
-    return render(
-        request, "outbox/detail.html", {"row": message, "history": message.history.select_related("node")}
-    )
+    context = {
+        "row": message,
+        "history": message.history.select_related("node"),
+        "can_repeat": worth_repeating(Message.objects.filter(pk=message.pk)),
+    }
+    return render(request, "outbox/detail.html", context)
 
 
 @requires(Right.MANAGE)

@@ -1,109 +1,163 @@
-"""Tells farmers. Messages are queued in the caller's transaction, so they commit with the outbreak."""
+"""Drafts what farmers are told of outbreaks. However many of their plots it concerns, each gets one text."""
 
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from datetime import timedelta
+from typing import Any
 
-from django.db.models import QuerySet, prefetch_related_objects
+from django.db.models import Q, QuerySet, prefetch_related_objects
+from django.utils import timezone
 
-from alerts.farmers.consent import farmers_of
 from alerts.models.farmers import Farmer
-from alerts.models.messages import NEVER_WENT, Message, Purpose, State
-from alerts.models.outbreaks import Event, Outbreak
-from alerts.outbox.queueing import queue_for_farmer, set_aside
+from alerts.models.messages import Purpose
+from alerts.models.outbreaks import Outbreak
+from alerts.models.sendings import Addressee, LeftOut
 from alerts.outbreaks.letters import letter
 from alerts.outbreaks.links import warning_link
-from alerts.outbreaks.situation import Crop, Situation
-from farm.land.locating import plots_near
-from farm.models.cooperative import Cooperative
-from paddyrules.keys import Topic
+from alerts.outbreaks.situation import Crop
+from alerts.overview.epidemics import around
+from alerts.sending import fates
+from alerts.sending.drafts import Draft
+from farm.land.locating import nearest_of
+from farm.models.land import Plot
 from paddyrules.wording import News, compose
 
-# As a disease crosses a field, each confirmed plot would otherwise warn the same neighbours again.
-ONE_NEARBY_WARNING_IN = timedelta(days=14)
-
-_TOPICS = {"alert": Topic.ALERT, "found": Topic.ALERT, "nearby": Topic.NEARBY, "correction": Topic.CORRECTION}
-
-
-def warn_farmers(situation: Situation, outbreak: Outbreak, *, try_again: bool = False) -> None:
-    """Warns those of the plot's farmers who have no warning of this outbreak yet.
-
-    One that failed or expired is repeated only with `try_again`: every new photo would otherwise repeat it.
-    """
-    lost = _warnings(outbreak).filter(state__in=NEVER_WENT if try_again else [State.CANCELLED])
-    if lost.exists():
-        unwarned = unwarned_farmers(outbreak)
-        set_aside(lost.filter(address__in={address for f in unwarned for address in (f.phone, f.email)}))
-    farmers = list(farmers_of([situation.plot]))
-    kind = "found" if outbreak.vouched_for else "alert"
-    queued = [tell(kind, situation, outbreak, farmer, situation.crop) for farmer in farmers]
-    if any(queued):
-        outbreak.record(Event.Kind.ANNOUNCED)
-        outbreak.announced_at = outbreak.announced_at or situation.now
-    elif not farmers and not outbreak.events.filter(kind=Event.Kind.NOBODY).exists():
-        outbreak.record(Event.Kind.NOBODY)
+# As a disease crosses a field, each confirmed plot would otherwise warn the same people again.
+ONE_WARNING_IN = timedelta(days=14)
+PLOTS_NAMED = 3
 
 
-def unwarned_farmers(outbreak: Outbreak) -> QuerySet[Farmer]:
-    addresses = _warnings(outbreak).exclude(state__in=NEVER_WENT).values("address")
-    return farmers_of([outbreak.plot]).exclude(phone__in=addresses).exclude(email__in=addresses)
-
-
-def _warnings(outbreak: Outbreak) -> QuerySet[Message]:
-    return outbreak.messages.filter(key=outbreak.key(Topic.ALERT)).exclude(address="")
-
-
-def alike(outbreak: Outbreak) -> QuerySet[Outbreak]:
-    """The cooperative's outbreaks of the same problem, this one included."""
-    return Outbreak.objects.filter(condition=outbreak.condition, problem__iexact=outbreak.problem)
-
-
-def neighbours(situation: Situation, outbreak: Outbreak) -> dict[Farmer, Crop]:
-    """Those who should hear of it and have not heard of it lately, each with their nearest growing plot."""
-    if not situation.policy.nearby_metres:
-        return {}
-    plots = plots_near(situation.plot, situation.policy.nearby_metres)
-    prefetch_related_objects(plots, "seasons")
-    warned = Message.objects.filter(
-        outbreak__in=alike(outbreak).exclude(status=Outbreak.Status.DISMISSED),
-        purpose=Purpose.ALERT,
-        created_at__gte=situation.now - ONE_NEARBY_WARNING_IN,
-    ).exclude(state__in=NEVER_WENT)
-    known = set(warned.values_list("address", flat=True))
-    known.update(address for own in farmers_of([situation.plot]) for address in (own.phone, own.email))
-    announced = alike(outbreak).filter(closed_at=None).exclude(announced_at=None)
-    stricken = set(announced.values_list("plot", flat=True))
-    crops = [crop for crop in map(Crop, plots) if not crop.paused and crop.plot.pk not in stricken]
-    return {
-        farmer: next(crop for crop in crops if crop.plot in farmer.plots.all())
-        for farmer in farmers_of([crop.plot for crop in crops])
-        if farmer.address not in known
-    }
-
-
-def warn_neighbours(situation: Situation, outbreak: Outbreak) -> None:
-    if outbreak.neighbours_warned_at:
-        return
-    # Two plots confirmed at the same moment must see each other's warnings.
-    Cooperative.objects.select_for_update(no_key=True).get(pk=outbreak.cooperative_id)
-    for farmer, crop in neighbours(situation, outbreak).items():
-        tell("nearby", situation, outbreak, farmer, crop)
-    outbreak.neighbours_warned_at = situation.now
-    if outbreak.messages.filter(key=outbreak.key(Topic.NEARBY)).exists():
-        outbreak.record(Event.Kind.NEIGHBOURS)
-
-
-def tell(kind: str, situation: Situation, outbreak: Outbreak, farmer: Farmer, crop: Crop) -> list[Message]:
-    topic = _TOPICS[kind]
-    today = situation.rules.day_of(situation.now)
-    news = News(crop.place(situation.sender), outbreak.condition, today, outbreak.problem)
-    email = letter(kind, news, farmer.language, warning_link(outbreak, crop.plot, farmer.language))
-    is_correction = topic is Topic.CORRECTION
-    return queue_for_farmer(
-        farmer,
-        key=outbreak.key(topic),
-        text=compose(kind, news, farmer.language, farmer.unaccented),
-        subject=email.subject,
-        body=email.body,
-        outbreak=outbreak,
-        photo=None if is_correction else outbreak.photo,
-        purpose=Purpose.CORRECTION if is_correction else Purpose.ALERT,
+def draft_warning(outbreaks: Sequence[Outbreak], only: Collection[int] | None = None, **fields: Any) -> Draft:
+    """A person's warning of one problem, to the plots' farmers and their neighbours, or `only` to some."""
+    first = outbreaks[0]
+    draft = Draft(
+        first.cooperative, Purpose.ALERT, condition=first.condition, problem=first.problem, **fields
     )
+    near = at_risk(outbreaks, draft.policy.nearby_metres)
+    addressees = [a for a in _concerned(outbreaks, near) if only is None or a.farmer_id in only]
+    named = fates.standing().filter(sending__condition=first.condition)
+    _leave_out_the_told(addressees, outbreaks, named, first.name)
+    if only is not None:
+        addressees = [addressee for addressee in addressees if not addressee.left_out]
+    for readers in draft.readers(addressees):
+        own = [reader for reader in readers if not reader.nearby]
+        write(draft, "found" if own else "nearby", readers, own or readers[:1])
+    return draft
+
+
+def draft_suspicion(outbreaks: Sequence[Outbreak], *, named: bool, **fields: Any) -> Draft:
+    """What photos show, to the plots' own farmers.
+
+    One who was ever sent it, whatever came of that, is not again.
+    """
+    first = outbreaks[0]
+    condition = first.condition if named else ""
+    draft = Draft(first.cooperative, Purpose.ALERT, condition=condition, from_photos=True, **fields)
+    tried = set(
+        fates.standing().filter(outbreak__in=outbreaks, nearby=False).values_list("outbreak", "farmer")
+    )
+    addressees = [a for a in _concerned(outbreaks, {}) if (a.outbreak_id, a.farmer_id) not in tried]
+    _leave_out_the_told(addressees, outbreaks, fates.standing(), None)
+    for readers in draft.readers(addressees):
+        write(draft, "alert" if named else "damage", readers, readers)
+    return draft
+
+
+def draft_advice(outbreaks: Sequence[Outbreak]) -> Draft:
+    first = outbreaks[0]
+    draft = Draft(first.cooperative, Purpose.ADVICE, condition=first.condition, problem=first.problem)
+    for readers in draft.readers(_concerned(outbreaks, {})):
+        write(draft, "advice", readers, readers)
+    return draft
+
+
+def write(
+    draft: Draft, kind: str, readers: Sequence[Addressee], about: Sequence[Addressee], **options: Any
+) -> None:
+    """One message for `readers`, who share a phone. It names the plots of `about`."""
+    farmer, outbreak = about[0].farmer, about[0].outbreak
+    plots = sorted({addressee.plot for addressee in about if addressee.plot}, key=lambda plot: plot.code)
+    if outbreak is None:
+        raise ValueError("Only a broadcast is about no outbreak.")
+    codes = ", ".join(plot.code for plot in plots[:PLOTS_NAMED])
+    if len(plots) > PLOTS_NAMED:
+        codes += f" +{len(plots) - PLOTS_NAMED}"
+    places = [Crop(plot).place(draft.sender, codes) for plot in plots]
+    # If any of the crops is too young to spray, the text says so.
+    place = max(places, key=lambda place: place.is_young(draft.today))
+    news = News(place, draft.sending.condition, draft.today, draft.sending.problem)
+    advice = draft.advice.get(farmer.language, "")
+    email = None
+    if any(reader.farmer.email for reader in readers):
+        email = letter(kind, news, farmer.language, warning_link(outbreak, plots[0], farmer.language), advice)
+    draft.tell(
+        readers,
+        compose(kind, news, farmer.language, farmer.unaccented, advice),
+        email,
+        outbreak_id=outbreak.pk,
+        photo_id=None if kind == "correction" else outbreak.photo_id,
+        **options,
+    )
+
+
+def at_risk(outbreaks: Sequence[Outbreak], metres: int) -> dict[Plot, Outbreak]:
+    """The growing plots within reach of these outbreaks, each with the nearest of them, nearest first."""
+    by_plot = {outbreak.plot_id: outbreak for outbreak in outbreaks}
+    near = nearest_of(by_plot, metres) if metres else {}
+    prefetch_related_objects(list(near), "seasons")
+    return {plot: by_plot[source] for plot, source in near.items() if not Crop(plot).paused}
+
+
+def alike(outbreak: Outbreak, among: QuerySet[Outbreak]) -> list[Outbreak]:
+    rows = among.filter(condition=outbreak.condition).select_related("plot", "cooperative").defer("seen")
+    return [other for other in rows.order_by("pk") if other.name == outbreak.name]
+
+
+def farmers_by_plot(plot_ids: Iterable[int]) -> Iterator[tuple[Farmer, int]]:
+    """Whether they take messages or not."""
+    links = Farmer.plots.through.objects.filter(plot__in=list(plot_ids))
+    farmers = Farmer.objects.filter(pk__in=links.values("farmer")).in_bulk()
+    for farmer_id, plot_id in links.order_by("farmer_id", "plot_id").values_list("farmer", "plot"):
+        yield farmers[farmer_id], plot_id
+
+
+def _concerned(outbreaks: Sequence[Outbreak], near: dict[Plot, Outbreak]) -> list[Addressee]:
+    """A farmer once for each stricken plot of theirs, or else once for their plot that is nearest to one."""
+    prefetch_related_objects([outbreak.plot for outbreak in outbreaks], "seasons")
+    stricken = {outbreak.plot_id: outbreak for outbreak in outbreaks}
+    ranks = {plot.pk: (rank, plot) for rank, plot in enumerate(near)}
+    plots = defaultdict(list)
+    for farmer, plot_id in farmers_by_plot({*stricken, *ranks}):
+        plots[farmer].append(plot_id)
+    own, neighbours = [], []
+    for farmer, plot_ids in plots.items():
+        if theirs := [stricken[plot_id] for plot_id in plot_ids if plot_id in stricken]:
+            own += [Addressee(farmer=farmer, outbreak=outbreak, plot=outbreak.plot) for outbreak in theirs]
+        else:
+            _, plot = min(ranks[plot_id] for plot_id in plot_ids)
+            neighbours.append(Addressee(farmer=farmer, outbreak=near[plot], plot=plot, nearby=True))
+    return own + neighbours
+
+
+def _leave_out_the_told(
+    addressees: list[Addressee],
+    outbreaks: Sequence[Outbreak],
+    warned: QuerySet[Addressee],
+    name: tuple[str, str] | None,
+) -> None:
+    """Any warning lately will do for a neighbour.
+
+    A stricken farmer needs one about a plot in this epidemic.
+    """
+    if not addressees:
+        return
+    epidemic = {outbreak.pk for outbreak in around(outbreaks)}
+    lately = Q(sending__created_at__gt=timezone.now() - ONE_WARNING_IN) | Q(outbreak__in=outbreaks)
+    rows = list(warned.filter(lately).select_related("sending", "farmer"))
+    known = fates.Fates(row.sending_id for row in rows)
+    rows = [row for row in rows if not known.never_went(row) and name in (None, row.sending.name)]
+    anyhow = {row.farmer.address for row in rows}
+    of_their_own = {row.farmer.address for row in rows if not row.nearby and row.outbreak_id in epidemic}
+    for addressee in addressees:
+        if addressee.farmer.address in (anyhow if addressee.nearby else of_their_own):
+            addressee.left_out = LeftOut.LATELY

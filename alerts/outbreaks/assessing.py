@@ -1,24 +1,42 @@
-"""Brings a changed plot's outbreaks into line with its photos, its reviews and its season."""
+"""Brings a changed plot's outbreaks into line with its photos, its reviews and its season.
+
+All that the photos decide is worked out afresh each time. That is why undoing a review restores an outbreak.
+"""
 
 import logging
 from datetime import timedelta
 
-from django.db.models import Min
+from django.db.models import Min, Q
 
-from alerts.models.outbreaks import Event, Outbreak
-from alerts.outbreaks import announcing, lifecycle, retracting, staff
+from alerts.models.notices import Notice
+from alerts.models.outbreaks import Event, Outbreak, Visit
+from alerts.outbreaks import asking, at_once, lifecycle, retracting, staff
 from alerts.outbreaks.situation import Situation
-from detection.sightings import sightings
+from alerts.sending.drafts import dispatch
+from detection.models import Photo
 from farm.access import across_cooperatives, working_for
 from farm.models.changes import ChangedPlot
 from farm.models.cooperative import Cooperative
-from paddyrules.catalogue import CATALOGUE
-from paddyrules.evidence import CLOCK_SLACK, WINDOW, Assessment, Sighting, ever_enough, remember
+from paddyrules.evidence import (
+    RULES,
+    WINDOW,
+    Assessment,
+    Sensitivity,
+    Sighting,
+    assess,
+    first_enough,
+    names,
+    remember,
+)
+from paddyrules.verdicts import Verdict
 
 logger = logging.getLogger(__name__)
+Origin, Status = Outbreak.Origin, Outbreak.Status
 
 # Photos that arrive together show how bad it is, not that it is getting worse.
 SETTLING = timedelta(days=1)
+# How long an outbreak waits to open for photos of its plot that are still with the models.
+PATIENCE = timedelta(minutes=10)
 
 
 def drain() -> None:
@@ -39,22 +57,65 @@ def drain() -> None:
 
 def assess_plot(situation: Situation) -> None:
     for outbreak in situation.outbreaks:
+        if outbreak.node_reported:
+            at_once.account_for_node(outbreak)
         if outbreak.closed_at is None and (situation.crop.paused or _of_an_earlier_crop(situation, outbreak)):
-            lifecycle.resolve(situation, outbreak, None, how=Event.Kind.HARVESTED)
+            lifecycle.end(outbreak, Event.Kind.HARVESTED)
         if outbreak.closed_at and outbreak.node_reported:
             outbreak.node_reported = False
             outbreak.save()
-            retracting.retract(situation, outbreak)
+            dispatch(retracting.settle([outbreak]))
     if situation.crop.paused:
         return
-    for condition in CATALOGUE:
-        assessment = situation.assess(condition)
-        if current := situation.open_outbreak(condition):
-            _follow(situation, current, assessment, is_new=False)
-        elif assessment.enough:
-            latest = assessment.sightings[-1].taken_at
-            opened = lifecycle.begin(situation, condition, Event.Kind.OPENED, last_evidence_at=latest)
-            _follow(situation, opened, assessment, is_new=True)
+    for outbreak in situation.open:
+        case = Case(situation, outbreak)
+        if case.has_lost_its_grounds():
+            _lapse(case)
+        else:
+            _follow(case)
+    if not situation.unnamed and not _reopen(situation):
+        _open_if_enough(situation)
+
+
+class Case:
+    """One outbreak's photos, from the week before it opened."""
+
+    def __init__(self, situation: Situation, outbreak: Outbreak) -> None:
+        self.situation, self.outbreak = situation, outbreak
+        evidence, (*closed, reviewers) = situation.evidence, situation.closures()
+
+        def own(sightings: list[Sighting]) -> list[Sighting]:
+            since = outbreak.opened_at - WINDOW
+            share = (s for s in situation.share_of(outbreak, sightings) if s.taken_at > since)
+            return [s for s in share if not any(closure.covers(s) for closure in closed)]
+
+        self.ruled_out, unrefuted = own(evidence.ruled_out), own(evidence.sightings)
+        self.shown = [*unrefuted, *self.ruled_out]
+        self.sightings = [sighting for sighting in unrefuted if not reviewers.covers(sighting)]
+        self.attached = set(outbreak.evidence.values_list("sha256", flat=True))
+
+    def is_supported(self, sightings: list[Sighting] | None = None, **terms: object) -> bool:
+        sightings = self.sightings if sightings is None else sightings
+        rule = self.situation.terms() | terms
+        return assess(sightings, now=self.outbreak.opened_at, **rule).enough or bool(
+            first_enough(sightings, **rule)
+        )
+
+    def is_in_doubt(self) -> bool:
+        """Whether the photos as they are now would not have opened it."""
+        outbreak = self.outbreak
+        if outbreak.confirmed_at or outbreak.origin == Origin.PERSON:
+            return False
+        has_lost_photos = self.ruled_out or self.attached - {sighting.photo for sighting in self.shown}
+        return bool(outbreak.origin or has_lost_photos) and not self.is_supported()
+
+    def has_lost_its_grounds(self) -> bool:
+        if not self.is_in_doubt() or self.outbreak.visits.filter(finding=Visit.Finding.PRESENT).exists():
+            return False
+        if not retracting.anyone_told(self.outbreak):
+            return True
+        # A review sends nothing, not even a correction. Nor do farmers get one for a slight change of odds.
+        return not self.ruled_out and not self.is_supported(rule=RULES[Sensitivity.EARLY], clear=())
 
 
 def _of_an_earlier_crop(situation: Situation, outbreak: Outbreak) -> bool:
@@ -63,105 +124,129 @@ def _of_an_earlier_crop(situation: Situation, outbreak: Outbreak) -> bool:
     return situation.counts_from is not None and outbreak.opened_at < situation.counts_from
 
 
-def _follow(situation: Situation, outbreak: Outbreak, assessment: Assessment, *, is_new: bool) -> None:
-    has_new_photos = _gather(situation, outbreak, assessment)
-    newly_confirmed = _follow_confirmation(situation, outbreak) and assessment.confirmed
-    if _overturned(situation, outbreak):
-        lifecycle.dismiss(situation, outbreak, None, how=Event.Kind.OVERTURNED)
-        return
+def _open_if_enough(situation: Situation) -> None:
+    assessment = situation.assess()
+    if not (assessment.enough and (assessment.confirmed or _is_another_problem(situation, assessment))):
+        asking.ask_if_it_persists(situation)
+    elif not assessment.confirmed and _awaits_photos(situation):
+        ChangedPlot.objects.create(cooperative=situation.plot.cooperative, plot=situation.plot)
+    else:
+        by_review = assessment.confirmed
+        how, origin = (
+            (Event.Kind.REVIEWED, Origin.REVIEW) if by_review else (Event.Kind.OPENED, Origin.PHOTOS)
+        )
+        outbreak = lifecycle.begin(situation, assessment.name, how, origin=origin)
+        _follow(Case(situation, outbreak), is_new=True)
 
-    reported = outbreak.node_reported and outbreak.opened_at > situation.now - WINDOW
-    # Only news texts anybody: not a second look at the same photos, nor a photo from before the window.
-    if has_new_photos or newly_confirmed or reported:
-        if outbreak.confirmed_at or outbreak.announced_at or not situation.policy.review_first:
-            announcing.warn_farmers(situation, outbreak)
-        if assessment.confirmed:
-            announcing.warn_neighbours(situation, outbreak)
+
+def _is_another_problem(situation: Situation, assessment: Assessment) -> bool:
+    """Beside a known outbreak, a few photos under another name are more likely that one, misnamed."""
+    loose = {sighting.photo for sighting in assessment.sightings}
+    since = assessment.sightings[0].taken_at
+    known = {
+        sighting.photo
+        for outbreak in situation.open
+        for sighting in situation.share_of(outbreak, situation.evidence.sightings)
+        if sighting.taken_at >= since
+    }
+    return 2 * len(loose) >= len(known)
+
+
+def _awaits_photos(situation: Situation) -> bool:
+    """The rest of a scout's walk, or a second opinion, may yet explain what has been seen."""
+    recent = Photo.objects.filter(
+        plot=situation.plot, taken_at__gt=situation.now - WINDOW, received_at__gt=situation.now - PATIENCE
+    )
+    return recent.filter(
+        Q(node=None) | Q(verdict__in=[Verdict.SUSPECTED, Verdict.OTHER]), due_at__isnull=False
+    ).exists()
+
+
+def _follow(case: Case, *, is_new: bool = False, is_back: bool = False) -> None:
+    situation, outbreak = case.situation, case.outbreak
+    by_models = [sighting for sighting in case.sightings if not sighting.confirmed]
+    has_new_photos = any(sighting.photo not in case.attached for sighting in by_models)
+    _gather(case)
+    # Only news texts anybody: not a review, a second look at the same photos, or a photo from before the
+    # window.
+    is_news = has_new_photos and not (is_new and outbreak.origin == Origin.REVIEW)
+    is_fresh = outbreak.last_evidence_at > situation.now - WINDOW
+    is_owed = is_fresh and (is_news or outbreak.node_reported or (is_back and outbreak.announced_at))
+    if (
+        is_owed
+        and not situation.policy.review_first
+        and (not outbreak.origin or case.is_supported(by_models))
+    ):
+        at_once.tell_farmers(outbreak)
     if is_new or outbreak.node_reported:
-        staff.tell_opened(situation, outbreak)
+        staff.tell_opened(outbreak)
     if has_new_photos:
-        _follow_spread(situation, outbreak, assessment)
+        _follow_spread(situation, outbreak)
     outbreak.node_reported = False
     outbreak.save()
 
 
-def _gather(situation: Situation, outbreak: Outbreak, assessment: Assessment) -> bool:
-    """Attaches the evidence, and says whether any of it is new."""
-    if not assessment.pieces:
+def _gather(case: Case) -> None:
+    situation, outbreak, photos = case.situation, case.outbreak, case.situation.evidence.photos
+    if case.attached != {sighting.photo for sighting in case.shown}:
+        outbreak.evidence.set({photos[sighting.photo].pk for sighting in case.shown})
+    outbreak.seen = [sighting.to_json() for sighting in remember(case.shown)]
+    likeliest = next(iter(names(case.sightings)), "")
+    if (
+        likeliest
+        and outbreak == situation.unnamed
+        and not (outbreak.announced_at or situation.open_outbreak(likeliest))
+    ):
+        outbreak.condition = likeliest
+
+    def merit(s: Sighting) -> tuple[bool, bool, bool, float]:
+        return photos[s.photo].has_pixels, s.condition == outbreak.condition, s.confirmed, s.strength
+
+    best = max(case.sightings, key=merit, default=None)
+    outbreak.photo_id = photos[best.photo].pk if best else None
+    # Where no photo opened it, something else was seen at that moment.
+    times = [sighting.taken_at for sighting in case.sightings]
+    is_from_photos = times and outbreak.origin != Origin.PERSON
+    outbreak.last_evidence_at = max(times if is_from_photos else [*times, outbreak.opened_at])
+
+
+def _lapse(case: Case) -> None:
+    outbreak = case.outbreak
+    lifecycle.close([outbreak], Status.DISMISSED, Event.Kind.OVERTURNED)
+    retracting.drop_reminders([outbreak])
+    has_a_past = any(rows.exists() for rows in (outbreak.decisions, outbreak.visits, outbreak.addressees))
+    if outbreak.origin == Origin.REVIEW and not (case.ruled_out or has_a_past):
+        # The review that opened it is undone, and before that review there was nothing.
+        Notice.objects.filter(url=outbreak.get_absolute_url()).delete()
+        case.situation.outbreaks.remove(outbreak)
+        outbreak.delete()
+        return
+    outbreak.lapsed = True
+    outbreak.save(update_fields=["status", "closed_at", "lapsed"])
+    drafts = retracting.settle([outbreak])
+    if not case.ruled_out:
+        dispatch(drafts)
+
+
+def _reopen(situation: Situation) -> bool:
+    """Brings back a lapsed outbreak if its own photos count again. New photos make a new one."""
+    outbreak = situation.lapsed
+    if outbreak is None or situation.open_outbreak(outbreak.condition):
         return False
-    best = max(assessment.pieces, key=lambda piece: (_has_pixels(situation, piece.sighting), piece.weight))
-    outbreak.photo = situation.photos[best.sighting.photo]
-    known = set(outbreak.evidence.values_list("sha256", flat=True))
-    new = [sighting for sighting in assessment.sightings if sighting.photo not in known]
-    if new:
-        outbreak.evidence.add(*(situation.photos[sighting.photo] for sighting in new))
-        outbreak.last_evidence_at = max(outbreak.last_evidence_at, new[-1].taken_at)
-        outbreak.seen = [seen.to_json() for seen in remember(map(Sighting.from_json, outbreak.seen), new)]
-    return bool(new)
-
-
-def _has_pixels(situation: Situation, sighting: Sighting) -> bool:
-    return situation.photos[sighting.photo].has_pixels
-
-
-def _follow_confirmation(situation: Situation, outbreak: Outbreak) -> bool:
-    """Keeps `confirmed_at` true to the reviews, and says whether one has just confirmed the outbreak."""
-    if outbreak.vouched_for:
+    case = Case(situation, outbreak)
+    if not case.is_supported([sighting for sighting in case.sightings if sighting.photo in case.attached]):
         return False
-    showing = outbreak.evidence.filter(
-        plot=outbreak.plot_id, condition_keys__contains=f" {outbreak.condition} "
-    )
-    photo = showing.exclude(reviewed_at=None).select_related("review__user").order_by("reviewed_at").first()
-    if photo and not outbreak.confirmed_at:
-        outbreak.confirmed_at = situation.now
-        outbreak.record(Event.Kind.CONFIRMED, photo.review.user)
-        lifecycle.mark_seen_to(situation, outbreak)
-        return True
-    if outbreak.confirmed_at and not photo:
-        outbreak.confirmed_at = None
-        outbreak.record(Event.Kind.UNCONFIRMED)
-    return False
+    outbreak.events.filter(kind=Event.Kind.OVERTURNED).delete()
+    outbreak.status = Status.ACKNOWLEDGED if outbreak.acknowledged_at else Status.OPEN
+    outbreak.closed_at, outbreak.lapsed = None, False
+    _follow(case, is_back=True)
+    return True
 
 
-def _overturned(situation: Situation, outbreak: Outbreak) -> bool:
-    """Whether people have ruled out too much of the evidence. Re-analysis alone never dismisses.
-
-    Ruling out a frame rules out its scene. Once farmers have been told, every scene must go: a correction
-    after the first rejection could be followed by a second warning after the next review.
-    """
-    lost = outbreak.evidence.exclude(
-        plot=outbreak.plot_id, condition_keys__contains=f" {outbreak.condition} "
-    )
-    ruled_out = [photo for photo in lost if photo.reviewed_at or photo.plot_id != outbreak.plot_id]
-    if outbreak.confirmed_at or not ruled_out:
-        return False
-    scenes = [
-        Sighting(outbreak.condition, p.taken_at, 0, p.sha256, str(p.node_id) if p.node_id else None, p.scene)
-        for p in ruled_out
-    ]
-    attached = set(outbreak.evidence.values_list("pk", flat=True))
-    left = [
-        sighting
-        for photo, sighting in sightings(
-            situation.plot, outbreak.opened_at - WINDOW, situation.now + CLOCK_SLACK
-        )
-        if photo.pk in attached
-        and sighting.condition == outbreak.condition
-        and not any(map(sighting.same_scene, scenes))
-    ]
-    outbreak.acknowledged_at = outbreak.acknowledged_at or situation.now
-    enough = ever_enough(left, outbreak.condition, zone=situation.rules.zone, rule=situation.rules.rule)
-    if not left or not (enough or retracting.anyone_told(outbreak)):
-        return True
-    if not outbreak.events.filter(kind=Event.Kind.WEAKENED).exists():
-        outbreak.record(Event.Kind.WEAKENED)
-    return False
-
-
-def _follow_spread(situation: Situation, outbreak: Outbreak, assessment: Assessment) -> None:
-    known = max(outbreak.known_signs, 2)
+def _follow_spread(situation: Situation, outbreak: Outbreak) -> None:
+    known, outbreak.signs = max(outbreak.known_signs, 2), situation.assess(outbreak).signs
     if situation.now - outbreak.logged_at < SETTLING:
-        outbreak.known_signs = max(outbreak.known_signs, assessment.signs)
-    elif not outbreak.worsening and assessment.signs >= max(known + 2, known * 1.5):
+        outbreak.known_signs = max(outbreak.known_signs, outbreak.signs)
+    elif not outbreak.worsening and outbreak.signs >= max(known + 2, known * 1.5):
         outbreak.worsening = True
         staff.tell_worse(outbreak, outbreak.record(Event.Kind.WORSENED))

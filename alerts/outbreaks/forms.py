@@ -1,33 +1,102 @@
+import re
 from datetime import date
 from typing import Any
 
 from django import forms
+from django.db.models import QuerySet
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
-from django_scopes.forms import SafeModelChoiceField
+from django_scopes.forms import SafeModelChoiceField, SafeModelMultipleChoiceField
 
-from alerts.models.outbreaks import OTHER, Visit
+from alerts.farmers.forms import HiddenId
+from alerts.models.outbreaks import OTHER, Outbreak, Visit
 from alerts.models.policy import AlertPolicy
-from detection.names import CONDITION_LABELS
+from alerts.models.sendings import Advice
 from farm.accounts.phone_numbers import as_dialled, parse_number
-from farm.models.land import Field
-from paddyrules.catalogue import CATALOGUE
+from farm.forms.amounts import CountField, PriceField, is_whole
+from farm.models.land import Field, Plot
+from farm.models.people import RIGHTS, Member, Right
+from paddyrules.languages import PACKS
 from paddyrules.segments import normalise
+from paddyrules.wording import standard_advice
+from surveys.problems import Problems
 
-PROBLEMS = [*[(name, CONDITION_LABELS[name]) for name in CATALOGUE], (OTHER, _("Something else"))]
+
+def _problems() -> list[tuple[str, Any]]:
+    return [*Problems.current().choices(), (OTHER, _("Something else"))]
 
 
-class NoteForm(forms.Form):
+class ListFilter(forms.Form):
+    show = forms.ChoiceField(
+        label=_("Open or closed"), choices=[("open", _("Open now")), ("closed", _("Closed"))], required=False
+    )
+    condition = forms.ChoiceField(
+        label=_("Problem"), choices=lambda: [("", _("Any problem")), *_problems()], required=False
+    )
+    plot = HiddenId()
+
+    def wanted(self) -> dict[str, Any]:
+        """What is wrong in the address is ignored."""
+        self.is_valid()
+        return {
+            "plot_id" if name == "plot" else name: value for name, value in self.cleaned_data.items() if value
+        }
+
+
+class DecisionForm(forms.Form):
+    decision = forms.ChoiceField(
+        choices=[(name, name) for name in ("warn", "look", "dismiss", "confirm", "resolve", "advise")]
+    )
+    outbreaks = SafeModelMultipleChoiceField(Outbreak.objects.none(), required=False)
+    condition = forms.CharField(required=False)
+    another = forms.ChoiceField(
+        label=_("It is something else"),
+        choices=lambda: [("", "—"), *Problems.current().choices()],
+        required=False,
+    )
+    scout = SafeModelChoiceField(
+        Member.objects.none(), label=_("Who should look?"), empty_label=_("Any scout"), required=False
+    )
     note = forms.CharField(label=_("Note (optional)"), max_length=500, required=False)
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields["outbreaks"].queryset = Outbreak.objects.select_related("cooperative").defer("seen")  # type: ignore[attr-defined]
+        self.fields["scout"].queryset = Member.objects.filter(
+            role__in=[role for role, rights in RIGHTS.items() if Right.SCOUT in rights]
+        ).select_related("user")  # type: ignore[attr-defined]
+
+    def name(self, outbreak: Outbreak) -> tuple[str, str]:
+        """The condition and problem that the manager chose."""
+        problems, key = Problems.current(), self.cleaned_data["another"] or self.cleaned_data["condition"]
+        return (key, problems.own_name(key)) if key in problems else (outbreak.condition, outbreak.problem)
+
+
+class AdviceForm(forms.Form):
+    def __init__(self, data: Any, condition: str) -> None:
+        own = dict(Advice.objects.filter(condition=condition).values_list("language", "text"))
+        self.standard = {code: standard_advice(condition, code) for code in PACKS}
+        super().__init__(data, initial=self.standard | own)
+        for code, pack in PACKS.items():
+            widget = forms.Textarea(attrs={"rows": 3, "lang": code})
+            self.fields[code] = forms.CharField(
+                label=pack.name, max_length=300, required=False, widget=widget
+            )
+
+    def own_words(self) -> dict[str, str]:
+        words = {code: " ".join(normalise(text).split()) for code, text in self.cleaned_data.items()}
+        return {code: text for code, text in words.items() if text not in ("", self.standard[code])}
 
 
 class VisitForm(forms.ModelForm):
     finding = forms.ChoiceField(
         label=_("What did you find?"), choices=Visit.Finding.choices, widget=forms.RadioSelect, required=False
     )
-    condition = forms.ChoiceField(label=_("Which problem?"), choices=[("", "—"), *PROBLEMS], required=False)
+    condition = forms.ChoiceField(
+        label=_("Which problem?"), choices=lambda: [("", "—"), *_problems()], required=False
+    )
     confirm = forms.BooleanField(
-        label=_("If I found it, confirm the outbreak and warn this plot's farmers and their neighbours"),
+        label=_("If I found it, confirm an outbreak. I choose next whether farmers are warned"),
         required=False,
     )
 
@@ -72,7 +141,9 @@ class VisitForm(forms.ModelForm):
         if "condition" in data and "problem" in data:
             name = " ".join(normalise(data["problem"]).split())
             data["condition"] = data["condition"] or (OTHER if name else "")
-            data["problem"] = name if data["condition"] == OTHER else ""
+            data["problem"] = (
+                name if data["condition"] == OTHER else Problems.current().own_name(data["condition"])
+            )
             if data["condition"] == OTHER and not name:
                 self.add_error("problem", gettext("Name the problem."))
             if data.get("finding") == Visit.Finding.PRESENT and not data["condition"]:
@@ -82,6 +153,7 @@ class VisitForm(forms.ModelForm):
 
 class BroadcastForm(forms.Form):
     field = SafeModelChoiceField(Field.objects.none(), label=_("Field"))
+    plots = forms.RegexField(r"^[0-9]{1,9}(,[0-9]{1,9})*\Z", widget=forms.HiddenInput, required=False)
     message = forms.CharField(
         label=_("Message"),
         max_length=300,
@@ -92,6 +164,16 @@ class BroadcastForm(forms.Form):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.fields["field"].queryset = Field.objects.all()  # type: ignore[attr-defined]
+        if self["plots"].value():
+            del self.fields["field"]
+
+    def chosen_plots(self) -> QuerySet[Plot]:
+        ids = re.findall(r"\b[0-9]{1,9}\b", self["plots"].value() or "")
+        return Plot.objects.filter(pk__in=ids, archived_at=None).only("code")
+
+    def plot_ids(self) -> QuerySet[Any]:
+        field = self.cleaned_data.get("field")
+        return (field.plots.filter(archived_at=None) if field else self.chosen_plots()).values("pk")
 
     def clean_message(self) -> str:
         return " ".join(self.cleaned_data["message"].split())
@@ -101,8 +183,8 @@ class PolicyForm(forms.ModelForm):
     review_first = forms.TypedChoiceField(
         label=_("When farmers are told"),
         choices=[
-            ("False", _("At once, as “suspected”")),
-            ("True", _("Only after a manager confirms the outbreak or one of its photos")),
+            ("True", _("When a manager decides (recommended)")),
+            ("False", _("Tell farmers at once, for a farm with no staff")),
         ],
         coerce=lambda choice: choice == "True",
         widget=forms.RadioSelect,
@@ -116,6 +198,11 @@ class PolicyForm(forms.ModelForm):
             *("sender_name", "help_phone", "unaccented"),
             *("monthly_segment_budget", "segment_price", "currency"),
         ]
+        field_classes = {
+            "nearby_metres": CountField,
+            "monthly_segment_budget": CountField,
+            "segment_price": PriceField,
+        }
         widgets = {
             "sensitivity": forms.RadioSelect,
             "quiet_from": forms.TimeInput(attrs={"type": "time"}, format="%H:%M"),
@@ -126,6 +213,7 @@ class PolicyForm(forms.ModelForm):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.region = self.instance.cooperative.phone_region
+        self.fields["segment_price"].in_whole_units = is_whole(self["currency"].value(), self.region)  # type: ignore[attr-defined]
         self.initial["help_phone"] = as_dialled(self.instance.help_phone, self.region)
 
     def clean_help_phone(self) -> str:

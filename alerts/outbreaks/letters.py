@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from paddyrules.languages import pack_of
-from paddyrules.wording import News
+from paddyrules.wording import News, standard_advice
 
 
 @dataclass(frozen=True)
@@ -12,18 +12,22 @@ class Letter:
     body: str
 
 
-def advice(news: News, language: str) -> list[str]:
+def advice(news: News, language: str, own: str = "") -> list[str]:
     words = news.words(language)
     caution = words.young_email if news.spraying_would_harm else ""
-    sentences = [words.email, caution or pack_of(language).advice["ask"]]
-    return [sentence for sentence in sentences if sentence]
+    sentences = [words.email, own, caution or pack_of(language).advice["ask"]]
+    return [sentence for sentence in dict.fromkeys(sentences) if sentence]
 
 
-def letter(kind: str, news: News, language: str, link: str) -> Letter:
-    """`kind` is "alert", "found", "nearby" or "correction"."""
+def letter(kind: str, news: News, language: str, link: str, own_advice: str = "") -> Letter:
+    """`kind` is one of `paddyrules.wording.KINDS`.
+
+    Advice on what to do goes only with what a person confirmed.
+    """
     pack = pack_of(language)
     subject, opening = pack.letters[kind]
-    sentences = [] if kind == "correction" else advice(news, language)
-    body = "\n\n".join([opening, *sentences, pack.advice["link"]])
+    to_do = (own_advice or standard_advice(news.condition, language)) if kind in ("found", "advice") else ""
+    sentences = [] if kind == "correction" else advice(news, language, to_do)
     values = {"sender": news.place.sender.name, "plot": news.place.plot, "problem": news.name(language)}
-    return Letter(" ".join(subject.format(**values).split()), body.format(link=link, **values))
+    body = "\n\n".join([opening.format(**values), *sentences, pack.advice["link"].format(link=link)])
+    return Letter(" ".join(subject.format(**values).split()), body)

@@ -1,18 +1,19 @@
-"""The steps in an outbreak's life. Each needs the `Situation` that `holding` gives."""
+"""The steps in an outbreak's life that people's decisions and the photos share."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
 from django.db import transaction
+from django.utils import timezone
 
 from alerts.models.outbreaks import Event, Outbreak
-from alerts.outbreaks import announcing, retracting
+from alerts.outbreaks import asking, retracting
 from alerts.outbreaks.situation import Situation
+from alerts.sending.drafts import Draft, dispatch
 from detection.totals import lock_plots
 from farm.models.land import Plot
 from farm.models.people import User
-from paddyrules.evidence import Sighting, remember
 
 Status = Outbreak.Status
 
@@ -28,82 +29,76 @@ def holding(plot_id: int) -> Iterator[Situation]:
 def begin(
     situation: Situation, condition: str, how: Event.Kind, user: User | None = None, **fields: Any
 ) -> Outbreak:
+    known = situation.outbreaks
     defaults = {"episode": situation.next_episodes()[condition], "opened_at": situation.now}
     outbreak = Outbreak.objects.create(
         cooperative=situation.plot.cooperative,
         plot=situation.plot,
         season=situation.crop.season,
         condition=condition,
+        opened_as=condition,
         **defaults | fields,
     )
     outbreak.record(how, user)
+    known.append(outbreak)
     return outbreak
 
 
-def acknowledge(situation: Situation, outbreak: Outbreak, user: User | None, note: str = "") -> None:
-    if outbreak.status == Status.OPEN or outbreak.worsening or note:
-        outbreak.record(Event.Kind.ACKNOWLEDGED, user, note)
-    mark_seen_to(situation, outbreak)
-    outbreak.save()
+def record(outbreaks: Sequence[Outbreak], kind: Event.Kind, user: User | None = None, note: str = "") -> None:
+    Event.objects.bulk_create(
+        Event(cooperative_id=outbreak.cooperative_id, outbreak=outbreak, kind=kind, user=user, note=note)
+        for outbreak in outbreaks
+    )
 
 
-def mark_seen_to(situation: Situation, outbreak: Outbreak) -> None:
-    outbreak.status, outbreak.worsening = Status.ACKNOWLEDGED, False
-    outbreak.acknowledged_at = outbreak.acknowledged_at or situation.now
-    outbreak.known_signs = situation.assess(outbreak.condition).signs
-    retracting.drop_reminders(outbreak)
+def mark_seen_to(outbreak: Outbreak) -> None:
+    outbreak.status, outbreak.worsening, outbreak.known_signs = Status.ACKNOWLEDGED, False, outbreak.signs
+    outbreak.acknowledged_at = outbreak.acknowledged_at or timezone.now()
 
 
-def confirm(situation: Situation, outbreak: Outbreak, user: User | None, note: str = "") -> None:
-    """A manager vouches for it. Farmers not yet warned are warned, and so are the neighbours."""
-    if not outbreak.vouched_for or note:
-        outbreak.record(Event.Kind.CONFIRMED, user, note)
-    outbreak.vouched_for = True
-    outbreak.confirmed_at = outbreak.confirmed_at or situation.now
-    mark_seen_to(situation, outbreak)
-    announcing.warn_farmers(situation, outbreak, try_again=True)
-    announcing.warn_neighbours(situation, outbreak)
-    outbreak.save()
-
-
-def warn(situation: Situation, outbreak: Outbreak, user: User | None, note: str = "") -> None:
-    """Warns farmers who joined since, were not reached or wait for a review, without vouching for it."""
-    acknowledge(situation, outbreak, user, note)
-    announcing.warn_farmers(situation, outbreak, try_again=True)
-    retracting.drop_reminders(outbreak)
-    outbreak.save()
-
-
-def dismiss(
-    situation: Situation,
-    outbreak: Outbreak,
-    user: User | None,
-    note: str = "",
-    how: Event.Kind = Event.Kind.DISMISSED,
+def close(
+    outbreaks: Sequence[Outbreak], status: Status, how: Event.Kind, user: User | None = None, note: str = ""
 ) -> None:
-    _close(situation, outbreak, Status.DISMISSED, how, user, note)
+    """The caller saves them, and settles what their farmers were told."""
+    for outbreak in outbreaks:
+        outbreak.status, outbreak.closed_at = status, timezone.now()
+        outbreak.worsening = outbreak.awaits_warning = False
+        if user:
+            outbreak.acknowledged_at = outbreak.acknowledged_at or outbreak.closed_at
+    record(outbreaks, how, user, note)
 
 
-def resolve(
-    situation: Situation,
-    outbreak: Outbreak,
-    user: User | None,
-    note: str = "",
-    how: Event.Kind = Event.Kind.RESOLVED,
-) -> None:
-    _close(situation, outbreak, Status.RESOLVED, how, user, note)
-
-
-def _close(
-    situation: Situation, outbreak: Outbreak, status: Status, how: Event.Kind, user: User | None, note: str
-) -> None:
-    current = situation.assess(outbreak.condition).sightings
-    # A confirmed photo that is dismissed all the same must not reopen the outbreak at the next look.
-    seen = [*remember(map(Sighting.from_json, outbreak.seen), current), *(s for s in current if s.confirmed)]
-    outbreak.seen = [] if how == Event.Kind.HARVESTED else [sighting.to_json() for sighting in seen]
-    outbreak.status, outbreak.closed_at, outbreak.worsening = status, situation.now, False
-    if user:
-        outbreak.acknowledged_at = outbreak.acknowledged_at or situation.now
+def end(outbreak: Outbreak, how: Event.Kind) -> None:
+    """It is over, by the harvest or by clean photos."""
+    close([outbreak], Status.RESOLVED, how)
+    if how == Event.Kind.HARVESTED:
+        outbreak.seen = []
     outbreak.save()
-    outbreak.record(how, user, note)
-    retracting.retract(situation, outbreak)
+    retracting.drop_reminders([outbreak])
+    asking.stop_asking([outbreak])
+    dispatch(retracting.settle([outbreak]))
+
+
+def note_warnings(drafts: Sequence[Draft], user: User | None = None) -> None:
+    """Enters drafted warnings in their outbreaks' timelines."""
+    warned = {a.outbreak for draft in drafts for a in draft.addressees if a.outbreak and not a.left_out}
+    record(list(warned), Event.Kind.ANNOUNCED, user)
+    now = timezone.now()
+    Outbreak.objects.filter(pk__in=[outbreak.pk for outbreak in warned], announced_at=None).update(
+        announced_at=now
+    )
+    for outbreak in warned:
+        outbreak.announced_at = outbreak.announced_at or now
+
+
+def named_by_second_opinion(outbreaks: Sequence[Outbreak]) -> set[int]:
+    """The ids of those whose name the second opinion gave, and never contradicted, in their photos."""
+    links = Outbreak.evidence.through.objects.filter(
+        outbreak__in=outbreaks, photo__analysis__second_opinion=True, photo__reviewed_at=None
+    )
+    names = {outbreak.pk: outbreak.condition for outbreak in outbreaks}
+    agreed, rivalled = set(), set()
+    for outbreak_id, conditions in links.values_list("outbreak", "photo__analysis__conditions"):
+        if conditions:
+            (agreed if names[outbreak_id] in conditions else rivalled).add(outbreak_id)
+    return agreed - rivalled

@@ -1,100 +1,173 @@
-"""Takes back the warnings of a closed outbreak, without taking back what other outbreaks keep true.
+"""Takes back what farmers were told and no longer stands, and nothing that other outbreaks keep true.
 
 A neighbour gets one warning however many plots are stricken nearby, so it stands for all of them.
 """
 
-from django.db.models import Q
+from collections import defaultdict
+from collections.abc import Sequence
 
-from alerts.models.farmers import Farmer
-from alerts.models.messages import Message, Purpose, State
-from alerts.models.outbreaks import Event, Outbreak
+from django.db.models import Q, prefetch_related_objects
+
+from alerts.models.messages import MAY_HAVE_GONE, NEVER_WENT, Message, Purpose, State
+from alerts.models.outbreaks import Decision, Outbreak
+from alerts.models.policy import AlertPolicy
+from alerts.models.sendings import Addressee
 from alerts.outbox.gates import one_at_a_time
-from alerts.outbox.queueing import cancel_unsent, told
-from alerts.outbreaks.announcing import alike, neighbours, tell
-from alerts.outbreaks.situation import Crop, Situation
-from farm.land.locating import plots_near
+from alerts.outbox.queueing import recall, set_aside
+from alerts.outbreaks.announcing import alike, at_risk, draft_warning, farmers_by_plot, write
+from alerts.outbreaks.situation import Crop
+from alerts.sending import fates
+from alerts.sending.drafts import Draft
 from paddyrules.keys import Topic
 
 DISMISSED = Outbreak.Status.DISMISSED
 
 
 def anyone_told(outbreak: Outbreak) -> bool:
-    return any(told(outbreak.cooperative, outbreak.key(topic)) for topic in (Topic.ALERT, Topic.NEARBY))
+    rows = list(fates.standing().filter(outbreak=outbreak))
+    return any(map(fates.Fates(row.sending_id for row in rows).may_have_gone, rows))
 
 
-def drop_reminders(outbreak: Outbreak) -> None:
-    """Someone has looked. Texts that waited out the night must not then tell staff that nobody has."""
-    with one_at_a_time(outbreak.cooperative):
-        cancel_unsent(outbreak.cooperative, outbreak.key(Topic.ESCALATION))
-        if outbreak.confirmed_at or outbreak.announced_at:
-            cancel_unsent(outbreak.cooperative, outbreak.key(Topic.REVIEW))
+def drop_reminders(outbreaks: Sequence[Outbreak]) -> None:
+    """Someone has seen to these. Texts that waited out the night must not then tell staff that nobody has."""
+    keys = [outbreak.key(Topic.ESCALATION) for outbreak in outbreaks]
+    keys += [outbreak.key(Topic.REVIEW) for outbreak in outbreaks if not outbreak.awaits_decision]
+    with one_at_a_time(outbreaks[0].cooperative):
+        recall(Message.objects.filter(key__in=keys, purpose=Purpose.STAFF, state=State.QUEUED))
 
 
-def retract(situation: Situation, outbreak: Outbreak) -> None:
-    """Cancels what is waiting and, after a dismissal, corrects what has gone."""
-    with one_at_a_time(outbreak.cooperative):
-        for topic in (Topic.ALERT, Topic.NEARBY, Topic.OPENED, Topic.REVIEW, Topic.ESCALATION):
-            cancel_unsent(outbreak.cooperative, outbreak.key(topic))
-        void = outbreak.messages.filter(purpose=Purpose.ALERT)
-        if outbreak.status != DISMISSED:
-            _pass_on(outbreak, set(void.filter(state=State.CANCELLED).values_list("address", flat=True)))
-            return
-        spared = _correct(situation, outbreak)
-        # Their corrections may have been held back for this one's sake.
-        earlier = alike(outbreak).filter(status=DISMISSED, closed_at__gte=outbreak.logged_at)
-        for other in earlier.exclude(pk=outbreak.pk).exclude(neighbours_warned_at=None):
-            _correct(Situation(other.plot), other)
-        _pass_on(outbreak, set(void.values_list("address", flat=True)) - {f.address for f in spared})
+def settle(outbreaks: Sequence[Outbreak], decision: Decision | None = None) -> list[Draft]:
+    """After these outbreaks have changed and been saved: cancels what waits, and drafts the corrections.
 
-
-def _correct(situation: Situation, outbreak: Outbreak) -> list[Farmer]:
-    """Tells those who got the warning, or may have. Returns the neighbours for whom it is still true."""
-    readers = dict.fromkeys(told(outbreak.cooperative, outbreak.key(Topic.ALERT)), situation.crop)
-    spared = []
-    if warned_nearby := told(outbreak.cooperative, outbreak.key(Topic.NEARBY)):
-        nearest_first = plots_near(situation.plot, situation.policy.nearby_metres)
-        at_risk = _still_at_risk(outbreak, situation.policy.nearby_metres)
-        corrections = Message.objects.filter(
-            outbreak__in=alike(outbreak), purpose=Purpose.CORRECTION, created_at__gte=outbreak.closed_at
+    Farmers who lose a warning in this way are also told of any confirmed outbreak that it stood in for.
+    """
+    by_id = {outbreak.pk: outbreak for outbreak in outbreaks}
+    with one_at_a_time(outbreaks[0].cooperative):
+        told = Addressee.objects.filter(outbreak__in=by_id, left_out="", withdrawn=False)
+        rows = list(
+            told.exclude(sending__purpose=Purpose.CORRECTION)
+            .select_related("sending__decision", "farmer", "plot")
+            .order_by("pk")
         )
-        corrected = set(corrections.values_list("address", flat=True))
-        for farmer in warned_nearby:
-            own = list(farmer.plots.all())
-            plot = next((plot for plot in [*nearest_first, *own] if plot in own), situation.plot)
-            if plot.pk in at_risk:
-                spared.append(farmer)
-            elif farmer.address not in corrected:
-                readers.setdefault(farmer, Crop(plot))
-    queued = [tell("correction", situation, outbreak, farmer, crop) for farmer, crop in readers.items()]
-    if any(queued):
-        outbreak.record(Event.Kind.CORRECTED)
-    return spared
-
-
-def _still_at_risk(dismissed: Outbreak, metres: int) -> set[int]:
-    """The plots that had a warning of their own, or a confirmed outbreak nearby, when this one fell."""
-    outlasting = Q(closed_at=None) | Q(closed_at__gte=dismissed.closed_at)
-    plots = set()
-    for other in alike(dismissed).filter(outlasting).exclude(status=DISMISSED):
-        if other.announced_at:
-            plots.add(other.plot_id)
-        if other.confirmed_at:
-            plots.update(plot.pk for plot in plots_near(other.plot, metres))
-    return plots
-
-
-def _pass_on(closed: Outbreak, addresses: set[str]) -> None:
-    """Other confirmed outbreaks passed over these addresses, for the sake of a warning that is now void."""
-    if not addresses:
-        return
-    for other in alike(closed).filter(closed_at=None).exclude(neighbours_warned_at=None):
-        situation = Situation(other.plot)
-        if situation.crop.paused or not other.confirmed_at:
-            continue
-        queued = [
-            tell("nearby", situation, other, farmer, crop)
-            for farmer, crop in neighbours(situation, other).items()
-            if farmer.address in addresses
+        before = fates.Fates(row.sending_id for row in rows)
+        for row in rows:
+            row.outbreak = by_id[row.outbreak_id]
+        stale = [
+            row
+            for row in rows
+            if not _stands(row) or (by_id[row.outbreak_id].closed_at and before.copies(row, [State.QUEUED]))
         ]
-        if any(queued):
-            other.record(Event.Kind.NEIGHBOURS)
+        stale = _without_those_still_at_risk(stale, outbreaks)
+        if not stale:
+            return []
+        copies = Message.objects.filter(pk__in={copy.pk for row in stale for copy in before.copies(row)})
+        recall(copies)
+        # If a node turns out to have sent the same news, that is a message of its own, and owed a correction.
+        set_aside(copies.filter(state__in=NEVER_WENT, key__endswith=f":{Topic.ALERT}"))
+        void = [row for row in stale if not _stands(row)]
+        Addressee.objects.filter(pk__in=[row.pk for row in void]).update(
+            withdrawn=True, withdrawn_by=decision
+        )
+        return [*_corrections(void, decision), *_pass_on(stale, decision)]
+
+
+def revive(decision: Decision) -> None:
+    """Warnings that an undone decision withdrew stand again, unless their correction has gone."""
+    recall(Message.objects.filter(sending__decision=decision, state=State.QUEUED))
+    corrections = Addressee.objects.filter(sending__decision=decision, sending__purpose=Purpose.CORRECTION)
+    known = fates.Fates(decision.sendings.values_list("pk", flat=True))
+    corrected = {row.farmer_id for row in corrections if known.may_have_gone(row)}
+    revived = Addressee.objects.filter(withdrawn_by=decision).exclude(farmer__in=corrected)
+    rows = list(revived)
+    known = fates.Fates(row.sending_id for row in rows)
+    went = {copy.pk for row in rows for copy in known.copies(row, MAY_HAVE_GONE)}
+    Message.objects.filter(pk__in=went).update(recalled=False)
+    revived.update(withdrawn=False, withdrawn_by=None)
+
+
+def _stands(row: Addressee) -> bool:
+    outbreak, sending = row.outbreak, row.sending
+    if (
+        outbreak is None
+        or outbreak.status == DISMISSED
+        or (sending.condition and sending.name != outbreak.name)
+    ):
+        return False
+    if sending.from_photos:
+        return not (sending.decision and sending.decision.undone_at)
+    return bool(outbreak.confirmed_at if sending.purpose == Purpose.ADVICE else outbreak.neighbours_warned_at)
+
+
+def _by_name(rows: Sequence[Addressee]) -> list[tuple[Outbreak, list[Addressee]]]:
+    """Each with a stand-in outbreak that bears the name which the farmers were told."""
+    groups = defaultdict(list)
+    for row in rows:
+        groups[row.sending.name].append(row)
+    return [
+        (Outbreak(condition=g[0].sending.condition, problem=g[0].sending.problem), g) for g in groups.values()
+    ]
+
+
+def _without_those_still_at_risk(stale: list[Addressee], changed: Sequence[Outbreak]) -> list[Addressee]:
+    """Hands each neighbour's warning to another outbreak that makes it true, where there is one."""
+    since = min(outbreak.logged_at for outbreak in changed)
+    warned = Outbreak.objects.filter(
+        Q(closed_at=None) | Q(closed_at__gte=since), neighbours_warned_at__isnull=False
+    )
+    warned = warned.exclude(status=DISMISSED).exclude(pk__in={row.outbreak_id for row in stale})
+    moved = defaultdict(list)
+    for named, rows in _by_name([row for row in stale if row.nearby]):
+        if others := alike(named, warned):
+            near = at_risk(others, AlertPolicy.of(changed[0].cooperative).nearby_metres)
+            heirs = {plot.pk: other for plot, other in near.items()} | {
+                other.plot_id: other for other in others
+            }
+            by_farmer = {farmer.pk: heirs[plot_id] for farmer, plot_id in farmers_by_plot(heirs)}
+            for row in rows:
+                if heir := heirs.get(row.plot_id or 0) or by_farmer.get(row.farmer_id):
+                    moved[heir].append(row.pk)
+    for heir, pks in moved.items():
+        Addressee.objects.filter(pk__in=pks).update(outbreak=heir)
+    gone = {pk for pks in moved.values() for pk in pks}
+    return [row for row in stale if row.pk not in gone]
+
+
+def _corrections(void: list[Addressee], decision: Decision | None) -> list[Draft]:
+    """To those whom the warning reached, or may have, and by the same ways."""
+    known = fates.Fates(row.sending_id for row in void)
+    reached = [row for row in void if known.may_have_gone(row)]
+    prefetch_related_objects([row.plot for row in reached], "seasons")
+    kinds = defaultdict(set)
+    for row in reached:
+        kinds[row.farmer_id].update(copy.kind for copy in known.copies(row, MAY_HAVE_GONE))
+    # One correction does for a text about damage and the later one that named it.
+    named = {row.farmer.address for row in reached if row.sending.condition}
+    reached = [row for row in reached if row.sending.condition or row.farmer.address not in named]
+    drafts = []
+    for told, rows in _by_name(reached):
+        about = {"condition": told.condition, "problem": told.problem, "decision": decision}
+        draft = Draft(rows[0].sending.cooperative, Purpose.CORRECTION, **about)
+        once = {(row.farmer_id, row.outbreak_id): row for row in rows}.values()
+        owed = (Addressee(farmer=r.farmer, outbreak=r.outbreak, plot=r.plot, nearby=r.nearby) for r in once)
+        for readers in draft.readers(owed):
+            ways = set().union(*(kinds[reader.farmer_id] for reader in readers))
+            write(
+                draft, "correction", readers, [r for r in readers if not r.nearby] or readers[:1], kinds=ways
+            )
+        drafts.append(draft)
+    return drafts
+
+
+def _pass_on(stale: list[Addressee], decision: Decision | None) -> list[Draft]:
+    warned = Outbreak.objects.filter(closed_at=None, neighbours_warned_at__isnull=False).prefetch_related(
+        "plot__seasons"
+    )
+    drafts = []
+    for named, rows in _by_name([row for row in stale if row.sending.purpose == Purpose.ALERT]):
+        if others := [other for other in alike(named, warned) if not Crop(other.plot).paused]:
+            # Whoever shares a phone with them has lost the same message.
+            phones = {row.farmer.phone for row in rows} - {""}
+            sharing = Addressee.objects.filter(farmer__phone__in=phones).values_list("farmer", flat=True)
+            only = {row.farmer_id for row in rows}.union(sharing)
+            drafts.append(draft_warning(others, only, decision=decision))
+    return drafts

@@ -1,4 +1,4 @@
-"""What time does to an open outbreak: it escalates when ignored, and resolves when photos stay clean."""
+"""What time does to an open outbreak: it escalates if undecided, and resolves when photos stay clean."""
 
 from datetime import timedelta
 
@@ -8,23 +8,34 @@ from django.utils import timezone
 from alerts.models.outbreaks import Event, Outbreak
 from alerts.outbreaks import lifecycle, staff
 from alerts.outbreaks.situation import Situation
+from alerts.overview.epidemics import AWAITS_DECISION
 from detection.models import DailyTotal
 from farm.access import across_cooperatives, working_for
-from paddyrules.catalogue import CATALOGUE
 
 ESCALATE_AFTER = timedelta(days=1)
+# Once someone has been sent to look, or has been there.
+ESCALATE_AFTER_A_LOOK = timedelta(days=3)
 FADE_AFTER = timedelta(days=10)
 # A dead or blind camera sees no disease either, so silence alone resolves nothing.
 CLEAN_DAYS = 3
 
 
 def _ignored() -> Q:
-    return Q(acknowledged_at=None, escalated_at=None, logged_at__lte=timezone.now() - ESCALATE_AFTER)
+    now = timezone.now()
+    untouched = Q(acknowledged_at=None, logged_at__lte=now - ESCALATE_AFTER)
+    stalled = Q(acknowledged_at__lte=now - ESCALATE_AFTER_A_LOOK, announced_at=None)
+    unwarned = Q(awaits_warning=True, confirmed_at__lte=now - ESCALATE_AFTER)
+    return AWAITS_DECISION & Q(escalated_at=None) & (untouched | stalled | unwarned)
 
 
 def _unseen() -> Q:
-    """A camera that misses what a person found proves nothing, so these are resolved only by hand."""
-    return Q(vouched_for=False, condition__in=CATALOGUE, last_evidence_at__lte=timezone.now() - FADE_AFTER)
+    """A camera that misses what a person found proves nothing, so those are resolved only by hand."""
+    long_ago = timezone.now() - FADE_AFTER
+    return (
+        Q(last_evidence_at__lte=long_ago, vouched_for=False)
+        & ~Q(origin=Outbreak.Origin.PERSON)
+        & ~Q(confirmed_at__gt=long_ago)
+    )
 
 
 def _open() -> QuerySet[Outbreak]:
@@ -38,7 +49,7 @@ def make_round() -> None:
         with working_for(candidate.cooperative), lifecycle.holding(candidate.plot_id) as situation:
             still_open = _open().filter(pk=candidate.pk)
             if (outbreak := still_open.filter(_unseen()).first()) and _looks_clean(situation, outbreak):
-                lifecycle.resolve(situation, outbreak, None, how=Event.Kind.FADED)
+                lifecycle.end(outbreak, Event.Kind.FADED)
             elif outbreak := still_open.filter(_ignored()).first():
                 outbreak.escalated_at = situation.now
                 outbreak.save()
@@ -49,5 +60,6 @@ def make_round() -> None:
 def _looks_clean(situation: Situation, outbreak: Outbreak) -> bool:
     since = situation.rules.day_of(situation.now - FADE_AFTER)
     days = DailyTotal.objects.filter(plot=outbreak.plot_id, day__gt=since, usable__gt=0)
-    showing = [outbreak.condition in found for found in days.values_list("conditions", flat=True)]
+    names = {outbreak.condition, outbreak.suspected_as}
+    showing = [not names.isdisjoint(found) for found in days.values_list("conditions", flat=True)]
     return len(showing) >= CLEAN_DAYS and not any(showing)

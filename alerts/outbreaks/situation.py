@@ -1,25 +1,26 @@
 """Everything that decisions about one plot rest on, read once."""
 
-from datetime import datetime, time, timedelta
+from collections import defaultdict
+from collections.abc import Iterable
+from datetime import UTC, datetime, time, timedelta
 from functools import cached_property
+from typing import Any
 
 from django.db.models import Max, Q
 from django.utils import timezone
 
 from alerts.farmers.numbers import text_in_number
-from alerts.models.outbreaks import OTHER, Outbreak
+from alerts.models.outbreaks import Outbreak, name_of
 from alerts.models.policy import AlertPolicy
-from detection.models import Photo
-from detection.sightings import sightings
+from detection.sightings import Evidence, evidence
 from farm.accounts.phone_numbers import as_dialled
 from farm.models.land import Plot, Season
-from paddyrules import evidence
-from paddyrules.catalogue import CATALOGUE
-from paddyrules.evidence import CLOCK_SLACK, WINDOW, Assessment, Closure, Sighting
+from paddyrules.evidence import CLOCK_SLACK, UNNAMED, WINDOW, Assessment, Closure, Sighting, assess
 from paddyrules.wording import Place, Sender
 
 # About one crop: the limit for a plot whose harvests nobody records.
 CLOSURES_LAST = timedelta(days=120)
+LONG_AGO = datetime(2000, 1, 1, tzinfo=UTC)
 
 
 def sender_of(policy: AlertPolicy) -> Sender:
@@ -45,10 +46,10 @@ class Crop:
         """A plot that never had a season is watched: a missing date must not cost a crop."""
         return bool(self.plot.archived_at or (self.harvested_on and not self.season))
 
-    def place(self, sender: Sender) -> Place:
+    def place(self, sender: Sender, called: str = "") -> Place:
         if self.season is None:
-            return Place(sender, self.plot.code)
-        return Place(sender, self.plot.code, self.season.sown_on, self.season.transplanted_on)
+            return Place(sender, called or self.plot.code)
+        return Place(sender, called or self.plot.code, self.season.sown_on, self.season.transplanted_on)
 
 
 class Situation:
@@ -77,45 +78,82 @@ class Situation:
         return max(self.now - span, self.counts_from or self.now - span)
 
     @cached_property
-    def recent(self) -> list[tuple[Photo, Sighting]]:
-        return sightings(self.plot, self._lately(WINDOW), self.now + CLOCK_SLACK)
-
-    @cached_property
-    def photos(self) -> dict[str, Photo]:
-        """The recent photos, by the digest that a sighting carries."""
-        return {sighting.photo: photo for photo, sighting in self.recent}
-
-    @cached_property
     def outbreaks(self) -> list[Outbreak]:
         """Those that are open, were closed during this crop, or have been reported by a node."""
         current = Q(closed_at=None) | Q(closed_at__gte=self._lately(CLOSURES_LAST)) | Q(node_reported=True)
         return list(self.plot.outbreaks.filter(current).order_by("pk"))
 
+    @property
+    def open(self) -> list[Outbreak]:
+        return [outbreak for outbreak in self.outbreaks if outbreak.closed_at is None]
+
     def open_outbreak(self, condition: str, problem: str = "") -> Outbreak | None:
-        wanted = (condition, problem.casefold(), None)
-        return next(
-            (o for o in self.outbreaks if (o.condition, o.problem.casefold(), o.closed_at) == wanted), None
-        )
+        name = name_of(condition, problem)
+        return next((outbreak for outbreak in self.open if outbreak.name == name), None)
 
-    def next_episodes(self) -> dict[str, int]:
-        last = dict(self.plot.outbreaks.values_list("condition").annotate(Max("episode")))
-        return {condition: last.get(condition, 0) + 1 for condition in (*CATALOGUE, OTHER)}
+    @property
+    def unnamed(self) -> Outbreak | None:
+        """The outbreak that takes all damage that no other claims, until a person says what it is."""
+        return next((o for o in self.open if not o.confirmed_at and o.origin != Outbreak.Origin.PERSON), None)
 
-    def closures(self, condition: str) -> tuple[Closure, ...]:
-        return tuple(
+    @property
+    def lapsed(self) -> Outbreak | None:
+        """The latest outbreak that would be open again if its evidence came back."""
+        lately = (o for o in self.outbreaks if o.lapsed and o.closed_at and o.closed_at > self.now - WINDOW)
+        return max(lately, key=lambda outbreak: outbreak.pk, default=None)
+
+    def next_episodes(self) -> defaultdict[str, int]:
+        last = self.plot.outbreaks.values_list("opened_as").annotate(Max("episode"))
+        return defaultdict(lambda: 1, {condition: episode + 1 for condition, episode in last})
+
+    @cached_property
+    def evidence(self) -> Evidence:
+        """As far back as any outbreak that may still change."""
+        opened = min([self.now, *(o.opened_at for o in (*self.open, self.lapsed) if o)])
+        return evidence(self.plot, self._lately(self.now - opened + WINDOW), self.now + CLOCK_SLACK)
+
+    def closures(self, since: timedelta = CLOSURES_LAST) -> list[Closure]:
+        """What people have closed, and the scenes that reviewers have ruled out."""
+        return [*self.closed(since), Closure(LONG_AGO, False, tuple(self.evidence.ruled_out))]
+
+    def closed(self, since: timedelta = CLOSURES_LAST) -> list[Closure]:
+        return [
             Closure(
                 o.closed_at, o.status == Outbreak.Status.DISMISSED, tuple(map(Sighting.from_json, o.seen))
             )
             for o in self.outbreaks
-            if o.closed_at and o.condition == condition
-        )
+            if o.closed_at and o.closed_at > self.now - since and not o.lapsed
+        ]
 
-    def assess(self, condition: str) -> Assessment:
-        return evidence.assess(
-            (sighting for _, sighting in self.recent),
-            condition,
-            now=self.now,
-            zone=self.rules.zone,
-            rule=self.rules.rule,
-            closures=self.closures(condition),
-        )
+    def share_of(self, outbreak: Outbreak | None, sightings: Iterable[Sighting]) -> list[Sighting]:
+        """Those that belong to an outbreak. For None, those that belong to no outbreak with a name."""
+        unnamed = self.unnamed
+        named = [other for other in self.open if other != unnamed]
+        wanted = outbreak if outbreak in named else None
+
+        def owner(sighting: Sighting) -> Outbreak | None:
+            by_name = (o for o in named if sighting.condition == o.condition)
+            return next(by_name, None) or next((o for o in named if _is_rival(o, sighting)), None)
+
+        return [sighting for sighting in sightings if owner(sighting) == wanted]
+
+    def assess(self, outbreak: Outbreak | None = None) -> Assessment:
+        return assess(self.share_of(outbreak, self.evidence.sightings), now=self.now, **self.terms())
+
+    def terms(self) -> dict[str, Any]:
+        """What the evidence rule needs, besides sightings and a time."""
+        rules = self.rules
+        return {
+            "zone": rules.zone,
+            "rule": rules.rule,
+            "closures": self.closures(),
+            "clear": self.evidence.clear,
+        }
+
+
+def _is_rival(outbreak: Outbreak, sighting: Sighting) -> bool:
+    """Whether this is another name for damage that a person has named."""
+    if not outbreak.confirmed_at or outbreak.origin == Outbreak.Origin.PERSON:
+        return False
+    was_shown = sighting.taken_at <= outbreak.confirmed_at and not sighting.confirmed
+    return was_shown or sighting.condition in (outbreak.suspected_as, UNNAMED)

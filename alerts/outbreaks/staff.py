@@ -1,35 +1,46 @@
 """What managers and admins are told about an outbreak."""
 
 from collections.abc import Callable
+from datetime import timedelta
 from functools import partial
 
+from django.utils import timezone
 from django.utils.translation import gettext, gettext_noop
 
 from alerts.models.outbreaks import Event, Outbreak, Visit
 from alerts.models.policy import Digest
 from alerts.outbox.notices import MANAGERS, notify_staff
-from alerts.outbreaks.situation import Situation
+from alerts.overview.epidemics import around
 from farm.models.people import Member, Role
 from paddyrules.keys import Topic
 from paddyrules.segments import to_gsm7
 
+ONE_TEXT_IN = timedelta(days=1)
 _SUSPECTED = gettext_noop("%(problem)s suspected on plot %(plot)s")
 
 
-def tell_opened(situation: Situation, outbreak: Outbreak) -> None:
-    if outbreak.confirmed_at:
-        subject = gettext_noop("%(problem)s confirmed on plot %(plot)s")
-        _tell_managers(outbreak, outbreak.key(Topic.OPENED), subject, gettext_noop("Please follow it up."))
-    elif situation.policy.review_first and not outbreak.announced_at:
-        body = gettext_noop("The farmers have not been told. Confirm or dismiss it.")
-        _tell_managers(outbreak, outbreak.key(Topic.REVIEW), _SUSPECTED, body, by_text=True)
+def tell_opened(outbreak: Outbreak) -> None:
+    """By every route, unless a reviewer opened it, or a text about its epidemic is waiting for an answer."""
+    if not outbreak.awaits_decision:
+        return
+    if outbreak.announced_at:
+        body = gettext_noop("Its farmers are asked to look. Please decide.")
     else:
-        body = (
-            gettext_noop("The plot's farmers are being warned. Please have it checked in the field.")
-            if outbreak.announced_at
-            else gettext_noop("No farmer of this plot takes messages. Please have it checked in the field.")
-        )
-        _tell_managers(outbreak, outbreak.key(Topic.OPENED), _SUSPECTED, body)
+        body = gettext_noop("Farmers are not told until you decide.")
+    by_review = outbreak.origin == Outbreak.Origin.REVIEW
+    lately = timezone.now() - ONE_TEXT_IN
+    is_known = any(
+        other != outbreak
+        and other.awaits_decision
+        and other.logged_at > lately
+        and other.origin != Outbreak.Origin.REVIEW
+        for other in around([outbreak])
+        if other.pk < outbreak.pk
+    )
+    by_text = not (by_review or is_known)
+    _tell_managers(
+        outbreak, outbreak.key(Topic.REVIEW), _SUSPECTED, body, by_text=by_text, by_email=not by_review
+    )
 
 
 def tell_worse(outbreak: Outbreak, event: Event) -> None:
@@ -43,11 +54,11 @@ def tell_worse(outbreak: Outbreak, event: Event) -> None:
 
 def tell_escalated(outbreak: Outbreak) -> None:
     subject = _worded(outbreak, _SUSPECTED)
-    body = _worded(outbreak, gettext_noop("Nobody has looked at this outbreak for a day."))
+    body = _worded(outbreak, gettext_noop("Nobody has decided whether farmers are told."))
     notify_staff(
         outbreak.cooperative,
         key=outbreak.key(Topic.ESCALATION),
-        subject=lambda: gettext("Still unchecked: %(subject)s") % {"subject": subject()},
+        subject=lambda: gettext("Still undecided: %(subject)s") % {"subject": subject()},
         body=body,
         text=partial(_as_text, outbreak, subject, body),
         roles=[Role.ADMIN],
@@ -57,24 +68,32 @@ def tell_escalated(outbreak: Outbreak) -> None:
     )
 
 
-def tell_of_find(visit: Visit, url: str) -> None:
-    """A scout's find waits for a manager, who alone can have farmers texted about it."""
+def tell_of_visit(visit: Visit, url: str) -> None:
+    """What a scout found waits for a manager, who alone can have farmers texted about it."""
     values = {
         "person": visit.user and (visit.user.get_full_name() or visit.user.username),
         "plot": visit.plot,
     }
+
+    def subject() -> str:
+        if visit.finding == Visit.Finding.PRESENT:
+            return gettext("%(problem)s reported on plot %(plot)s") % (values | {"problem": visit.found})
+        return gettext("Plot %(plot)s was visited: %(finding)s") % (
+            values | {"finding": visit.get_finding_display()}
+        )
+
     notify_staff(
         visit.cooperative,
         key=f"visit:{visit.pk}",
-        subject=lambda: (
-            gettext("%(problem)s reported on plot %(plot)s") % (values | {"problem": visit.found})
-        ),
-        body=lambda: gettext("%(person)s found it on a visit. It needs your confirmation.") % values,
+        subject=subject,
+        body=lambda: gettext("%(person)s has been there. It needs your decision.") % values,
         url=url,
     )
 
 
-def _tell_managers(outbreak: Outbreak, key: str, subject: str, body: str, *, by_text: bool = False) -> None:
+def _tell_managers(
+    outbreak: Outbreak, key: str, subject: str, body: str, *, by_text: bool = False, by_email: bool = True
+) -> None:
     members = Member.objects.filter(role__in=MANAGERS).select_related("user")
     by_digest = set(Digest.objects.values_list("member", flat=True))
     headline, details = _worded(outbreak, subject), _worded(outbreak, body)
@@ -87,7 +106,7 @@ def _tell_managers(outbreak: Outbreak, key: str, subject: str, body: str, *, by_
                 body=details,
                 text=partial(_as_text, outbreak, headline, details) if by_text else "",
                 users=users,
-                email=email,
+                email=email and by_email,
                 url=outbreak.get_absolute_url(),
                 outbreak=outbreak,
                 photo=outbreak.photo,

@@ -9,13 +9,29 @@ import click
 
 from benchmarks.season import scenes
 from benchmarks.season.replay import SEASONS, Camera, by_rule, every_detection, grow, scouted, summarise
-from benchmarks.season.scenes import Pools
+from benchmarks.season.scenes import Pools, Scene
 from paddyrules.evidence import RULES, Rule, Sensitivity
 
 ROOT = Path(__file__).parents[2]
 SEED = 1
 RESAMPLES = 40
 FALSE, CAUGHT = "false_outbreaks_per_season", "caught_within_5_days"
+
+UNSEEN = "balanced, healthy photos of an unseen source"
+HEADINGS = {
+    FALSE: "false",
+    "false_visits_per_season": "visits",
+    CAUGHT: "5 days",
+    "caught_within_6_days": "6 days",
+    "opened_within_5_days": "any name",
+    "before_staff_within_5_days": "or visit",
+    "caught_by_harvest": "ever",
+    "texts_per_farmer_healthy": "well",
+    "texts_per_farmer_infected": "ill",
+    "texts_at_once_healthy": "well",
+    "texts_at_once_infected": "ill",
+    "misnamed_at_once_infected": "misnamed",
+}
 
 OTHER_CAMERAS = {
     "scenes last 5 to 10 days": Camera((5, 10), (5, 10)),
@@ -32,14 +48,17 @@ OTHER_CAMERAS = {
 def main(data: Path, model: Path | None, split: str, tune: bool) -> None:
     if not data.is_dir():
         raise click.ClickException(f"This needs the data sets in {data}.")
-    pools = scenes.load(data, "val" if tune else split, ROOT / "build" / "season", model)
+    reader = scenes.Reader(ROOT / "build" / "season", model)
     if tune:
-        _tune(pools)
+        _tune(reader.pools(data, "val"))
     else:
-        _measure(pools, split)
+        # The unseen source is a test set too.
+        _measure(
+            reader.pools(data, split), reader.labelled(data, scenes.UNSEEN) if split == "test" else {}, split
+        )
 
 
-def _measure(pools: Pools, split: str) -> None:
+def _measure(pools: Pools, unseen: dict[str, list[Scene]], split: str) -> None:
     for source, labels in pools.items():
         click.echo(
             f"{source}/{split}: " + ", ".join(f"{len(found)} {label}" for label, found in labels.items())
@@ -48,21 +67,32 @@ def _measure(pools: Pools, split: str) -> None:
     default = by_rule(RULES[Sensitivity.BALANCED])
     rows = {
         "alert on every detection": summarise(seasons, every_detection),
-        "outbreak at the first detection": summarise(seasons, by_rule(None)),
         **{str(name): summarise(seasons, by_rule(rule)) for name, rule in RULES.items()},
     }
     for source in pools:
         rows[f"balanced, {source} only"] = summarise([s for s in seasons if s.source == source], default)
     for name, camera in OTHER_CAMERAS.items():
         rows[f"balanced, {name}"] = summarise(grow(pools, camera, SEED), default)
-    rows["balanced, a weekly scout and no camera"] = summarise(scouted(pools, SEED), default)
+    for leaves in (10, 40):
+        rows[f"balanced, no camera, {leaves} photos a week"] = summarise(
+            scouted(pools, SEED, leaves), default
+        )
+    if unseen:
+        rows[UNSEEN] = summarise(grow({"unseen": unseen}, Camera(), SEED), default)
 
     click.echo(f"\n{SEASONS} healthy and {SEASONS} infected seasons")
-    headings = ("false", "in 5 days", "by harvest", "texts, well", "texts, ill")
-    click.echo(" " * 42 + "".join(f"{heading:>13}" for heading in headings))
+    click.echo(" " * 46 + f"{'healthy':^18}{'infections caught in':^45}{'texts':^18}{'texts, at once':^27}")
+    click.echo(" " * 46 + "".join(f"{heading:>9}" for heading in HEADINGS.values()))
     for name, figures in rows.items():
-        click.echo(f"{name:42}" + "".join(f"{value:13.2f}" for value in figures.values()))
-    result = {"split": split, "intervals_90": _intervals(pools), "baseline": rows["alert on every detection"]}
+        click.echo(
+            f"{name:46}" + "".join(f"{figures[key]:9.2f}" if key in figures else " " * 9 for key in HEADINGS)
+        )
+    result: dict[str, object] = {
+        "split": split,
+        "intervals_90": _intervals(pools),
+        "baseline": rows["alert on every detection"],
+    }
+    result["unseen_source"] = rows.get(UNSEEN, {})
     click.echo(json.dumps(rows[Sensitivity.BALANCED] | result))
 
 
@@ -83,10 +113,10 @@ def _intervals(pools: Pools) -> dict[str, list[float]]:
 
 def _tune(pools: Pools) -> None:
     """Prints the settings that no other beats on both false outbreaks and early catches."""
-    seasons = [season for seed in range(3) for season in grow(pools, Camera(), seed, whole=False)]
+    seasons = [season for seed in range(2) for season in grow(pools, Camera(), seed, whole=False)]
     tried = []
-    for weakest, share, needed in itertools.product((0.1, 0.3, 0.5), (0.1, 0.25), range(5, 17)):
-        rule = Rule(needed / 10, weakest, share)
+    for weakest, excuse, needed in itertools.product((0.1, 0.3), (0.25, 0.5, 1.0), (2, 4, 6, 8, 10, 12, 15)):
+        rule = Rule(needed / 10, weakest, excuse)
         figures = summarise(seasons, by_rule(rule))
         tried.append((figures[FALSE], figures[CAUGHT], rule))
     best = -1.0

@@ -2,21 +2,23 @@
 
 import itertools
 import random
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 
-from benchmarks.season.scenes import HEALTHY, Pools
-from paddyrules.evidence import WINDOW, Closure, Rule, Sighting, assess, remember
+from benchmarks.season.scenes import HEALTHY, Frame, Pools
+from paddyrules.evidence import UNNAMED, WINDOW, Closure, Look, Rule, Sighting, assess, names, remember
 
 SEASONS = 200
 DAYS = 100
 ONSET_DAYS = (20, 80)
 HOURS = (8, 12, 16)
 IN_TIME = timedelta(days=5)
+A_DAY_LATE = timedelta(days=6)
 # How long a manager takes to visit and dismiss a false alarm.
 DISMISSED_AFTER = timedelta(days=2)
-SCOUTED_LEAVES = 10
+ASK_AGAIN_AFTER = timedelta(days=14)
 SHARE_DISEASED = 0.5
 START = datetime(2026, 6, 1, tzinfo=UTC)
 
@@ -36,119 +38,157 @@ class Season:
     condition: str | None
     onset: datetime | None
     sightings: list[Sighting] = field(default_factory=list)
+    clear: dict[date, list[Look]] = field(default_factory=lambda: defaultdict(list))
 
-    def is_true(self, condition: str, at: datetime) -> bool:
-        return self.onset is not None and condition == self.condition and at >= self.onset
+    def add(self, frame: Frame, at: datetime, photo: str, node: str | None, scene: str) -> None:
+        for found, (strength, lesions) in frame.found.items():
+            self.sightings.append(Sighting(found, at, strength, photo, node, scene, lesions))
+        if frame.usable and not frame.found:
+            self.clear[at.date()].append(Look(at, node, scene))
+
+    def is_ill(self, at: datetime) -> bool:
+        return self.onset is not None and at >= self.onset
 
 
 @dataclass
 class Outcome:
-    false: int = 0
-    texts: int = 0
-    caught_after: timedelta | None = None
+    """Times are from the start of the infection's first day."""
 
-    @property
-    def in_time(self) -> bool:
-        return self.caught_after is not None and self.caught_after <= IN_TIME
+    false: int = 0
+    false_visits: int = 0
+    texts: int = 0  # where a person decides, and decides rightly
+    texts_at_once: int = 0
+    misnamed_at_once: int = 0
+    visit_after: timedelta = timedelta.max
+    opened_after: timedelta = timedelta.max
+    caught_after: timedelta = timedelta.max
 
 
 Alerter = Callable[[Season], Outcome]
 
 
-def grow(pools: Pools, camera: Camera, seed: int, *, whole: bool = True) -> list[Season]:
-    """Healthy seasons, then as many infected ones. Unless `whole`, these end when a catch would be late."""
-    chance = random.Random(seed)
+def _seasons(pools: Pools, chance: random.Random) -> list[Season]:
+    """Healthy seasons, then as many infected ones if the photos show any disease."""
     seasons = []
     for number in range(2 * SEASONS):
         source = sorted(pools)[number % len(pools)]
         diseases = sorted(set(pools[source]) - {HEALTHY})
-        condition = diseases[number // len(pools) % len(diseases)] if number >= SEASONS else None
-        onset = chance.randint(*ONSET_DAYS) if condition else DAYS
-        season = Season(source, condition, START + timedelta(days=onset) if condition else None)
-        changes_on = 0
-        for day in (
-            range(DAYS) if whole or not condition else range(onset - WINDOW.days, onset + IN_TIME.days)
-        ):
-            if day >= changes_on or day == onset:
-                infected = condition is not None and day >= onset
-                scene = chance.choice(pools[source][condition if infected and condition else HEALTHY])
-                changes_on = day + chance.randint(
-                    *(camera.infected_days if infected else camera.healthy_days)
-                )
-            for hour in HOURS:
-                frame = chance.choice(scene)
-                for found, (strength, lesions) in frame.found.items():
-                    photo, at = f"{day}:{hour}", START + timedelta(days=day, hours=hour)
-                    unrelated = f"{random.Random(photo).getrandbits(64):016x}"
-                    fingerprint = frame.fingerprint if camera.recognises_scenes else unrelated
-                    season.sightings.append(Sighting(found, at, strength, photo, "1", fingerprint, lesions))
-        seasons.append(season)
+        if number < SEASONS:
+            seasons.append(Season(source, None, None))
+        elif diseases:
+            onset = START + timedelta(days=chance.randint(*ONSET_DAYS))
+            seasons.append(Season(source, diseases[number // len(pools) % len(diseases)], onset))
     return seasons
 
 
-def scouted(pools: Pools, seed: int) -> list[Season]:
-    """The same seasons with no camera: each week a scout photographs ten different leaves."""
+def grow(pools: Pools, camera: Camera, seed: int, *, whole: bool = True) -> list[Season]:
+    """Unless `whole`, an infected season is only the days around its onset."""
     chance = random.Random(seed)
-    seasons = grow(pools, Camera(), seed, whole=False)
+    seasons = _seasons(pools, chance)
     for season in seasons:
-        season.sightings = []
-        for day, leaf in itertools.product(range(chance.randrange(7), DAYS, 7), range(SCOUTED_LEAVES)):
-            at = START + timedelta(days=day, hours=HOURS[0], minutes=leaf)
-            shows = season.onset and at >= season.onset and chance.random() < SHARE_DISEASED
+        onset, changes_on = (season.onset - START).days if season.onset else DAYS, 0
+        for day in (
+            range(DAYS) if whole or not season.onset else range(onset - WINDOW.days, onset + A_DAY_LATE.days)
+        ):
+            if day >= changes_on or day == onset:
+                label = season.condition if season.condition and day >= onset else HEALTHY
+                scene = chance.choice(pools[season.source][label])
+                changes_on = day + chance.randint(
+                    *(camera.healthy_days if label == HEALTHY else camera.infected_days)
+                )
+            for hour in HOURS:
+                frame = chance.choice(scene)
+                fingerprint = (
+                    frame.fingerprint if camera.recognises_scenes else f"{chance.getrandbits(64):016x}"
+                )
+                season.add(frame, START + timedelta(days=day, hours=hour), f"{day}:{hour}", "1", fingerprint)
+    return seasons
+
+
+def scouted(pools: Pools, seed: int, leaves: int) -> list[Season]:
+    """The same seasons with no camera: each week a scout photographs different leaves, and hands them in."""
+    chance = random.Random(seed)
+    seasons = _seasons(pools, chance)
+    for season in seasons:
+        for day, leaf in itertools.product(range(chance.randrange(7), DAYS, 7), range(leaves)):
+            at = START + timedelta(days=day, hours=HOURS[0])
+            shows = season.is_ill(at) and chance.random() < SHARE_DISEASED
             frame = chance.choice(pools[season.source][(shows and season.condition) or HEALTHY])[0]
-            for found, (strength, lesions) in frame.found.items():
-                # A scout never meets the same leaf twice, although these few photos must repeat.
-                scene = f"{chance.getrandbits(64):016x}"
-                season.sightings.append(Sighting(found, at, strength, f"{day}:{leaf}", None, scene, lesions))
+            # A scout never meets the same leaf twice, although these few photos must repeat.
+            season.add(frame, at, f"{day}:{leaf}", None, f"{chance.getrandbits(64):016x}")
     return seasons
 
 
 def every_detection(season: Season) -> Outcome:
     """The baseline: each suspected photo is an alert and a text."""
-    outcome = Outcome(texts=len(season.sightings))
-    for sighting in season.sightings:
-        if not season.is_true(sighting.condition, sighting.taken_at):
-            outcome.false += 1
-        elif outcome.caught_after is None and season.onset:
-            outcome.caught_after = sighting.taken_at - season.onset
+    named = [sighting for sighting in season.sightings if sighting.condition != UNNAMED]
+    outcome = Outcome(texts=len(named), texts_at_once=len(named))
+    for sighting in named:
+        if season.onset and season.is_ill(sighting.taken_at):
+            after = sighting.taken_at - season.onset
+            outcome.opened_after = min(outcome.opened_after, after)
+            if sighting.condition == season.condition:
+                outcome.caught_after = min(outcome.caught_after, after)
+                continue
+        outcome.false += 1
+        outcome.misnamed_at_once += 1
     return outcome
 
 
-def by_rule(rule: Rule | None) -> Alerter:
-    """Outbreaks as the site keeps them. With no rule, any detection opens one."""
+def by_rule(rule: Rule) -> Alerter:
+    """Outbreaks as the site opens them.
 
-    def replay(season: Season) -> Outcome:
-        outcome = Outcome()
-        for condition in {sighting.condition for sighting in season.sightings}:
-            _follow(season, condition, rule, outcome)
-        return outcome
-
-    return replay
+    Each counts as put before staff, even if later photos would close it.
+    """
+    return lambda season: _replay(season, rule)
 
 
-def _follow(season: Season, condition: str, rule: Rule | None, outcome: Outcome) -> None:
-    sightings = [sighting for sighting in season.sightings if sighting.condition == condition]
-    closures: list[Closure] = []
-    for index, sighting in enumerate(sightings):
-        now = sighting.taken_at
+def _replay(season: Season, rule: Rule) -> Outcome:
+    outcome, closures, asked_at = Outcome(), list[Closure](), START - ASK_AGAIN_AFTER
+
+    def between(since: datetime, until: datetime) -> list[Sighting]:
+        return [sighting for sighting in season.sightings if since < sighting.taken_at <= until]
+
+    moments = sorted({sighting.taken_at for sighting in season.sightings})
+    for now in moments:
         if closures and now <= closures[-1].at:
             continue
-        evidence: tuple[Sighting, ...] = ()
-        if rule:
-            lately = sightings[max(0, index - WINDOW.days * len(HOURS)) : index + 1]
-            assessment = assess(lately, condition, now=now, zone=UTC, rule=rule, closures=closures)
-            if not assessment.enough:
-                continue
-            evidence = assessment.sightings
-        if season.onset and season.is_true(condition, now):
-            outcome.texts += 1
-            outcome.caught_after = now - season.onset
-            return
-        outcome.false += 1
-        outcome.texts += 2  # the warning and its correction
-        dismissed_at = now + DISMISSED_AFTER
-        meanwhile = [later for later in sightings[index + 1 :] if later.taken_at <= dismissed_at]
-        closures.append(Closure(dismissed_at, True, tuple(remember([], [*evidence, *meanwhile]))))
+        days = ((now - timedelta(days=back)).date() for back in range(WINDOW.days + 1))
+        clear = [look for day in days for look in season.clear.get(day, ()) if look.taken_at <= now]
+        found = assess(
+            between(now - WINDOW, now), now=now, zone=UTC, rule=rule, closures=closures, clear=clear
+        )
+        if not found.enough:
+            if found.persists and now >= asked_at + ASK_AGAIN_AFTER:
+                asked_at = now
+                if season.onset and season.is_ill(now):
+                    outcome.visit_after = min(outcome.visit_after, now - season.onset)
+                else:
+                    outcome.false_visits += 1
+            continue
+        is_named = len(names(found.sightings)) == 1  # or else the text speaks only of damage
+        is_right = season.is_ill(now) and found.name == season.condition
+        outcome.misnamed_at_once += is_named and not is_right
+        if not (season.onset and season.is_ill(now)):
+            outcome.false += 1
+            outcome.texts_at_once += 2  # the warning and its correction
+            closed_at = now + DISMISSED_AFTER
+            closures.append(
+                Closure(closed_at, True, tuple(remember([*found.sightings, *between(now, closed_at)])))
+            )
+            continue
+        outcome.opened_after, outcome.texts = now - season.onset, 1
+        # A person's warning follows a text about damage, and a wrong name is corrected as well.
+        outcome.texts_at_once += 1 if is_named and is_right else 3 if is_named else 2
+        later = (
+            at
+            for at in moments
+            if at >= now and names([*found.sightings, *between(now, at)])[0] == season.condition
+        )
+        if named_at := next(later, None):
+            outcome.caught_after = named_at - season.onset
+        break
+    return outcome
 
 
 def summarise(seasons: list[Season], alerter: Alerter) -> dict[str, float]:
@@ -156,9 +196,16 @@ def summarise(seasons: list[Season], alerter: Alerter) -> dict[str, float]:
     infected = [alerter(season) for season in seasons if season.condition]
     figures = {
         "false_outbreaks_per_season": [outcome.false for outcome in healthy],
-        "caught_within_5_days": [outcome.in_time for outcome in infected],
-        "caught_by_harvest": [outcome.caught_after is not None for outcome in infected],
+        "false_visits_per_season": [outcome.false_visits for outcome in healthy],
+        "caught_within_5_days": [outcome.caught_after <= IN_TIME for outcome in infected],
+        "caught_within_6_days": [outcome.caught_after <= A_DAY_LATE for outcome in infected],
+        "opened_within_5_days": [outcome.opened_after <= IN_TIME for outcome in infected],
+        "before_staff_within_5_days": [min(o.opened_after, o.visit_after) <= IN_TIME for o in infected],
+        "caught_by_harvest": [outcome.caught_after < timedelta.max for outcome in infected],
         "texts_per_farmer_healthy": [outcome.texts for outcome in healthy],
         "texts_per_farmer_infected": [outcome.texts for outcome in infected],
+        "texts_at_once_healthy": [outcome.texts_at_once for outcome in healthy],
+        "texts_at_once_infected": [outcome.texts_at_once for outcome in infected],
+        "misnamed_at_once_infected": [outcome.misnamed_at_once for outcome in infected],
     }
-    return {name: round(sum(values) / len(values), 3) for name, values in figures.items()}
+    return {name: round(sum(values) / len(values), 3) for name, values in figures.items() if values}

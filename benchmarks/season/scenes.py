@@ -9,19 +9,24 @@ from pathlib import Path
 from PIL import Image, ImageEnhance
 from tqdm import tqdm
 
-from paddyrules.evidence import strength
+from paddyrules.catalogue import find_condition
+from paddyrules.evidence import UNNAMED, strength
+from paddyrules.verdicts import Verdict
 from paddyvision.detector import Detector
 from paddyvision.labels import CONDITIONS
 
 HEALTHY = "healthy"
-SOURCES = ("canopy", "leaves")
+SOURCES = ("canopy", "leaves", "closeups")
+# Healthy photos of a source that no model was trained or calibrated on.
+UNSEEN = Path("extra") / "indonesia"
 FRAMES = 4
 
 
 @dataclass(frozen=True)
 class Frame:
     fingerprint: str
-    found: dict[str, tuple[float, int]]  # the strength and the lesions of each suspected condition
+    found: dict[str, tuple[float, int]]  # the strength and the lesions of each condition, or unnamed damage
+    usable: bool = True
 
 
 Scene = list[Frame]
@@ -29,30 +34,40 @@ Scene = list[Frame]
 Pools = dict[str, dict[str, list[Scene]]]
 
 
-def load(data: Path, split: str, cache: Path, model: Path | None) -> Pools:
-    detector = Detector(model)
-    file = cache / f"{detector.checksum[:16]}-{split}-{FRAMES}.json"
-    scored = json.loads(file.read_text()) if file.exists() else {}
-    paths = [
-        path
-        for source in SOURCES
-        for label in (HEALTHY, *CONDITIONS)
-        for path in sorted((data / source / split / label).glob("*.jpg"))
-    ]
-    if not paths:
-        raise SystemExit(f"There are no photos in {data}/canopy/{split}. Name the data folder with --data.")
-    pools: Pools = {}
-    try:
-        for path in tqdm(paths, desc=f"Scoring {split}", disable=None):
-            name = path.relative_to(data)
-            if str(name) not in scored:
-                scored[str(name)] = [_score(detector, frame) for frame in _frames(path)]
-            scene = [Frame(*frame) for frame in scored[str(name)]]
-            pools.setdefault(name.parts[0], {}).setdefault(path.parent.name, []).append(scene)
-    finally:
+class Reader:
+    """Reads each photo once for each model: the readings are kept in `cache`."""
+
+    def __init__(self, cache: Path, model: Path | None) -> None:
+        self.detector, self.conditions = Detector(model), CONDITIONS
+        self.file = cache / f"{self.detector.checksum[:16]}-{FRAMES}.jsonl"
         cache.mkdir(parents=True, exist_ok=True)
-        file.write_text(json.dumps(scored))
-    return pools
+        self.read = dict(map(json.loads, self.file.read_text().splitlines())) if self.file.exists() else {}
+
+    def pools(self, data: Path, split: str) -> Pools:
+        pools = {source: self.labelled(data, Path(source) / split) for source in SOURCES}
+        if not all(HEALTHY in labels for labels in pools.values()):
+            raise SystemExit(
+                f"{data} lacks {split} photos of {', '.join(SOURCES)}. Name the data folder with --data."
+            )
+        return pools
+
+    def labelled(self, data: Path, folder: Path) -> dict[str, list[Scene]]:
+        """The healthy photos, and those of the conditions that the model can name."""
+        labels = {
+            found: find_condition(found.name) or found.name for found in sorted((data / folder).glob("*/"))
+        }
+        wanted = [found for found, label in labels.items() if label in (HEALTHY, *self.conditions)]
+        scenes: dict[str, list[Scene]] = {}
+        for path in tqdm(
+            [path for found in wanted for path in sorted(found.glob("*.jpg"))], desc=str(folder), disable=None
+        ):
+            name = path.relative_to(data).as_posix()
+            if name not in self.read:
+                self.read[name] = [_score(self.detector, frame) for frame in _frames(path)]
+                with self.file.open("a") as file:
+                    print(json.dumps([name, self.read[name]]), file=file)
+            scenes.setdefault(labels[path.parent], []).append([Frame(*frame) for frame in self.read[name]])
+        return scenes
 
 
 def _frames(path: Path) -> list[bytes]:
@@ -76,12 +91,17 @@ def _frames(path: Path) -> list[bytes]:
     return frames
 
 
-def _score(detector: Detector, frame: bytes) -> tuple[str, dict[str, tuple[float, int]]]:
+def _score(detector: Detector, frame: bytes) -> tuple[str, dict[str, tuple[float, int]], bool]:
     result = detector.detect(frame)
-    return result.scene, {
+    found = {
         condition: (
             strength(result.scores[condition], result.thresholds[condition]),
             sum(box.condition == condition for box in result.boxes),
         )
         for condition in result.conditions
     }
+    return (
+        result.scene,
+        {UNNAMED: (0.0, 0)} if result.verdict == Verdict.OTHER else found,
+        result.verdict.usable,
+    )

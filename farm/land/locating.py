@@ -1,6 +1,9 @@
 """Which plots lie at or near a place. Archived plots are never found."""
 
-from django.db.models import F
+from collections.abc import Collection, Sequence
+
+import shapely
+from django.db.models import F, QuerySet
 from shapely.geometry import Point, shape
 from shapely.geometry.base import BaseGeometry
 
@@ -21,17 +24,42 @@ def plots_near(plot: Plot, metres: float) -> list[Plot]:
     return [other for other in _near(plot.cooperative_id, shape(plot.boundary), metres) if other != plot]
 
 
-def _near(cooperative_id: int, place: BaseGeometry, metres: float) -> list[Plot]:
-    west, south, east, north = place.bounds
+def nearest_of(plot_ids: Collection[int], metres: float) -> dict[Plot, int]:
+    """The other plots within this distance of any of these, nearest first, each with its nearest's id."""
+    sources = dict(Plot.objects.filter(pk__in=plot_ids).values_list("pk", "boundary"))
+    outlines = [shape(boundary) for boundary in sources.values()]
+    bounds = shapely.total_bounds(outlines).tolist()
+    others = [plot for plot in _around(Plot.objects.all(), bounds, metres) if plot.pk not in sources]
+    if not others:
+        return {}
+    scale = metres_per_degree((bounds[1] + bounds[3]) / 2)
+    flat = shapely.transform(
+        [*outlines, *(shape(plot.boundary) for plot in others)], lambda corners: corners * scale
+    )
+    (found, nearest), distances = shapely.STRtree(flat[: len(outlines)]).query_nearest(
+        flat[len(outlines) :], max_distance=metres, return_distance=True, all_matches=False
+    )
+    ids = list(sources)
+    return {
+        others[other]: ids[source] for _, other, source in sorted(zip(distances, found, nearest, strict=True))
+    }
+
+
+def _around(plots: QuerySet[Plot], bounds: Sequence[float], metres: float) -> QuerySet[Plot]:
+    """Those that may lie within this distance of a rectangle."""
+    west, south, east, north = bounds
     margin = F("reach") + metres / metres_per_degree(max(abs(south), abs(north)))[0]
-    candidates = Plot.objects.filter(
-        cooperative_id=cooperative_id,
+    return plots.filter(
         archived_at=None,
         longitude__gte=west - margin,
         longitude__lte=east + margin,
         latitude__gte=south - margin,
         latitude__lte=north + margin,
     )
+
+
+def _near(cooperative_id: int, place: BaseGeometry, metres: float) -> list[Plot]:
+    candidates = _around(Plot.objects.filter(cooperative_id=cooperative_id), place.bounds, metres)
     distances = {plot: metres_between(place, shape(plot.boundary)) for plot in candidates}
     # Where plots overlap, the smaller is the more exact answer.
     nearest = sorted(distances, key=lambda plot: (distances[plot], plot.hectares))

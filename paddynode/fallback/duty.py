@@ -9,7 +9,7 @@ from paddynode.disk import Store
 from paddynode.modem.driver import Modem
 from paddynode.modem.ledger import Kind, Ledger
 from paddynode.spool.photos import Entry, Spool
-from paddyrules.evidence import Sighting, strength
+from paddyrules.evidence import Look, Sighting, strength
 from paddyrules.keywords import Intent
 from paddyrules.protocol.bodies import Duty, Recipient
 from paddyrules.protocol.watch import SIGNAL, Due, Watch
@@ -33,9 +33,9 @@ class Fallback:
     def heed_signal(self, body: str) -> bool:
         """Leave an outbreak to the server, if the text says that it has it. Says whether it is a signal."""
         if duty := self._duty():
-            for condition, signal in duty.signals.items():
-                if signal in body:
-                    duty.watch["standings"][condition]["open"] = True
+            if any(signal in body for signal in duty.signals.values()):
+                for standing in duty.watch["standings"].values():  # whatever this node would call it
+                    standing["open"] = True
             self.take(duty)
         return SIGNAL in body
 
@@ -76,7 +76,11 @@ class Fallback:
         photos = self._spool.evidence(watch.plot, Verdict.SUSPECTED)
         sightings = [sighting for photo in photos for sighting in self._sightings(photo, node)]
         left_to_server = {photo.sha256 for photo in photos if photo.offered and now < duty.wait_until}
-        found = watch.due(sightings, now, left_to_server)
+        clear = [
+            Look(self._clock.date(photo.stamp), str(node), photo.result["scene"])
+            for photo in self._spool.evidence(watch.plot, Verdict.CLEAR)
+        ]
+        found = watch.due(sightings, now, left_to_server, clear)
         return [due for due in found if duty.may_warn_farmers or not due.to_farmers]
 
     def _signal_server(self, modem: Modem, duty: Duty, due: Due) -> bool:

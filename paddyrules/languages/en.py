@@ -24,7 +24,10 @@ PACK = Pack(
         "found": "{sender}: {problem} found on plot {plot}. {check}. {stop}",
         "nearby": "{sender}: {problem} found NEAR plot {plot}. {check}. {stop}",
         "correction": "{sender}: correction, our {problem} warning for plot {plot} was wrong. Sorry. {stop}",
-        "review": "{sender}: {problem} suspected on plot {plot}, farmers not told. Camera offline, go check",
+        "review": "{sender}: {problem} suspected on plot {plot}. Camera offline. Go and check, then decide",
+        "damage": "{sender}: photos show damage on plot {plot}. Please look before you spray. {stop}",
+        "advice": "{sender}: advice on {problem}, plot {plot}. {advice} {stop}",
+        "unnamed": "crop damage",
         "broadcast": "{sender}: {message} {stop}",
         "other": "Please check your rice",
         "text": "To stop text STOP to {number}",
@@ -42,6 +45,15 @@ PACK = Pack(
         "help_line": " Help: {phone}",
     },
     letters={
+        "damage": (
+            "{sender}: photos show damage on plot {plot}",
+            "Photos of plot {plot} show damage, but not what caused it. This is a computer's reading and "
+            "can be wrong, so please look at the crop before you do anything else.",
+        ),
+        "advice": (
+            "{sender}: advice on {problem}, plot {plot}",
+            "The cooperative has advice for you about {problem} on plot {plot}.",
+        ),
         "alert": (
             "{sender}: {problem} suspected on plot {plot}",
             "Photos of plot {plot} show what may be {problem}. This is a computer's reading and can "

@@ -27,7 +27,10 @@ PACK = Pack(
         "found": "{sender}: Thửa {plot} đã có {problem}. {check}. {stop}",
         "nearby": "{sender}: GẦN thửa {plot} có {problem}. {check}. {stop}",
         "correction": "{sender}: Đính chính, tin {problem} về thửa {plot} là nhầm. Xin lỗi bà con. {stop}",
-        "review": "{sender}: Thửa {plot} nghi bị {problem}. Camera mất mạng, chưa báo bà con. Hãy thăm đồng",
+        "review": "{sender}: Thửa {plot} nghi bị {problem}. Camera mất mạng. Hãy thăm đồng rồi quyết định",
+        "damage": "{sender}: Ảnh thửa {plot} có vết hại. Hãy thăm ruộng trước khi xử lý. {stop}",
+        "advice": "{sender}: Hướng dẫn về {problem}, thửa {plot}. {advice} {stop}",
+        "unnamed": "lúa bị hại",
         "broadcast": "{sender}: {message} {stop}",
         "other": "Hãy thăm ruộng",
         "text": "Hủy: nhắn HUY tới {number}",
@@ -45,6 +48,15 @@ PACK = Pack(
         "help_line": " Hỗ trợ: {phone}",
     },
     letters={
+        "damage": (
+            "{sender}: ảnh thửa {plot} có vết hại",
+            "Ảnh chụp thửa {plot} có vết hại, chưa rõ nguyên nhân. Đây là nhận định của máy nên có thể "
+            "sai, bà con hãy thăm ruộng trước khi xử lý.",
+        ),
+        "advice": (
+            "{sender}: hướng dẫn về {problem}, thửa {plot}",
+            "Hợp tác xã gửi bà con hướng dẫn về {problem} ở thửa {plot}.",
+        ),
         "alert": (
             "{sender}: thửa {plot} nghi bị {problem}",
             "Ảnh chụp thửa {plot} có dấu hiệu giống {problem}. Đây là nhận định của máy nên có thể "

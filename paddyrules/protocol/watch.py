@@ -6,10 +6,10 @@ from datetime import date, datetime, timedelta
 from typing import Any, Self
 
 from paddyrules.catalogue import CATALOGUE
-from paddyrules.evidence import WINDOW, Closure, Sighting, assess, ever_enough
+from paddyrules.evidence import WINDOW, Closure, Look, Sighting, assess, first_enough
 from paddyrules.keys import Topic, outbreak_key
 from paddyrules.policy import Policy
-from paddyrules.wording import News, Place, alert_text, review_text
+from paddyrules.wording import News, Place, compose, review_text
 
 # Older knowledge of who consents, and of what was announced, is not acted on.
 LIFETIME = timedelta(hours=72)
@@ -38,7 +38,7 @@ class Due:
     condition: str
     episode: int
     key: str
-    to_farmers: bool  # False where review comes first: only managers are told
+    to_farmers: bool  # or else to the managers
     day: date
 
 
@@ -83,37 +83,49 @@ class Watch:
             reviewed=tuple(data["reviewed"]),
         )
 
-    def due(self, own: Sequence[Sighting], now: datetime, maybe_uploaded: Collection[str] = ()) -> list[Due]:
+    def due(
+        self,
+        own: Sequence[Sighting],
+        now: datetime,
+        maybe_uploaded: Collection[str] = (),
+        clear: Sequence[Look] = (),
+    ) -> list[Due]:
         """What the node should announce now.
 
-        `own` holds its sightings on this plot, and `maybe_uploaded` the digests of those that the server has
-        or may have. If these were enough, the server may have told the farmers, so the node stays silent.
+        `own` and `clear` are its photos of this plot, and `maybe_uploaded` the digests of those that the
+        server has or may have. If these were enough, the server may have sent the news, so it stays silent.
         """
         if self.paused or now - self.made_at > LIFETIME:
             return []
         known = {sighting.photo for sighting in self.sightings}.union(self.reviewed)
         since = max(self.made_at - WINDOW, self.counts_from or self.made_at - WINDOW)
-        own = [sighting for sighting in own if sighting.photo not in known and sighting.taken_at >= since]
+        closed = [name for name in CATALOGUE if not self.standings.get(name, Standing()).open]
+        own = [s for s in own if s.photo not in known and s.taken_at >= since and s.condition in closed]
         at_server = [*self.sightings, *(sighting for sighting in own if sighting.photo in maybe_uploaded)]
-        topic = Topic.REVIEW if self.policy.review_first else Topic.ALERT
-        found = []
-        for condition in CATALOGUE:
-            standing = self.standings.get(condition, Standing())
-            terms: dict[str, Any] = {
-                "zone": self.policy.zone,
-                "rule": self.policy.rule,
-                "closures": standing.closures,
-            }
-            if (
-                not standing.open
-                and assess([*self.sightings, *own], condition, now=now, **terms).enough
-                and not ever_enough(at_server, condition, **terms)
-            ):
-                key = outbreak_key(self.plot, condition, standing.episode, topic)
-                found.append(
-                    Due(condition, standing.episode, key, topic is Topic.ALERT, self.policy.day_of(now))
-                )
-        return found
+        closures = [closure for standing in self.standings.values() for closure in standing.closures]
+        terms: dict[str, Any] = {
+            "zone": self.policy.zone,
+            "rule": self.policy.rule,
+            "closures": closures,
+            "clear": clear,
+        }
+        both = [*self.sightings, *own]
+        # It keeps the name that it first had, or a later photo would make it news again.
+        first = first_enough(both, **terms) if assess(both, now=now, **terms).enough else None
+        if first is None or first.name not in closed or first_enough(at_server, **terms):
+            return []
+        episode, day = self.standings.get(first.name, Standing()).episode, self.policy.day_of(now)
+        topics = [Topic.REVIEW] if self.policy.review_first else [Topic.ALERT, Topic.REVIEW]
+        return [
+            Due(
+                first.name,
+                episode,
+                outbreak_key(self.plot, first.name, episode, topic),
+                topic is Topic.ALERT,
+                day,
+            )
+            for topic in topics
+        ]
 
     def text(self, due: Due, language: str, unaccented: bool = False) -> str:
         news = News(self.place, due.condition, due.day)
@@ -121,4 +133,9 @@ class Watch:
 
 
 def fallback_text(news: News, language: str, unaccented: bool, *, to_farmers: bool) -> str:
-    return (alert_text if to_farmers else review_text)(news, language, unaccented)
+    """Farmers are told only of damage: a node has no second opinion to name it."""
+    return (
+        compose("damage", news, language, unaccented).body
+        if to_farmers
+        else review_text(news, language, unaccented)
+    )

@@ -1,3 +1,5 @@
+import pytest
+
 from benchmarks.season.replay import Camera, by_rule, every_detection, grow, summarise
 from benchmarks.season.scenes import Frame
 from paddyrules.evidence import RULES, Sensitivity
@@ -10,15 +12,20 @@ def pools(healthy_found, diseased_found):
     return {"canopy": {"healthy": healthy, "leaf_blast": diseased}}
 
 
-def test_the_replay_shows_the_rule_ignoring_a_persistent_doubt_that_floods_the_baseline():
-    doubt, certainty = {"leaf_blast": (0.1, 1)}, {"leaf_blast": (1.0, 1)}
-    seasons = grow(pools(doubt, certainty), Camera(infected_days=(2, 2)), 0, whole=False)
+def test_the_replay_shows_the_rule_ignoring_a_persistent_mistake_that_floods_the_baseline():
+    certainty = {"leaf_blast": (1.0, 1)}
+    seasons = grow(pools(certainty, certainty), Camera(infected_days=(2, 2)), 0, whole=False)
     rule = summarise(seasons, by_rule(RULES[Sensitivity.BALANCED]))
     assert summarise(seasons, every_detection)["false_outbreaks_per_season"] > 10
     assert rule["false_outbreaks_per_season"] == 0
-    assert rule["caught_within_5_days"] == 1
+    assert rule["false_visits_per_season"] > 0
+    assert rule["caught_within_5_days"] > 0.95  # now and then the same scene is drawn again
 
 
 def test_an_outbreak_under_the_wrong_name_is_not_a_catch():
     seasons = grow(pools({}, {"brown_spot": (1.0, 1)}), Camera(), 0, whole=False)
-    assert summarise(seasons, by_rule(RULES[Sensitivity.EARLY]))["caught_within_5_days"] == 0
+    figures = summarise(seasons, by_rule(RULES[Sensitivity.EARLY]))
+    assert figures["caught_within_5_days"] == 0 < figures["opened_within_5_days"]
+    assert figures["texts_at_once_infected"] == pytest.approx(
+        3 * figures["texts_per_farmer_infected"], abs=0.01
+    )

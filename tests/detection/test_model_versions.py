@@ -8,7 +8,7 @@ from django.utils import timezone
 from detection.models import Activation, Comparison, DailyTotal, ModelVersion, Photo
 from detection.registry.versions import active_model
 from detection.review.corrections import save_review
-from detection.sightings import sightings
+from detection.sightings import evidence
 from farm.access import working_for
 from paddyvision.detector import SHIPPED_MODEL
 from paddyvision.modelfile import MAX_MODEL_BYTES
@@ -100,7 +100,7 @@ def test_reanalysis_changes_totals_keeps_reviews_and_adds_no_evidence(client, ve
     assert analysed(reviewed).analysis.conditions == ["leaf_folder"]
     total = DailyTotal.objects.get(day=plain.day)
     assert (total.photos, total.conditions, total.other) == (3, {"leaf_folder": 2}, 1)
-    assert sightings(plot, now - timedelta(days=7), now) == []
+    assert {seen.condition for seen in evidence(plot, now - timedelta(days=7), now).sightings} <= {"other"}
 
 
 def test_a_comparison_scores_both_models_on_reviewed_photos_and_changes_no_result(

@@ -6,10 +6,10 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
+from detection import sightings
 from detection.models import DailyTotal, Photo, Review
 from detection.review.corrections import save_review
 from detection.review.ranking import review_queue
-from detection.sightings import sightings
 from farm.models.changes import ChangedPlot
 from paddyvision.datasets import read_for_training
 from tests.support import browser
@@ -31,7 +31,10 @@ def review(member, photo, verdict, conditions=(), boxes=None):
 
 
 def evidence(plot):
-    return [(seen.condition, seen.confirmed) for _, seen in sightings(plot, days_ago(9), days_ago(-1))]
+    return [
+        (seen.condition, seen.confirmed)
+        for seen in sightings.evidence(plot, days_ago(9), days_ago(-1)).sightings
+    ]
 
 
 def test_a_review_overrides_the_model_everywhere_until_it_is_withdrawn(plot, manager):

@@ -12,7 +12,7 @@ from detection.analysis.recording import store_result
 from detection.intake.ingest import Conflict
 from detection.models import DailyTotal, Photo
 from detection.review.corrections import save_review
-from detection.sightings import sightings
+from detection.sightings import evidence
 from farm.cooperatives import save_settings
 from farm.models.changes import ChangedPlot
 from tests.support.photos import add_photo, picture, put_photo, result
@@ -24,7 +24,7 @@ def days_ago(days):
 
 
 def seen(plot):
-    return [sighting for _, sighting in sightings(plot, days_ago(30), days_ago(-1))]
+    return evidence(plot, days_ago(30), days_ago(-1)).sightings
 
 
 def test_a_day_counts_each_verdict_and_condition(plot):

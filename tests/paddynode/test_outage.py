@@ -21,12 +21,12 @@ from tests.support.nodes import pictures
 from tests.support.waiting import wait_for
 
 FARMERS, TECHNICIAN = ["+84912345601", "+84912345602"], "+84912345609"
-WARNING = "HTX Đồng Tâm: Thửa A1 nghi bị đạo ôn lá. Hãy tìm vết hình thoi trên lá."
+WARNING = "HTX Đồng Tâm: Ảnh thửa A1 có vết hại. Hãy thăm ruộng trước khi xử lý."
 
 
 @pytest.mark.slow
 def test_farmers_are_warned_once_through_a_cut_link_and_a_killed_node(start_site, coop, plot, tmp_path):
-    AlertPolicy.objects.create(cooperative=coop, quiet_from=time(0), quiet_until=time(0))
+    AlertPolicy.objects.create(cooperative=coop, review_first=False, quiet_from=time(0), quiet_until=time(0))
     for phone in FARMERS:
         add_farmer(coop, name="Nông dân", phone=phone, plots=[plot])
     node = world.make_node(plot, heartbeat_seconds=1, fallback_minutes=0)

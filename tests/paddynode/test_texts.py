@@ -11,29 +11,30 @@ from alerts.farmers.consent import add_farmer, farmers_of
 from alerts.models.messages import Message, Purpose
 from alerts.models.outbreaks import Outbreak
 from alerts.models.policy import AlertPolicy
-from alerts.outbreaks import lifecycle
+from alerts.outbreaks import deciding
 from devices import registration
 from devices.models.nodes import Node
 from paddynode.config import Config
 from paddynode.disk import Store
 from tests.support import world
 from tests.support.nodes import Pi, pictures
-from tests.support.outbreaks import break_out
+from tests.support.outbox import warn
+from tests.support.outbreaks import break_out, tell_at_once
 
 LAN, MINH, STRANGER, SIM = "+84912345601", "+84912345602", "+84912345603", "+84912345600"
 
 
 @pytest.fixture
 def pi(boot_node, coop, plot):
+    tell_at_once(coop)
     add_farmer(coop, name="Lan", phone=LAN, plots=[plot])
     add_farmer(coop, name="Minh", phone=MINH, plots=[plot], language="en")
     return boot_node()
 
 
 def warned(pi):
-    return sorted(
-        phone for phone, body in pi.texts() if "blast" in body or "đạo ôn" in body or "dao on" in body
-    )
+    signs = ("blast", "đạo ôn", "damage", "vết hại", "vet hai")
+    return sorted(phone for phone, body in pi.texts() if any(sign in body for sign in signs))
 
 
 def set_policy(pi, coop, **choices):
@@ -75,8 +76,8 @@ def test_offline_the_node_warns_only_after_the_set_silence_and_nobody_is_told_ag
     outage(pi, minutes=100)
     assert pi.texts() == []
     pi.work(minutes=30)
-    assert "đạo ôn" in dict(pi.texts())[LAN]
-    assert "blast" in dict(pi.texts())[MINH]
+    assert "vết hại" in dict(pi.texts())[LAN]
+    assert "photos show damage" in dict(pi.texts())[MINH]
     reconnect(pi)
     assert warned(pi) == [LAN, MINH]
     assert Outbreak.objects.get().messages.filter(purpose=Purpose.ALERT, state="sent").count() == 2
@@ -96,8 +97,7 @@ def test_a_dismissed_scene_is_not_announced_offline(pi, manager, plot):
     pi.see_disease()
     pi.work()
     world.run_jobs("photos.analyse", "messages.assess")
-    with lifecycle.holding(plot.pk) as situation:
-        lifecycle.dismiss(situation, Outbreak.objects.get(), manager.user, "Only mud")
+    deciding.dismiss(Outbreak.objects.all(), manager.user, "Only mud")
     pi.work(minutes=10)
     pi.link.cut()
     for jpeg in pictures("leaf_blast", 3):
@@ -173,13 +173,14 @@ def test_a_signal_to_its_sim_tells_a_cut_off_node_what_the_server_has_announced(
     pi.modem.receive("HTX", signal)
     pi.see_disease(condition="brown_spot")
     outage(pi)
-    assert (warned(pi), [phone for phone, _ in pi.texts()]) == ([], [SIM, LAN, MINH])
+    assert [phone for phone, _ in pi.texts()] == [SIM]
 
 
 def test_a_node_in_contact_gets_no_signal_and_a_made_up_one_silences_nothing(pi, plot, twilio):
     prove_sim(pi)
-    break_out(plot, condition="brown_spot")
+    deciding.confirm([break_out(plot, condition="brown_spot")], None)
     world.run_jobs("messages.signal_nodes", "messages.send")
+    pi.work(turns=2, minutes=10)
     assert twilio.texts_to(SIM) == []
     pi.link.cut()
     pi.modem.receive(STRANGER, "PaddyWatch node signal 0123456789abcdef")
@@ -236,10 +237,11 @@ def test_quiet_hours_hold_offline(pi):
 
 def test_the_daily_cap_holds_offline(pi, coop):
     set_policy(pi, coop, daily_cap=1)
-    pi.link.cut()
-    pi.see_disease()
-    pi.see_disease(condition="brown_spot")
-    pi.work(hours=3)
+    for farmer in farmers_of([pi.row.plot]):
+        warn(farmer, "earlier")
+    pi.work(minutes=2)
+    pi.work(turns=2, minutes=10)
+    outage(pi)
     pi.work(hours=1)
     assert len(pi.texts()) == 2
     pi.work(days=1)

@@ -1,19 +1,24 @@
 from dataclasses import replace
 from datetime import timedelta
+from math import comb
 from zoneinfo import ZoneInfo
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from paddyrules.evidence import RULES, Closure, Novelty, Sensitivity, assess, strength
-from tests.support.sightings import NOW, seen
+from paddyrules.evidence import RULES, UNNAMED, Closure, Look, Novelty, Sensitivity, assess, strength
+from tests.support.sightings import NOW, fingerprint, seen
 
 HANOI = ZoneInfo("Asia/Ho_Chi_Minh")
 
 
-def weigh(sightings, sensitivity=Sensitivity.BALANCED, closures=()):
-    return assess(sightings, "leaf_blast", now=NOW, zone=HANOI, rule=RULES[sensitivity], closures=closures)
+def weigh(sightings, sensitivity=Sensitivity.BALANCED, **terms):
+    return assess(sightings, now=NOW, zone=HANOI, rule=RULES[sensitivity], **terms)
+
+
+def clear(days_ago, count=1, node=None, scene=""):
+    return [Look(NOW - timedelta(days=days_ago), node, fingerprint(scene))] * count
 
 
 @pytest.mark.parametrize("sensitivity", Sensitivity)
@@ -50,9 +55,45 @@ def test_identical_bytes_count_once():
     assert not weigh([first, replace(first, taken_at=NOW, node="2")]).enough
 
 
+@pytest.mark.parametrize("sensitivity", Sensitivity)
 @pytest.mark.parametrize("scene", ["a", ""])
-def test_a_doubtful_detection_in_an_unchanging_scene_is_never_enough(scene):
-    assert not weigh([seen(day, scene, 0.2) for day in range(30)]).enough
+def test_one_unchanging_scene_is_never_enough_however_sure_the_model(scene, sensitivity):
+    result = weigh([seen(day, scene, 1.0) for day in range(30)], sensitivity)
+    assert result.persists
+    assert not result.enough
+
+
+def test_a_view_that_was_clear_for_days_and_now_shows_damage_has_grown():
+    before = [look for days_ago in (4, 3, 2) for look in clear(days_ago, node="1", scene="a")]
+    since = [seen(1, "a", 0.9), seen(0, "a", 0.9)]
+    assert weigh(since, clear=before).enough
+    assert not weigh(since, clear=before[1:]).enough
+    assert not weigh(since, clear=before + clear(0, node="1", scene="a")).enough
+
+
+def test_clear_photos_weigh_against_suspected_ones_of_the_same_day_and_source():
+    three = [seen(0, leaf, 0.9, node=None) for leaf in "abc"]
+    assert weigh(three, clear=clear(0, 3)).enough
+    assert not weigh(three, clear=clear(0, 37)).enough
+    assert weigh(three, clear=clear(1, 37) + clear(0, 37, node="1")).enough
+    assert weigh([replace(three[0], confirmed=True)], clear=clear(0, 37)).enough
+
+
+@pytest.mark.parametrize("misread", [0.02, 0.05, 0.1])
+def test_forty_photos_of_a_healthy_plot_are_no_likelier_to_open_one_than_ten(misread):
+    def chance(photos):
+        opens = (
+            wrong
+            for wrong in range(photos + 1)
+            if weigh(
+                [seen(0, f"leaf {n}", 0.9, node=None) for n in range(wrong)], clear=clear(0, photos - wrong)
+            ).enough
+        )
+        return sum(
+            comb(photos, wrong) * misread**wrong * (1 - misread) ** (photos - wrong) for wrong in opens
+        )
+
+    assert chance(40) < chance(10)
 
 
 def test_a_view_that_drifts_slowly_stays_one_scene():
@@ -75,8 +116,16 @@ def test_photos_outside_the_window_or_from_the_future_do_not_count():
     assert weigh([seen(8, "a"), seen(-1, "b"), seen(0, "c")]).sightings == (seen(0, "c"),)
 
 
-def test_another_condition_does_not_count():
-    assert not weigh([seen(1, "a"), replace(seen(0, "b"), condition="brown_spot")]).enough
+def test_rival_names_add_up_and_unnamed_damage_needs_a_named_photo_beside_it():
+    blast, spot, unnamed = (
+        seen(1, "a"),
+        replace(seen(0, "b", 0.9), condition="brown_spot"),
+        [replace(seen(day, f"scene {day}"), condition=UNNAMED) for day in (2, 3, 4)],
+    )
+    assert (weigh([blast, spot]).enough, weigh([blast, spot]).name) == (True, "brown_spot")
+    assert not weigh([blast, replace(blast, condition="brown_spot")]).enough
+    assert not weigh(unnamed).enough
+    assert weigh([*unnamed, blast]).enough
 
 
 def test_a_dismissal_covers_what_was_seen_but_not_what_is_new():
@@ -86,7 +135,11 @@ def test_a_dismissal_covers_what_was_seen_but_not_what_is_new():
     arrived_late = [seen(5.5, "c", node=None), seen(5.5, "d", node=None)]
 
     assert not weigh([*old, *same_again, *arrived_late], closures=dismissal).sightings
-    assert weigh([*old, seen(1, "e"), seen(0, "f")], closures=dismissal).enough
+    assert not weigh([*old, seen(1, "e"), seen(0, "f")], closures=dismissal).sightings
+    assert weigh([*old, seen(1, "e", node="2"), seen(0, "f", node=None)], closures=dismissal).enough
+    assert weigh(
+        [replace(seen(day, str(day)), condition="hispa") for day in (0, 1)], closures=dismissal
+    ).enough
     assert weigh([*old, seen(1, "a", lesions=5), seen(0, "b", lesions=5)], closures=dismissal).enough
 
 
@@ -115,7 +168,8 @@ def test_the_order_of_arrival_changes_nothing(data):
         confirmed=st.booleans(),
     )
     sightings = data.draw(st.lists(one, max_size=10, unique_by=lambda sighting: sighting.photo))
-    assert weigh(data.draw(st.permutations(sightings))) == weigh(sightings)
+    looks = clear(0, 2) + clear(1, 1, "1") + clear(2, 5, "2")
+    assert weigh(data.draw(st.permutations(sightings)), clear=looks[::-1]) == weigh(sightings, clear=looks)
 
 
 def test_strength_runs_from_the_threshold_to_certainty():

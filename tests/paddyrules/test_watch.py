@@ -2,7 +2,7 @@ import json
 from dataclasses import replace
 from datetime import date, timedelta
 
-from paddyrules.evidence import Closure
+from paddyrules.evidence import Closure, Look
 from paddyrules.policy import Policy
 from paddyrules.protocol.watch import Standing, Watch
 from paddyrules.wording import Place, Sender
@@ -28,7 +28,7 @@ def test_a_watch_survives_json():
 def test_a_node_announces_under_the_key_that_the_server_would_use():
     watch = replace(WATCH, standings={"leaf_blast": Standing(episode=3)})
     (due,) = watch.due(OWN, NOW)
-    assert due.key == "outbreak:12:leaf_blast:3:alert"
+    assert (due.key, due.to_farmers) == ("outbreak:12:leaf_blast:3:review", False)
     assert watch.text(due, "vi").startswith("HTX Tân Lập: Thửa A1 nghi bị đạo ôn lá.")
 
 
@@ -55,8 +55,15 @@ def test_a_node_is_silent_after_harvest_on_the_last_crops_photos_and_on_stale_kn
     assert not replace(WATCH, made_at=NOW - timedelta(hours=73)).due(OWN, NOW)
 
 
-def test_where_review_comes_first_a_node_tells_only_the_manager():
-    watch = replace(WATCH, policy=replace(WATCH.policy, review_first=True))
-    (due,) = watch.due(OWN, NOW)
-    assert not due.to_farmers
-    assert "farmers not told" in watch.text(due, "en")
+def test_told_to_tell_farmers_at_once_a_node_speaks_to_them_only_of_damage():
+    watch = replace(WATCH, policy=replace(WATCH.policy, review_first=False))
+    farmers, managers = watch.due(OWN, NOW)
+    assert (farmers.to_farmers, managers.to_farmers) == (True, False)
+    assert "photos show damage on plot A1" in watch.text(farmers, "en")
+
+
+def test_a_node_weighs_its_clear_photos_and_keeps_the_name_that_it_first_gave():
+    assert not WATCH.due(OWN, NOW, clear=[Look(NOW, "1")] * 8)
+    earlier = [seen(2, "c"), seen(1.5, "d", node="2")]
+    rivals = [replace(sighting, condition="hispa", strength=1.0) for sighting in OWN]
+    assert WATCH.due([*earlier, *rivals], NOW) == WATCH.due(earlier, NOW) != []

@@ -11,10 +11,8 @@ from paddyrules.wording import (
     News,
     Place,
     Sender,
-    alert_text,
     broadcast_text,
-    correction_text,
-    nearby_text,
+    compose,
     review_text,
 )
 
@@ -23,12 +21,29 @@ NAME = "Hợp tác xã Dịch vụ Nông nghiệp Đông Phương Yên"
 NUMBER = "0912345678"
 
 
+def worded(kind):
+    return lambda *details: compose(kind, *details).body
+
+
+alert_text = worded("alert")
+TO_FARMERS = [worded(kind) for kind in ("alert", "found", "nearby", "correction")]
+
+
+def test_a_text_about_damage_names_no_condition_and_fits_its_segments():
+    for language, unaccented in (("en", False), ("vi", True), ("vi", False)):
+        text = compose("damage", news(), language, unaccented)
+        assert "blast" not in text.body
+        assert "đạo ôn" not in text.body
+        assert count_segments(text.body) <= (2 if language == "vi" and not unaccented else 1)
+        assert text.body.endswith(NUMBER)
+
+
 def news(condition="leaf_blast", name=NAME, plot="Đồng Mai 12B", stop_by="call", age=20, problem=""):
     place = Place(Sender(name, stop_by, NUMBER), plot, sown_on=TODAY - timedelta(days=age))
     return News(place, condition, TODAY, problem)
 
 
-@pytest.mark.parametrize("word", [alert_text, nearby_text, correction_text])
+@pytest.mark.parametrize("word", TO_FARMERS)
 @pytest.mark.parametrize("language", LANGUAGES)
 @pytest.mark.parametrize("unaccented", [False, True])
 def test_with_real_names_a_text_says_everything_within_its_segments(word, language, unaccented):
@@ -51,7 +66,7 @@ def test_the_vietnamese_alert_reads_as_intended():
     )
 
 
-@pytest.mark.parametrize("word", [alert_text, nearby_text, correction_text, review_text])
+@pytest.mark.parametrize("word", [*TO_FARMERS, review_text])
 @pytest.mark.parametrize("language", LANGUAGES)
 def test_absurdly_long_names_are_cut_and_the_text_still_fits(word, language):
     for condition, problem in (("leaf_folder", ""), ("other", "rầy nâu " * 7)):

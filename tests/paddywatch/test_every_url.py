@@ -27,7 +27,7 @@ from farm.models.people import Invitation, Role
 from surveys.models import OwnProblem
 from surveys.treatments import record_treatment
 from tests.support import plotfiles, world
-from tests.support.outbreaks import PHONE, break_out, farmer_of
+from tests.support.outbreaks import PHONE, break_out, farmer_of, warned
 from tests.support.photos import add_photo
 from tests.support.surveys import count
 
@@ -89,7 +89,7 @@ def things(coop, admin):
     """One of everything that a URL can name."""
     plot = world.make_plot(coop, "Secret plot")
     node, farmer = world.make_node(plot, "Secret node"), farmer_of(plot)
-    outbreak = break_out(plot)
+    outbreak = warned(break_out(plot))
     own = {"cooperative": coop}
     issue(admin, "mine")
     invitation = {"invited_by": admin, "expires_at": timezone.now(), "token_digest": "a"}
@@ -101,6 +101,8 @@ def things(coop, admin):
         "node_id": node.pk,
         "farmer_id": farmer.pk,
         "outbreak_id": outbreak.pk,
+        "decision_id": outbreak.decisions.get().pk,
+        "sending_id": outbreak.addressees.get().sending_id,
         "photo_uuid": add_photo(plot, "leaf_blast", node=node).uuid,
         "message_id": Message.objects.filter(farmer=farmer).first().pk,
         "visit_id": Visit.objects.create(**own, plot=plot, on=coop.today(), condition="brown_spot").pk,

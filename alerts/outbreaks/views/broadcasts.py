@@ -1,48 +1,37 @@
-import uuid
-
-from django.contrib import messages
-from django.core import signing
 from django.http import HttpResponse
-from django.shortcuts import redirect, render
-from django.utils.translation import gettext
+from django.shortcuts import render
+from django.utils.http import urlencode
+from django.utils.translation import gettext, gettext_noop
 
-from alerts.models.policy import AlertPolicy
-from alerts.outbox.budget import segments_this_month
-from alerts.outbreaks import broadcasts
 from alerts.outbreaks.forms import BroadcastForm
+from alerts.sending.broadcasts import draft_broadcast
+from alerts.sending.drafts import Draft
+from alerts.sending.step import Refused, check_first
 from farm.access import MemberRequest, requires
+from farm.changes import log
 from farm.models.people import Right
 
 
 @requires(Right.MANAGE)
 def text_a_field(request: MemberRequest) -> HttpResponse:
-    form = BroadcastForm(request.POST if request.method == "POST" else None, initial=request.GET.dict())
-    if not form.is_valid():
-        return render(request, "outbreaks/broadcast.html", {"form": form})
-
-    broadcast = broadcasts.draft(**form.cleaned_data)
-    # The quote holds only for what was previewed: another message, field or cost needs another look.
-    signer = signing.Signer(
-        salt=f"broadcast:{broadcast.field.pk}:{broadcast.segments}:{form.cleaned_data['message']}"
-    )
-    if "send" in request.POST:
-        try:
-            nonce = signer.unsign(request.POST["send"])
-        except signing.BadSignature:
-            messages.warning(request, gettext("The message or its cost has changed. Nothing is sent yet."))
-        else:
-            broadcasts.send(request.member, broadcast, nonce)
-            messages.success(request, gettext("The texts are queued."))
-            return redirect("outbox:log", request.cooperative.slug)
-
-    policy = AlertPolicy.of(request.cooperative)
-    month = segments_this_month(request.cooperative) + broadcast.segments
-    context = {
-        "form": form,
-        "broadcast": broadcast,
-        "quote": signer.sign(uuid.uuid4().hex),
-        "policy": policy,
-        "month": month,
-        "over_budget": 0 < policy.monthly_segment_budget < month,
+    """To a field, or to the plots in `?plot=ID&plot=ID`."""
+    initial = request.GET.dict() | {
+        "plots": ",".join(request.GET.getlist("plot")) or request.GET.get("plots", "")
     }
-    return render(request, "outbreaks/broadcast.html", context)
+    form = BroadcastForm(request.POST if request.method == "POST" else None, initial=initial)
+    if not form.is_valid():
+        return render(request, "outbreaks/broadcast.html", {"form": form, "plots": form.chosen_plots()})
+
+    def act() -> list[Draft]:
+        draft = draft_broadcast(request.cooperative, form.plot_ids(), form.cleaned_data["message"])
+        if not draft.addressees:
+            raise Refused(gettext("No farmer is listed on these plots."))
+        log(
+            request.member,
+            gettext_noop("Wrote to the farmers of %(count)s plots."),
+            count=form.plot_ids().count(),
+        )
+        return [draft]
+
+    again = f"{request.path}?{urlencode({name: request.POST.get(name, '') for name in form.fields})}"
+    return check_first(request, act, title=gettext("Text farmers"), back=again)

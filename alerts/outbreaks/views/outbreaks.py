@@ -1,126 +1,221 @@
-"""The list of outbreaks, one outbreak, and a manager's decisions about it."""
+"""The list of epidemics, one epidemic, and one outbreak."""
 
 from collections import Counter
+from collections.abc import Sequence
 from datetime import datetime, time
-from typing import Any
+from typing import Any, NamedTuple
 
-from django.contrib import messages
 from django.core.paginator import Paginator
-from django.db.models import F
-from django.http import HttpResponse, HttpResponseBadRequest
-from django.shortcuts import get_object_or_404, redirect, render
-from django.utils.translation import gettext
+from django.db.models import Count
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.utils.translation import get_language
 from django.utils.translation import gettext_lazy as _
-from django.views.decorators.http import require_POST
 
-from alerts.models.messages import TO_FARMERS
-from alerts.models.outbreaks import Event, Outbreak, Visit
-from alerts.outbreaks import announcing, lifecycle
-from alerts.outbreaks.forms import PROBLEMS, NoteForm
+from alerts.models.outbreaks import Event, Outbreak, Visit, problem_name
+from alerts.models.sendings import Addressee, Sending
+from alerts.outbreaks import deciding
+from alerts.outbreaks.announcing import draft_warning
+from alerts.outbreaks.assessing import Case
+from alerts.outbreaks.forms import DecisionForm, ListFilter
 from alerts.outbreaks.situation import Situation
+from alerts.overview import epidemics
+from alerts.sending import fates
+from alerts.sending.preview import Preview
 from detection.models import Photo
 from farm.access import MemberRequest, requires
 from farm.models.people import Right
+from paddyrules.catalogue import CATALOGUE
 from paddyrules.evidence import Novelty
+from paddyrules.verdicts import Verdict
 
 PAGE_SIZE = 50
-PHOTOS_SHOWN = 12
-
-DECISIONS = {
-    "acknowledge": lifecycle.acknowledge,
-    "confirm": lifecycle.confirm,
-    "warn": lifecycle.warn,
-    "dismiss": lifecycle.dismiss,
-    "resolve": lifecycle.resolve,
-}
+CLOSED_PAGE_SIZE = 200  # outbreaks, which are then grouped
+BEST_PHOTOS, PHOTOS_SHOWN = 4, 16
+NAMES_OFFERED = 3
 
 NOVELTIES = {
     Novelty.CONFIRMED: _("Confirmed by a person"),
     Novelty.NEW: _("A new scene"),
-    Novelty.GROWN: _("Same scene, more lesions"),
+    Novelty.GROWN: _("Same scene, more damage"),
     Novelty.REPEAT: _("Same scene again"),
 }
 
 
+class Candidate(NamedTuple):
+    """A name that the problem may have."""
+
+    key: str
+    label: str
+    photos: int
+    is_found: bool  # by a person, on a visit
+
+
 @requires(Right.VIEW)
 def outbreak_list(request: MemberRequest) -> HttpResponse:
-    closed = request.GET.get("show") == "closed"
-    outbreaks = Outbreak.objects.filter(closed_at__isnull=not closed)
-    if (condition := request.GET.get("condition", "")) in dict(PROBLEMS):
-        outbreaks = outbreaks.filter(condition=condition)
-    most_urgent = ["-worsening", F("acknowledged_at").desc(nulls_first=True), "-opened_at", "pk"]
-    outbreaks = outbreaks.order_by(*(["-closed_at", "pk"] if closed else most_urgent))
-    page = Paginator(outbreaks.select_related("plot__field").defer("seen", "plot__boundary"), PAGE_SIZE)
+    form = ListFilter(request.GET)
+    wanted = form.wanted()
+    closed = wanted.pop("show", "") == "closed"
+    number = request.GET.get("page")
+    if closed:
+        rows = Outbreak.objects.filter(closed_at__isnull=False, **wanted).order_by("-closed_at", "pk")
+        page: Any = Paginator(epidemics.for_grouping(rows), CLOSED_PAGE_SIZE).get_page(number)
+        found = shown = sorted(
+            epidemics.group(page), key=lambda epidemic: epidemic.first.opened_at, reverse=True
+        )
+    else:
+        found = [
+            epidemic
+            for epidemic in epidemics.open_epidemics()
+            if any(
+                all(getattr(o, name) == value for name, value in wanted.items()) for o in epidemic.outbreaks
+            )
+        ]
+        shown = page = Paginator(found, PAGE_SIZE).get_page(number)
+    groups = {outbreak.pk: epidemic.first.pk for epidemic in shown for outbreak in epidemic.outbreaks}
+    reaches = fates.reaches(fates.warnings().filter(outbreak__in=groups), "outbreak", groups)
+    photos = Photo.objects.for_display().in_bulk(
+        [epidemic.lead.photo_id for epidemic in shown if epidemic.lead.photo_id]
+    )
     context = {
-        "page": page.get_page(request.GET.get("page")),
+        "form": form,
+        "page": page,
+        "rows": [
+            (epidemic, photos.get(epidemic.lead.photo_id), reaches[epidemic.first.pk]) for epidemic in shown
+        ],
         "closed": closed,
-        "condition": condition,
-        "problems": PROBLEMS,
-        "unchecked": outbreaks.filter(acknowledged_at=None).count(),
+        "narrowed": bool(wanted),
+        "waiting": sum(bool(epidemic.waiting) for epidemic in found),
+        "plots": len({outbreak.plot_id for epidemic in found for outbreak in epidemic.outbreaks}),
+        "count": len(found),
     }
     return render(request, "outbreaks/list.html", context)
 
 
+def _get(outbreak_id: int) -> Outbreak:
+    return get_object_or_404(Outbreak.objects.select_related("plot__field", "cooperative"), pk=outbreak_id)
+
+
+def _epidemic_of(outbreak: Outbreak) -> epidemics.Epidemic:
+    """Its open neighbours if it is open, and else those that were closed as it was."""
+    kind = {"status": outbreak.status} if outbreak.closed_at else {"closed_at": None}
+    alike = epidemics.for_grouping(Outbreak.objects.filter(condition=outbreak.condition, **kind))
+    return next(
+        (epidemic for epidemic in epidemics.group(alike) if outbreak in epidemic.outbreaks),
+        epidemics.Epidemic([outbreak]),
+    )
+
+
+@requires(Right.VIEW)
+def epidemic(request: MemberRequest, outbreak_id: int) -> HttpResponse:
+    """Any of its outbreaks leads to it."""
+    whole = _epidemic_of(_get(outbreak_id))
+    if len(whole.outbreaks) == 1:
+        return _outbreak_page(request, _get(outbreak_id))
+    outbreaks = sorted(
+        whole.outbreaks, key=lambda outbreak: (not outbreak.awaits_decision, outbreak.plot.code)
+    )
+    photos = Photo.objects.for_display().in_bulk(
+        [outbreak.photo_id for outbreak in outbreaks if outbreak.photo_id]
+    )
+    reaches = fates.reaches(fates.warnings().filter(outbreak__in=outbreaks, nearby=False), "outbreak")
+    context = {
+        "epidemic": whole,
+        "outbreak": whole.lead,
+        "rows": [
+            (outbreak, photos.get(outbreak.photo_id or 0), reaches[outbreak.pk]) for outbreak in outbreaks
+        ],
+        **_to_decide(request, whole.waiting or outbreaks, outbreaks),
+    }
+    return render(request, "outbreaks/epidemic.html", context)
+
+
 @requires(Right.VIEW)
 def detail(request: MemberRequest, outbreak_id: int) -> HttpResponse:
-    outbreak = get_object_or_404(
-        Outbreak.objects.select_related("plot__field", "cooperative"), pk=outbreak_id
-    )
+    return _outbreak_page(request, _get(outbreak_id))
+
+
+def _outbreak_page(request: MemberRequest, outbreak: Outbreak) -> HttpResponse:
     situation = Situation(outbreak.plot)
-    context: dict[str, Any] = {
+    photos = _photos(situation, outbreak)
+    context = {
         "outbreak": outbreak,
-        "photos": _photos(situation, outbreak),
+        "epidemic": _epidemic_of(outbreak),
+        "best": photos[:BEST_PHOTOS],
+        "photos": photos[BEST_PHOTOS:],
         "photo_count": outbreak.evidence.count(),
         "timeline": _timeline(outbreak),
-        "awaits_review": situation.policy.review_first
-        and not (outbreak.announced_at or outbreak.confirmed_at),
+        "in_doubt": outbreak.closed_at is None and Case(situation, outbreak).is_in_doubt(),
+        **_to_decide(request, [outbreak], [outbreak]),
     }
-    if request.member.may(Right.MANAGE):
-        to_farmers = outbreak.messages.filter(purpose__in=TO_FARMERS).only(
-            "kind", "purpose", "state", "reason"
-        )
-        tally = Counter(
-            (m.get_purpose_display(), m.get_kind_display(), m.status_text, m.tone) for m in to_farmers
-        )
-        context["tally"] = [(*row, count) for row, count in sorted(tally.items())]
-        if outbreak.closed_at is None:
-            context |= {
-                "form": NoteForm(),
-                "unwarned": announcing.unwarned_farmers(outbreak).count(),
-                "neighbours": 0
-                if outbreak.neighbours_warned_at
-                else len(announcing.neighbours(situation, outbreak)),
-            }
     return render(request, "outbreaks/detail.html", context)
 
 
-@requires(Right.MANAGE)
-@require_POST
-def decide(request: MemberRequest, outbreak_id: int) -> HttpResponse:
-    outbreak = get_object_or_404(Outbreak, pk=outbreak_id)
-    decision, form = DECISIONS.get(request.POST.get("decision", "")), NoteForm(request.POST)
-    if decision is None or not form.is_valid():
-        return HttpResponseBadRequest(gettext("Choose a decision, with a note of at most 500 characters."))
-    with lifecycle.holding(outbreak.plot_id) as situation:
-        outbreak.refresh_from_db()
-        if outbreak.closed_at or situation.crop.paused:
-            messages.warning(request, gettext("This outbreak was closed meanwhile, so nothing was changed."))
-        else:
-            decision(situation, outbreak, request.user, form.cleaned_data["note"])
-    return redirect(outbreak)
+def _to_decide(
+    request: MemberRequest, chosen: Sequence[Outbreak], shown: Sequence[Outbreak]
+) -> dict[str, Any]:
+    """What `outbreaks/_decide.html` and `_told.html` read."""
+    first = chosen[0]
+    groups = {outbreak.pk: 0 for outbreak in shown}
+    context: dict[str, Any] = {
+        "chosen": chosen,
+        "reach": fates.reaches(fates.warnings().filter(outbreak__in=groups), "outbreak", groups)[0],
+        "words": CATALOGUE[first.condition].say(get_language()) if first.condition in CATALOGUE else None,
+    }
+    if not request.member.may(Right.MANAGE):
+        return context
+    sendings = Sending.objects.filter(pk__in=Addressee.objects.filter(outbreak__in=groups).values("sending"))
+    context |= {"sendings": fates.with_reach(sendings[:10]), "undoable": deciding.last_decision(shown)}
+    if first.closed_at is None:
+        candidates = _candidates(chosen)
+        context |= {
+            "form": DecisionForm(),
+            "candidates": candidates,
+            "preview": Preview(draft_warning(chosen)),
+            "is_confirmed": all(outbreak.confirmed_at for outbreak in chosen),
+            "is_waiting": any(outbreak.awaits_decision for outbreak in chosen),
+        }
+    return context
+
+
+def _candidates(outbreaks: Sequence[Outbreak]) -> list[Candidate]:
+    """The likeliest first: what a person found, then its name so far, then the models' other names."""
+    links = Outbreak.evidence.through.objects.filter(outbreak__in=outbreaks)
+    photos, guesses = Counter[str](), Counter[str]()
+    answers = links.values_list("photo__condition_keys", "photo__verdict", "photo__analysis__likeliest")
+    for keys, verdict, likeliest, count in answers.annotate(Count("pk")):
+        photos.update(dict.fromkeys(keys.split(), count))
+        guesses.update(dict.fromkeys(likeliest if verdict == Verdict.OTHER and likeliest else (), count))
+    finds = Visit.objects.filter(
+        outbreak__in=outbreaks, finding=Visit.Finding.PRESENT, condition__in=CATALOGUE
+    )
+    found, first = list(finds.values_list("condition", flat=True)), outbreaks[0]
+    named = [first.condition] if first.confirmed_at else []
+    keys = dict.fromkeys(
+        [*named, *found, first.condition, *dict(photos.most_common()), *dict(guesses.most_common())]
+    )
+    return [
+        Candidate(key, problem_name(key, first.problem), photos[key], key in found)
+        for key in list(keys)[:NAMES_OFFERED]
+    ]
 
 
 def _photos(situation: Situation, outbreak: Outbreak) -> list[tuple[Photo, Any]]:
-    """The photos that count now, and then the latest of the rest, each with what it adds."""
-    pieces = () if outbreak.closed_at else situation.assess(outbreak.condition).pieces
-    novelty = {piece.sighting.photo: NOVELTIES[piece.novelty] for piece in pieces}
+    """The weightiest photos, and then the latest of the rest, each with what it adds."""
+    pieces = {} if outbreak.closed_at else {p.sighting.photo: p for p in situation.assess(outbreak).pieces}
     evidence = Photo.objects.filter(pk__in=outbreak.evidence.values("pk")).for_display().order_by("-taken_at")
-    photos = list(evidence.filter(sha256__in=novelty)[:PHOTOS_SHOWN])
-    photos += evidence.exclude(sha256__in=novelty)[: PHOTOS_SHOWN - len(photos)]
-    return [
-        (photo, novelty.get(photo.sha256, "") if outbreak.condition in photo.conditions else _("Ruled out"))
-        for photo in photos
-    ]
+    weightiest = sorted(pieces, key=lambda digest: -pieces[digest].weight)[:PHOTOS_SHOWN]
+    photos = sorted(
+        evidence.filter(sha256__in=weightiest), key=lambda p: (not p.has_pixels, weightiest.index(p.sha256))
+    )
+    photos += evidence.exclude(sha256__in=weightiest)[: PHOTOS_SHOWN - len(photos)]
+
+    def adds(photo: Photo) -> Any:
+        if photo.reviewed_at and photo.verdict != Verdict.SUSPECTED:
+            return _("Ruled out")
+        return NOVELTIES[pieces[photo.sha256].novelty] if photo.sha256 in pieces else ""
+
+    return [(photo, adds(photo)) for photo in photos]
 
 
 def _timeline(outbreak: Outbreak) -> list[Event | Visit]:

@@ -8,7 +8,7 @@ from django.views.decorators.http import require_POST
 from alerts.models.policy import AlertPolicy, Digest
 from alerts.outbox.budget import segments_this_month
 from alerts.outbox.delivery import reconsider_held
-from alerts.outbreaks import digests
+from alerts.outbreaks import at_once, digests
 from alerts.outbreaks.forms import PolicyForm
 from alerts.outbreaks.situation import sender_of
 from farm.access import MemberRequest, requires
@@ -18,14 +18,14 @@ from farm.models.people import Right
 from paddyrules.catalogue import CATALOGUE
 from paddyrules.languages import LANGUAGES, pack_of
 from paddyrules.segments import count_segments
-from paddyrules.wording import News, Place, alert_text
+from paddyrules.wording import News, Place, compose
 
 
 @requires(Right.MANAGE)
 def alert_settings(request: MemberRequest) -> HttpResponse:
     cooperative = request.cooperative
     policy = AlertPolicy.of(cooperative)
-    sender = sender_of(policy)
+    sender, decides_first = sender_of(policy), policy.review_first
     form = PolicyForm(request.POST if request.method == "POST" else None, instance=policy)
     if form.is_valid():
         with transaction.atomic():
@@ -33,6 +33,8 @@ def alert_settings(request: MemberRequest) -> HttpResponse:
             if form.changed_data:
                 changes = ", ".join(f"{name} = {form.cleaned_data[name]}" for name in form.changed_data)
                 log(request.member, gettext_noop("Changed the alert settings: %(changes)s"), changes=changes)
+            if form.cleaned_data["review_first"] and not decides_first:
+                at_once.stop(cooperative)
         reconsider_held()
         messages.success(request, gettext("The alert settings are saved."))
         return redirect("outbreaks:settings", cooperative.slug)
@@ -40,13 +42,15 @@ def alert_settings(request: MemberRequest) -> HttpResponse:
     code = Plot.objects.values_list("code", flat=True).first() or "A1"
     news = News(Place(sender, code), next(iter(CATALOGUE)), cooperative.today())
     samples = dict.fromkeys(
-        alert_text(news, language, unaccented)
+        compose("found", news, language, unaccented).body
         for language in (cooperative.language, *LANGUAGES)
         for unaccented in (False, True)
         if pack_of(language).accented or not unaccented
     )
     context = {
         "form": form,
+        "record": at_once.record(),
+        "unreleased": 0 if decides_first else at_once.waiting().count(),
         "samples": [(text, count_segments(text)) for text in samples],
         "has_number": bool(sender.number),
         "segments_used": segments_this_month(cooperative),

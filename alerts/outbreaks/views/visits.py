@@ -7,6 +7,7 @@ from django.views.decorators.http import require_POST
 from alerts.models.outbreaks import Outbreak, Visit
 from alerts.outbreaks import visits
 from alerts.outbreaks.forms import VisitForm
+from alerts.sending.step import Refused
 from farm.access import MemberRequest, requires
 from farm.changes import log
 from farm.models.land import Plot
@@ -36,7 +37,7 @@ def _visit_page(request: MemberRequest, visit: Visit) -> HttpResponse:
     if form.is_valid():
         try:
             visits.log_visit(request.member, visit, confirm=form.cleaned_data.get("confirm", False))
-        except visits.CannotOpenError as error:
+        except Refused as error:
             form.add_error("confirm", str(error))
         else:
             messages.success(request, gettext("It is logged."))
@@ -57,7 +58,7 @@ def open_from_visit(request: MemberRequest, visit_id: int) -> HttpResponse:
     visit = get_object_or_404(Visit, pk=visit_id, finding=Visit.Finding.PRESENT)
     try:
         visits.open_from(request.member, visit)
-    except visits.CannotOpenError as error:
+    except Refused as error:
         messages.error(request, str(error))
     return _back_to(visit)
 

@@ -6,7 +6,7 @@ from alerts.channels import CHANNELS
 from alerts.channels.base import Account, Channel
 from tests.support.needs import ROOT
 from tests.support.outbox import PHONE, make_farmer, send
-from tests.support.outbreaks import break_out
+from tests.support.outbreaks import break_out, warned
 from tests.support.world import logged_in
 
 SOURCE = ["alerts", "api", "dashboard", "detection", "devices", "farm", "surveys", "templates", "static"]
@@ -31,7 +31,7 @@ class Pigeon(Channel):
 def test_a_made_up_channel_needs_only_the_registry(plot, manager, clock, monkeypatch):
     monkeypatch.setitem(CHANNELS, "pigeon", pigeon := Pigeon())
     farmer = make_farmer(plot)
-    break_out(plot)
+    warned(break_out(plot))
     send()
 
     (parcel,) = pigeon.parcels

@@ -11,7 +11,7 @@ from alerts.farmers.erasure import erase
 from alerts.models.messages import Message
 from alerts.models.outbreaks import Outbreak
 from detection.review.corrections import save_review
-from detection.sightings import sightings
+from detection.sightings import evidence
 from farm.models.site import Site
 from paddyrules.protocol.watch import Watch
 from tests.support.node_api import beat, report, tell_farmers_at_once
@@ -130,12 +130,14 @@ def test_a_node_learns_what_is_open_and_what_was_dismissed(plot, node, manager):
     assert not watch_of(node).due(sighted(node, "x", "y"), later)
     decide(manager, outbreak, "dismiss")
     assert not watch_of(node).due(sighted(node, "first", "second"), later)
-    assert [due.episode for due in watch_of(node).due(sighted(node, "x", "y"), later)] == [2]
+    assert not watch_of(node).due(sighted(node, "x", "y"), later)
+    worse = [replace(sighting, lesions=9) for sighting in sighted(node, "x", "y")]
+    assert {due.episode for due in watch_of(node).due(worse, later)} == {2}
 
 
 def test_a_node_builds_on_the_servers_evidence_unless_a_reviewer_rejected_it(plot, node, manager):
     photo = finding(plot, "a", node=node)
-    ((_, uploaded),) = sightings(plot, photo.taken_at, photo.taken_at)
+    (uploaded,) = evidence(plot, photo.taken_at, photo.taken_at).sightings
     own, later = [uploaded, *sighted(node, "b")], timezone.now() + timedelta(days=1, hours=1)
     assert watch_of(node).due(own[1:], later)
     save_review(photo, manager, "clear")

@@ -21,7 +21,7 @@ from tests.support.outbox import (
     text_to_twilio,
     warn,
 )
-from tests.support.outbreaks import break_out
+from tests.support.outbreaks import break_out, warned
 from tests.support.world import logged_in, make_plot
 
 pytestmark = pytest.mark.usefixtures("clock")
@@ -46,7 +46,7 @@ def test_a_farmer_joins_is_warned_leaves_and_returns_with_a_basic_phone_alone(pl
         (PHONE, "HTX Dong Tam: Ban se nhan canh bao sau benh lua thua A1. De ngung, nhan HUY.")
     ]
     farmer = plot.farmers.get()
-    break_out(plot)
+    warned(break_out(plot))
     ((phone, warning),) = modem_sends(modem)
     assert phone == PHONE
     assert all(words in warning for words in ("A1", "đạo ôn", "HUY", "0333444555"))

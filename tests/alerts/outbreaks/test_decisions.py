@@ -1,10 +1,20 @@
 from datetime import timedelta
+from decimal import Decimal
 
-from alerts.models.outbreaks import Outbreak
-from detection.review.corrections import save_review, withdraw_review
+import pytest
+from django.urls import reverse
+from django.utils import timezone
+
+from alerts.farmers.consent import withdraw
+from alerts.models.farmers import How
+from alerts.models.messages import Message
+from alerts.models.outbreaks import Decision, Outbreak
+from detection.review.corrections import save_review
 from farm.land import seasons
 from farm.models.land import Plot
-from tests.support.outbox import send
+from surveys.models import Task
+from tests.support.history import words
+from tests.support.outbox import send, send_after
 from tests.support.outbreaks import (
     PHONE,
     assess,
@@ -12,50 +22,148 @@ from tests.support.outbreaks import (
     decide,
     farmer_of,
     finding,
+    go_ahead,
     page_of,
     set_policy,
     texts,
     timeline,
+    undo,
 )
 from tests.support.world import logged_in, make_member, make_plot
 
 NEAR, FAR = "+84911111111", "+84922222222"
 
 
-def test_dismissing_an_announced_outbreak_sends_one_correction(plot, manager, twilio):
+def test_a_warning_is_shown_first_then_waits_and_then_goes(coop, plot, manager, twilio, clock):
+    set_policy(coop, segment_price=Decimal(800), currency="VND")
     farmer_of(plot)
-    outbreak = break_out(plot)
-    send()
-    decide(manager, outbreak, "dismiss", "Mud on the leaves")
-    response = decide(manager, outbreak, "dismiss")
-    send()
-    warning, correction = twilio.texts_to(PHONE)
-    assert "suspected" in warning
-    assert "leaf blast warning for plot A1 was wrong" in correction
-    assert timeline(outbreak) == ["opened", "announced", "dismissed", "corrected"]
-    assert "Mud on the leaves" in response.text
-    assert "closed meanwhile" in response.text
+    withdraw(farmer_of(plot, FAR, name="Hoa"), How.KEYWORD)
+    farmer_of(make_plot(coop, "B1", longitude=105.702), NEAR)
+    outbreak, client = break_out(plot), logged_in(manager)
+
+    preview = client.post(page_of("decide", coop, outbreak.pk), {"decision": "warn"})
+    for shown in (
+        "found on plot A1",
+        "found NEAR plot B1",
+        "Send to 2 farmers",
+        "1,600 VND",
+        "Left the list: 1 Hoa",
+    ):
+        assert shown in words(preview)
+    assert (texts(), timeline(outbreak)) == ([], ["opened"])
+
+    assert "It goes in 30 seconds" in words(go_ahead(client, preview))
+    Message.objects.update(due_at=timezone.now())  # as a change of consent or settings does
+    send_after(clock, seconds=20)
+    assert twilio.texts == []
+    send_after(clock, seconds=11)
+    assert [twilio.texts_to(phone)[0] in words(preview) for phone in (PHONE, NEAR)] == [True, True]
+    assert "2 of 3 told" in words(client.get(page_of("list", coop)))
+    assert "Hoa · A1" in words(client.get(reverse("outbox:log", args=[coop.slug]), {"state": "left_out"}))
 
 
-def test_dismissing_before_the_warning_has_gone_sends_nothing_at_all(plot, manager):
+def test_a_farmer_who_joins_after_the_preview_makes_it_show_again(coop, plot, manager):
     farmer_of(plot)
-    decide(manager, break_out(plot), "dismiss")
+    client = logged_in(manager)
+    preview = client.post(page_of("decide", coop, break_out(plot).pk), {"decision": "warn"})
+    farmer_of(plot, NEAR)
+    assert "Send to 2 farmers" in words(go_ahead(client, preview))
     assert texts() == []
 
 
-def test_a_dismissal_sticks_until_something_new_is_seen(plot, node, manager, clock):
-    decide(manager, break_out(plot, node=node), "dismiss")
-    for day in range(12):
+@pytest.mark.parametrize("decision", ["warn", "confirm", "look", "dismiss", "resolve"])
+def test_undoing_a_decision_restores_the_outbreak_and_sends_nothing(plot, manager, twilio, decision):
+    farmer_of(plot)
+    outbreak = break_out(plot)
+    before = Outbreak.objects.values().get()
+    decide(manager, outbreak, decision, countdown=True, condition="tungro")
+    assess()
+    assert Outbreak.objects.values().get() != before
+    undo(manager, outbreak)
+    assess()
+    send()
+    assert Outbreak.objects.values().get() == before
+    assert twilio.texts == []
+    assert not Task.objects.filter(state="open").exists()
+
+
+@pytest.mark.parametrize("take_back", [undo, lambda manager, outbreak: decide(manager, outbreak, "dismiss")])
+def test_taking_back_a_warning_that_went_sends_one_correction(plot, manager, twilio, take_back):
+    farmer_of(plot)
+    outbreak = break_out(plot)
+    decide(manager, outbreak, "warn")
+    send()
+    take_back(manager, outbreak)
+    decide(manager, outbreak, "dismiss", "Mud on the leaves")
+    response = decide(manager, outbreak, "dismiss")
+    send()
+    _, correction = twilio.texts_to(PHONE)
+    assert "leaf blast warning for plot A1 was wrong" in correction
+    assert "closed meanwhile" in response.text
+
+
+@pytest.mark.parametrize("take_back", [undo, lambda *who, **how: decide(*who, "dismiss", **how)])
+def test_cancelling_a_correction_lets_the_warning_stand(coop, plot, manager, twilio, take_back):
+    farmer_of(plot)
+    outbreak, client = break_out(plot), logged_in(manager)
+    decide(manager, outbreak, "warn")
+    send()
+    cancel = take_back(manager, outbreak, countdown=True).context["undoable"]
+    client.post(page_of("undo", coop, cancel.pk))
+    decide(manager, outbreak, "warn")
+    send()
+    assert len(twilio.texts) == 1
+    decide(manager, outbreak, "dismiss")
+    assert "was wrong" in texts()[1]
+
+
+def test_an_earlier_decision_cannot_be_undone_over_a_later_one(coop, plot, manager):
+    outbreak = break_out(plot)
+    decide(manager, outbreak, "look")
+    decide(manager, outbreak, "dismiss")
+    page = logged_in(manager).post(page_of("undo", coop, Decision.objects.earliest("pk").pk), follow=True)
+    assert "Undo that first" in page.text
+    assert Outbreak.objects.get().status == "dismissed"
+
+
+def test_renaming_a_warned_outbreak_corrects_the_old_name_and_warns_of_the_new(plot, manager, twilio):
+    farmer_of(plot)
+    outbreak = break_out(plot)
+    decide(manager, outbreak, "warn")
+    send()
+    decide(manager, outbreak, "warn", another="brown_spot")
+    send()
+    _, *later = twilio.texts_to(PHONE)
+    assert {"leaf blast warning" in text or "brown spot found" in text for text in set(later)} == {True}
+    assert len(later) == 2
+
+
+def test_a_dismissal_holds_for_a_camera_whatever_the_wind_until_there_is_clearly_more(
+    plot, node, manager, clock
+):
+    decide(manager, break_out(plot, node=node, strength=0.4), "dismiss")
+    for day in range(6):
         clock.shift(timedelta(days=1))
-        finding(plot, ("first", "second")[day % 2], node=node, strength=1.0)
+        finding(plot, f"windswept {day}", node=node, strength=0.6)
         assess()
     assert Outbreak.objects.count() == 1
 
     for scene in ("new", "newer"):
         clock.shift(timedelta(days=1))
-        finding(plot, scene, node=node)
+        finding(plot, scene, node=node, strength=0.9)
         assess()
     assert Outbreak.objects.get(closed_at=None).episode == 2
+
+
+def test_a_camera_that_was_dismissed_and_still_sees_it_weeks_later_asks_for_a_visit(
+    plot, node, manager, clock
+):
+    decide(manager, break_out(plot, node=node), "dismiss")
+    clock.shift(timedelta(days=20))
+    for days_ago in range(3):
+        finding(plot, f"windswept {days_ago}", days_ago, node=node)
+    assess()
+    assert (Outbreak.objects.count(), Task.objects.get().reason) == (1, "damage")
 
 
 def test_dismissing_an_outbreak_with_a_confirmed_photo_sticks_too(plot, manager):
@@ -68,49 +176,6 @@ def test_dismissing_an_outbreak_with_a_confirmed_photo_sticks_too(plot, manager)
     assert Outbreak.objects.count() == 1
 
 
-def test_rejecting_a_photo_withdraws_a_warning_that_has_not_gone(plot, manager):
-    farmer_of(plot)
-    outbreak = break_out(plot)
-    save_review(outbreak.photo, manager, "clear")
-    assess()
-    assert timeline(outbreak)[-1] == "overturned"
-    assert texts() == []
-
-
-def test_once_farmers_are_told_every_scene_must_be_rejected_before_a_correction(
-    plot, node, manager, clock, twilio
-):
-    farmer_of(plot)
-    first, second = finding(plot, "first", 1, node=node), finding(plot, "second", node=node)
-    finding(plot, "second", node=node)
-    assess()
-    send()
-    save_review(first, manager, "clear")
-    assess()
-    assert timeline(Outbreak.objects.get(closed_at=None))[-1] == "weakened"
-
-    save_review(second, manager, "clear")
-    assess()
-    assert "was wrong" in texts()[1]
-
-    clock.shift(timedelta(days=2))
-    finding(plot, "first", 1, node=node)
-    finding(plot, "second", node=node)
-    assess()
-    assert Outbreak.objects.get().status == "dismissed"
-
-
-def test_a_withdrawn_review_no_longer_confirms(plot, manager):
-    outbreak = break_out(plot)
-    save_review(outbreak.photo, manager, "suspected", ["leaf_blast"])
-    assess()
-    withdraw_review(outbreak.photo, manager)
-    assess()
-    outbreak.refresh_from_db()
-    assert timeline(outbreak)[-2:] == ["confirmed", "unconfirmed"]
-    assert outbreak.confirmed_at is None
-
-
 def test_neighbours_of_a_confirmed_outbreak_are_warned_once_in_other_words(coop, plot, manager, twilio):
     near, beside = make_plot(coop, "B1", longitude=105.702), make_plot(coop, "B2", longitude=105.701)
     farmer_of(plot).plots.add(near)
@@ -118,12 +183,12 @@ def test_neighbours_of_a_confirmed_outbreak_are_warned_once_in_other_words(coop,
     farmer_of(make_plot(coop, "C1", longitude=105.72), FAR)
     outbreak = break_out(plot)
     assert texts(NEAR) == []
-    assert "0 on the plot, 1 nearby" in logged_in(manager).get(outbreak.get_absolute_url()).text
+    assert "1 on the plot, 1 nearby" in logged_in(manager).get(outbreak.get_absolute_url()).text
 
-    decide(manager, outbreak, "confirm")
-    decide(manager, outbreak, "confirm")
+    decide(manager, outbreak, "warn")
+    decide(manager, outbreak, "warn")
     second = break_out(beside)
-    decide(manager, second, "confirm")
+    decide(manager, second, "warn")
     (text,) = texts(NEAR)
     assert "leaf blast found NEAR plot B1" in text
     assert "A1" not in text
@@ -138,30 +203,21 @@ def test_neighbours_of_a_confirmed_outbreak_are_warned_once_in_other_words(coop,
     assert len(texts(NEAR)) == 2
 
 
-def test_neighbours_are_not_warned_after_their_harvest_or_when_it_is_turned_off(coop, plot, manager):
+def test_neighbours_are_not_warned_after_their_harvest_or_when_it_is_turned_off(coop, plot, manager, clock):
     farmer_of(make_plot(coop, "B1", longitude=105.702), NEAR)
     farmer_of(make_plot(coop, "B2", longitude=105.701), FAR)
     seasons.harvest(manager, Plot.objects.filter(code="B1"), coop.today())
-    decide(manager, break_out(plot), "confirm")
+    decide(manager, break_out(plot), "warn")
     set_policy(coop, nearby_metres=0)
-    decide(manager, break_out(plot, condition="brown_spot"), "confirm")
+    clock.shift(timedelta(days=2))
+    decide(manager, break_out(plot, condition="brown_spot"), "warn")
     assert (len(texts(NEAR)), len(texts(FAR))) == (0, 1)
-
-
-def test_a_manager_can_warn_without_confirming_where_review_comes_first(coop, plot, manager):
-    set_policy(coop, review_first=True)
-    farmer_of(plot)
-    outbreak = break_out(plot)
-    decide(manager, outbreak, "acknowledge")
-    assert texts() == []
-    decide(manager, outbreak, "warn")
-    assert "suspected" in texts()[0]
-    assert outbreak.confirmed_at is None
 
 
 def test_resolving_sends_no_correction_and_moves_it_to_the_closed_list(coop, plot, manager, twilio):
     farmer_of(plot)
     outbreak = break_out(plot)
+    decide(manager, outbreak, "warn")
     send()
     client = logged_in(manager)
     assert "A1: Leaf blast" in client.get(page_of("list", coop)).text
@@ -174,7 +230,7 @@ def test_resolving_sends_no_correction_and_moves_it_to_the_closed_list(coop, plo
 def test_only_managers_decide_and_an_unknown_decision_is_refused(coop, plot, manager):
     outbreak = break_out(plot)
     scout = make_member(coop, "scout")
-    assert "Dismiss" not in logged_in(scout).get(outbreak.get_absolute_url()).text
+    assert "False alarm" not in logged_in(scout).get(outbreak.get_absolute_url()).text
     assert decide(scout, outbreak, "dismiss").status_code == 403
-    assert decide(manager, outbreak, "delete").status_code == 400
+    assert "Select a valid choice" in decide(manager, outbreak, "delete").text
     assert outbreak.status == "open"

@@ -11,20 +11,34 @@ from PIL import Image, ImageChops
 from alerts.models.messages import Message
 from alerts.models.notices import Notice
 from alerts.models.outbreaks import Outbreak
-from detection.review.corrections import save_review
+from detection.review.corrections import correct, save_review
 from farm.changes import mark_changed
 from farm.land import seasons
 from farm.models.changes import ChangedPlot
 from farm.models.land import Plot, Season
 from paddyvision.sketches import sketch_jpeg
+from surveys.models import Task
 from tests.support.outbox import send
-from tests.support.outbreaks import PHONE, assess, break_out, farmer_of, finding, set_policy, texts, timeline
-from tests.support.photos import put_photo
+from tests.support.outbreaks import (
+    PHONE,
+    assess,
+    break_out,
+    decide,
+    farmer_of,
+    finding,
+    set_policy,
+    tell_at_once,
+    texts,
+    timeline,
+)
+from tests.support.photos import pending_photo, put_photo
 from tests.support.smtp import text_of
-from tests.support.world import make_plot, run_jobs
+from tests.support.world import logged_in, make_plot, run_jobs
 
 
-def test_enough_evidence_opens_one_outbreak_with_one_text_and_one_email(plot, node, client, twilio, smtp):
+def test_enough_evidence_opens_one_outbreak_and_a_decision_sends_one_text_and_one_email(
+    plot, node, manager, client, twilio, smtp
+):
     set_policy(plot.cooperative, help_phone="+842438123456")
     farmer_of(plot, language="vi", email="lan@example.org")
     finding(plot, "a", 2, node=node)
@@ -36,12 +50,16 @@ def test_enough_evidence_opens_one_outbreak_with_one_text_and_one_email(plot, no
         assess()
         send()
 
-    assert timeline(Outbreak.objects.get()) == ["opened", "announced"]
+    assert twilio.texts_to(PHONE) == []
+    decide(manager, Outbreak.objects.get(), "warn")
+    send()
+
+    assert timeline(Outbreak.objects.get()) == ["opened", "confirmed", "announced"]
     assert twilio.texts_to(PHONE) == [
-        "HTX Đồng Tâm: Thửa A1 nghi bị đạo ôn lá. Hãy tìm vết hình thoi trên lá. Hủy tin: báo HTX"
+        "HTX Đồng Tâm: Thửa A1 đã có đạo ôn lá. Hãy tìm vết hình thoi trên lá. Hủy tin: báo HTX"
     ]
-    (email,) = smtp.emails
-    assert email["Subject"].strip() == "HTX Đồng Tâm: thửa A1 nghi bị đạo ôn lá"
+    (email,) = (email for email in smtp.emails if email["To"] == "lan@example.org")
+    assert email["Subject"].strip() == "HTX Đồng Tâm: thửa A1 đã có đạo ôn lá"
     assert email["List-Unsubscribe"]
     (picture,) = (part for part in email.walk() if part.get_content_type() == "image/jpeg")
     edge = Image.open(io.BytesIO(picture.get_content())).crop((38, 100, 44, 140))
@@ -55,33 +73,76 @@ def test_enough_evidence_opens_one_outbreak_with_one_text_and_one_email(plot, no
     assert client.get(link.replace("/warning/", "/warning/x")).status_code == 404
 
 
-def test_pictures_from_a_node_reach_a_farmer_through_the_shipped_model(plot, node, client, twilio):
+def test_pictures_from_a_node_reach_a_farmer_through_the_shipped_model(plot, node, manager, client, twilio):
     farmer_of(plot)
     for days_ago in (3, 2, 1, 0):
         taken_at = timezone.now() - timedelta(days=days_ago)
         assert put_photo(client, node, sketch_jpeg("leaf_blast", days_ago), taken_at).status_code == 201
     run_jobs()
-    assert ["leaf blast suspected on plot A1" in text for text in twilio.texts_to(PHONE)] == [True]
+    decide(manager, Outbreak.objects.get(), "warn")
+    send()
+    assert ["leaf blast found on plot A1" in text for text in twilio.texts_to(PHONE)] == [True]
 
 
-def test_a_camera_that_misreads_one_scene_for_a_fortnight_opens_nothing(plot, node, clock):
+def test_a_camera_that_misreads_one_scene_for_a_fortnight_opens_nothing_and_asks_for_one_visit(
+    plot, node, manager, clock
+):
     for _ in range(14):
-        finding(plot, "the same weeds", node=node, strength=0.2)
-        finding(plot, "the same weeds", node=node, strength=0.1)
+        finding(plot, "the same weeds", node=node, strength=1.0)
+        finding(plot, "the same weeds", node=node, strength=0.9)
         assess()
         clock.shift(timedelta(days=1))
     assert not Outbreak.objects.exists()
+    assert Task.objects.values_list("reason", "condition").get() == ("damage", "leaf_blast")
+    assert Notice.objects.get().subject == "Plot A1 needs a visit"
+
+
+def test_unnamed_damage_that_persists_asks_for_a_visit(plot, node):
+    for days_ago in (2, 1, 0):
+        assert not Task.objects.exists()
+        finding(plot, f"scene {days_ago}", days_ago, node=node, condition="other")
+        assess()
+    assert Task.objects.values_list("reason", "condition").get() == ("damage", "")
+    assert not Outbreak.objects.exists()
+
+
+@pytest.mark.parametrize("suspected_first", [True, False])
+def test_a_scouts_clear_photos_outweigh_a_few_misread_ones_in_any_order(plot, suspected_first):
+    conditions = ["leaf_blast"] * 2 + [None] * 8
+    for number, condition in enumerate(conditions if suspected_first else conditions[::-1]):
+        finding(plot, f"leaf {number}", condition=condition)
+        assess()
+    assert not Outbreak.objects.filter(closed_at=None).exists()
+
+
+def test_an_outbreak_waits_for_the_rest_of_a_scouts_photos_but_not_for_ever(plot, clock):
+    pending_photo(plot)
+    for scene in "ab":
+        finding(plot, scene)
+    assess()
+    assert not Outbreak.objects.exists()
+    clock.shift(timedelta(minutes=11))
+    assess()
+    assert Outbreak.objects.exists()
+
+
+def test_an_outbreak_closes_when_its_photos_are_corrected_to_older_dates(plot, manager):
+    outbreak = break_out(plot)
+    for photo in outbreak.evidence.all():
+        correct(photo, manager, plot=plot, taken_at=timezone.now() - timedelta(days=90))
+    assess()
+    assert timeline(outbreak) == ["opened", "overturned"]
+    assert not Outbreak.objects.filter(closed_at=None).exists()
 
 
 @pytest.mark.parametrize("ages", list(itertools.permutations([9, 5, 1])))
 def test_evidence_counts_by_capture_time_in_any_order_of_arrival(plot, node, ages):
-    farmer_of(plot)
     arrived = set()
     for days_ago in ages:
         finding(plot, f"scene {days_ago}", days_ago, node=node)
         assess()
         arrived.add(days_ago)
-        assert len(texts()) == (arrived >= {5, 1})
+        assert Outbreak.objects.count() == (arrived >= {5, 1})
     assert Outbreak.objects.get().evidence.count() == 2
 
 
@@ -94,7 +155,8 @@ def test_old_photos_text_nobody_even_when_confirmed(plot, node, manager):
     assert texts() == []
 
 
-def test_a_farmer_who_joins_later_is_warned_by_the_next_new_photo_and_not_by_a_second_look(plot):
+def test_a_farmer_who_joins_later_is_warned_by_the_next_new_photo_and_not_by_a_second_look(coop, plot):
+    tell_at_once(coop)
     outbreak = break_out(plot)
     assert outbreak.announced_at is None
     farmer_of(plot)
@@ -106,10 +168,11 @@ def test_a_farmer_who_joins_later_is_warned_by_the_next_new_photo_and_not_by_a_s
     finding(plot, "third")
     assess()
     assert len(texts()) == 1
-    assert timeline(outbreak) == ["opened", "nobody", "announced"]
+    assert timeline(outbreak) == ["opened", "announced"]
 
 
 def test_an_outbreak_and_its_messages_commit_together_and_a_failing_plot_blocks_no_other(coop, plot):
+    tell_at_once(coop)
     farmer_of(plot)
     other = make_plot(coop, "B1", longitude=105.8)
     for place, scene in itertools.product((plot, other), "ab"):
@@ -130,11 +193,35 @@ def test_an_outbreak_and_its_messages_commit_together_and_a_failing_plot_blocks_
     assert not ChangedPlot.objects.exists()
 
 
-def test_each_condition_has_its_own_outbreak(plot):
+def test_rival_names_for_one_damage_make_one_outbreak_which_the_person_names(plot, manager, clock):
     farmer_of(plot)
-    break_out(plot)
-    break_out(plot, condition="leaf_folder")
-    assert ["leaf blast" in text for text in texts()] == [True, False]
+    for number, name in enumerate(["brown_spot"] * 4 + ["leaf_blast"] * 3 + ["bacterial_blight"] * 3):
+        finding(plot, f"leaf {number}", condition=name)
+        assess()
+    outbreak = Outbreak.objects.get()
+    offered = logged_in(manager).get(outbreak.get_absolute_url()).context["candidates"]
+    assert {name.key: name.photos for name in offered} == {
+        "brown_spot": 4,
+        "leaf_blast": 3,
+        "bacterial_blight": 3,
+    }
+
+    decide(manager, outbreak, "warn", condition="leaf_blast")
+    clock.shift(timedelta(days=1))
+    for number, name in enumerate(
+        ["bacterial_blight"] + ["brown_spot", "leaf_blast"] * 3 + ["bacterial_blight"]
+    ):
+        finding(plot, f"next day {number}", condition=name)
+    assess()
+    assert Outbreak.objects.get().condition == "leaf_blast"
+    assert ["leaf blast found" in text for text in texts()] == [True]
+
+
+def test_another_problem_beside_a_confirmed_one_opens_its_own_outbreak(plot, manager, clock):
+    decide(manager, break_out(plot), "warn")
+    clock.shift(timedelta(days=2))
+    assert break_out(plot, condition="leaf_folder").condition == "leaf_folder"
+    assert Outbreak.objects.filter(closed_at=None).count() == 2
 
 
 def test_a_cautious_cooperative_needs_more_evidence(coop, plot):
@@ -149,29 +236,15 @@ def test_a_cautious_cooperative_needs_more_evidence(coop, plot):
     assert Outbreak.objects.exists()
 
 
-def test_where_review_comes_first_managers_are_texted_and_farmers_wait_for_it(coop, plot, manager):
-    set_policy(coop, review_first=True)
-    manager.user.phone, manager.user.language = "+84987654321", "en"
+def test_staff_are_told_by_every_route_and_texted_once_for_an_epidemic(coop, plot, manager):
+    manager.user.phone = "+84987654321"
     manager.user.save()
     farmer_of(plot)
-    outbreak = break_out(plot)
+    break_out(plot)
+    break_out(make_plot(coop, "B1", longitude=105.702))
     assert texts() == []
-    assert "farmers have not been told" in texts(manager.user.phone)[0]
-
-    save_review(outbreak.photo, manager, "suspected", ["leaf_blast"])
-    assess()
-    outbreak.refresh_from_db()
-    assert len(texts()) == 1
-    assert outbreak.confirmed_at
-    assert Notice.objects.count() == 1
-
-
-def test_one_confirmed_photo_opens_an_outbreak(plot, manager):
-    farmer_of(plot)
-    save_review(finding(plot, "a", condition=None), manager, "suspected", ["brown_spot"])
-    assess()
-    assert Outbreak.objects.get().condition == "brown_spot"
-    assert len(texts()) == 1
+    assert ["Farmers are not told until you decide" in text for text in texts(manager.user.phone)] == [True]
+    assert Notice.objects.count() == Message.objects.filter(kind="email").count() == 2
 
 
 def test_a_plot_that_never_had_a_season_is_still_watched(coop):
@@ -179,6 +252,7 @@ def test_a_plot_that_never_had_a_season_is_still_watched(coop):
 
 
 def test_harvest_closes_outbreaks_cancels_waiting_texts_and_opens_no_more(coop, plot, manager):
+    tell_at_once(coop)
     farmer_of(plot)
     outbreak = break_out(plot)
     seasons.harvest(manager, Plot.objects.all(), coop.today())

@@ -2,6 +2,7 @@ from datetime import timedelta
 
 from alerts.models.messages import Message
 from alerts.models.notices import Notice
+from alerts.outbreaks import deciding
 from tests.support.outbreaks import (
     assess,
     break_out,
@@ -9,7 +10,6 @@ from tests.support.outbreaks import (
     farmer_of,
     finding,
     page_of,
-    set_policy,
     texts,
     timeline,
 )
@@ -23,7 +23,7 @@ def pass_time(clock, **span):
 
 def test_an_outbreak_nobody_looks_at_for_a_day_escalates_to_admins_once(coop, plot, admin, manager, clock):
     ignored = break_out(plot)
-    decide(manager, break_out(make_plot(coop, "B1")), "acknowledge")
+    decide(manager, break_out(make_plot(coop, "B1")), "look")
     escalations = Notice.objects.filter(key__endswith="escalation")
     pass_time(clock, hours=23)
     assert not escalations.exists()
@@ -31,12 +31,14 @@ def test_an_outbreak_nobody_looks_at_for_a_day_escalates_to_admins_once(coop, pl
     pass_time(clock, hours=24)
     assert [(notice.user, notice.url) for notice in escalations] == [(admin.user, ignored.get_absolute_url())]
     assert timeline(ignored).count("escalated") == 1
+    pass_time(clock, hours=24)
+    assert escalations.all().count() == 2, "nobody has come back from the look"
 
 
 def test_more_scenes_on_later_days_are_a_worsening_that_only_staff_hear_of(plot, node, manager, clock):
     farmer_of(plot)
     outbreak = break_out(plot, node=node)
-    decide(manager, outbreak, "acknowledge")
+    decide(manager, outbreak, "warn")
     for scene in ("second", "second", "c", "d", "e"):
         assert outbreak.worsening is (scene == "e")
         clock.shift(timedelta(days=1))
@@ -45,7 +47,7 @@ def test_more_scenes_on_later_days_are_a_worsening_that_only_staff_hear_of(plot,
         outbreak.refresh_from_db()
     assert Notice.objects.filter(key__contains="worse").count() == 1
     assert len(texts()) == 1
-    decide(manager, outbreak, "acknowledge")
+    decide(manager, outbreak, "look")
     assert not outbreak.worsening
 
 
@@ -67,9 +69,9 @@ def test_clean_photos_resolve_an_outbreak_but_silence_does_not(plot, clock):
     assert timeline(outbreak)[-1] == "faded"
 
 
-def test_what_a_manager_confirmed_is_not_resolved_by_a_camera(plot, manager, clock):
+def test_what_a_person_found_in_the_field_is_not_resolved_by_a_camera(plot, manager, clock):
     outbreak = break_out(plot)
-    decide(manager, outbreak, "confirm")
+    deciding.confirm([outbreak], manager.user)
     clock.shift(timedelta(days=15))
     for days_ago in range(5):
         finding(plot, "green", days_ago, condition=None)
@@ -79,7 +81,7 @@ def test_what_a_manager_confirmed_is_not_resolved_by_a_camera(plot, manager, clo
 
 def test_a_manager_can_take_one_digest_each_morning_instead(coop, plot, admin, manager, clock):
     logged_in(manager).post(page_of("digest", coop), {"digest": "yes"})
-    outbreaks = [break_out(plot), break_out(plot, condition="brown_spot")]
+    outbreaks = [break_out(plot), break_out(make_plot(coop, "B1"), condition="brown_spot")]
     emails = Message.objects.filter(user=manager.user)
     assert Message.objects.filter(user=admin.user).count() == 2
     assert Notice.objects.filter(user=manager.user).count() == 2
@@ -98,7 +100,6 @@ def test_a_manager_can_take_one_digest_each_morning_instead(coop, plot, admin, m
 
 
 def test_texts_that_ask_staff_to_look_are_dropped_once_someone_has(coop, plot, admin, clock):
-    set_policy(coop, review_first=True)
     admin.user.phone = "+84933333333"
     admin.user.save()
     outbreak = break_out(plot)

@@ -8,7 +8,7 @@ from alerts.models.policy import AlertPolicy
 from farm.access import working_for
 from farm.models.changes import LogEntry
 from tests.support.outbox import send
-from tests.support.outbreaks import break_out, farmer_of, page_of, set_policy, texts
+from tests.support.outbreaks import break_out, decide, farmer_of, go_ahead, page_of, set_policy, texts
 from tests.support.world import logged_in, make_plot
 
 SETTINGS = {
@@ -30,7 +30,7 @@ def test_settings_are_saved_logged_and_shown_in_a_sample_text(coop, manager):
     page = client.post(page_of("settings", coop), SETTINGS, follow=True).text
     rules = AlertPolicy.of(coop).rules()
     assert (rules.sensitivity, rules.review_first, rules.quiet_from) == ("cautious", True, time(20, 30))
-    assert "HTX DT: Thửa A1 nghi bị" in page
+    assert "HTX DT: Thửa A1 đã có" in page
     assert "To stop call 02438123456" in page
     assert "daily_cap = 2" in str(LogEntry.objects.get())
 
@@ -41,7 +41,7 @@ def test_settings_are_saved_logged_and_shown_in_a_sample_text(coop, manager):
 def test_a_warning_waits_out_quiet_hours_and_goes_once_they_are_lifted(coop, plot, manager, twilio):
     set_policy(coop, quiet_from=time(8), quiet_until=time(12))
     farmer_of(plot)
-    break_out(plot)
+    decide(manager, break_out(plot), "warn")
     send()
     assert twilio.texts == []
     logged_in(manager).post(page_of("settings", coop), SETTINGS)
@@ -53,7 +53,34 @@ def test_a_warning_waits_out_quiet_hours_and_goes_once_they_are_lifted(coop, plo
 def test_a_wrong_setting_is_marked_and_nothing_is_saved(coop, manager, wrong):
     response = logged_in(manager).post(page_of("settings", coop), SETTINGS | wrong)
     assert list(response.context["form"].errors) == list(wrong)
+    assert "This was not accepted" in response.text
     assert not AlertPolicy.objects.exists()
+
+
+@pytest.mark.parametrize(
+    ("typed", "currency", "price"),
+    [
+        ("1.200", "VND", "1200"),
+        ("1,200", "", "1200"),
+        ("1 200", "USD", "1200"),
+        ("1.200,5", "VND", "1200.5"),
+        ("0,055", "USD", "0.055"),
+        ("1.2050", "PHP", "1.205"),
+        ("1.200", "PHP", None),
+    ],
+)
+def test_a_number_is_saved_as_it_was_meant_or_refused_as_unclear(coop, manager, typed, currency, price):
+    client, url = logged_in(manager), page_of("settings", coop)
+    form = SETTINGS | {"segment_price": typed, "currency": currency, "monthly_segment_budget": "1.000"}
+    page = client.post(url, form, follow=True)
+    if price is None:
+        assert "Write 1200 or 1.2." in page.text
+        return
+    client.post(url, form | {"segment_price": page.context["form"]["segment_price"].value()})
+    assert AlertPolicy.objects.values_list("segment_price", "monthly_segment_budget").get() == (
+        Decimal(price),
+        1000,
+    )
 
 
 def test_a_fields_farmers_are_texted_once_and_only_after_the_cost_is_shown(coop, plot, manager):
@@ -67,14 +94,26 @@ def test_a_fields_farmers_are_texted_once_and_only_after_the_cost_is_shown(coop,
 
     preview = client.post(url, form)
     assert "2,400 VND" in preview.text
-    edited = client.post(url, form | {"message": "Mai bơm nước", "send": preview.context["quote"]})
-    assert "Nothing is sent yet" in edited.text
+    assert "Has not agreed to messages: 1" in preview.text
+    edited = client.post(url, form | {"message": "Mai bơm nước", "previewed": preview.context["seen"]})
+    assert "have changed. Nothing is sent yet" in edited.text
     assert not Message.objects.exists()
+    assert not LogEntry.objects.exists()
 
     for _ in range(2):
-        client.post(url, form | {"send": preview.context["quote"]})
+        client.post(url, form | {"previewed": preview.context["seen"], "sent-once": "one drawing"})
+    assert set(Message.objects.values_list("purpose", flat=True)) == {"broadcast"}
     assert sorted(Message.objects.values_list("segments", flat=True)) == [1, 2]
     assert texts("+84911111111")[0].startswith("HTX Dong Tam: Sang mai bom nuoc")
+
+
+def test_the_farmers_of_chosen_plots_are_texted(coop, plot, manager):
+    farmer_of(plot)
+    farmer_of(make_plot(coop, "A2"), "+84911111111")
+    client, url = logged_in(manager), page_of("broadcast", coop)
+    plots = client.get(url, {"plot": [plot.pk, 10**6]}).context["form"]["plots"].value()
+    go_ahead(client, client.post(url, {"plots": plots, "message": "Pump at 7"}))
+    assert (len(texts()), texts("+84911111111")) == (1, [])
 
 
 def test_another_cooperatives_field_cannot_be_chosen(coop, other_coop, manager):

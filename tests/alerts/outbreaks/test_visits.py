@@ -6,7 +6,8 @@ from alerts.models.notices import Notice
 from alerts.models.outbreaks import Outbreak, Visit
 from farm.land import seasons
 from farm.models.land import Plot
-from tests.support.outbreaks import break_out, farmer_of, page_of, texts, timeline
+from surveys.models import Task
+from tests.support.outbreaks import break_out, decide, farmer_of, page_of, texts, timeline
 from tests.support.world import logged_in, make_member, make_plot
 
 HOPPERS = {"finding": "present", "condition": "other", "problem": "rầy nâu"}
@@ -35,12 +36,14 @@ def test_a_manager_opens_an_outbreak_of_any_problem_from_a_visit(coop, plot, man
     log(manager, plot, confirm="on", **HOPPERS)
     page = log(manager, plot, confirm="on", **HOPPERS | {"problem": " Rầy  nâu"}).text
     assert "Rầy nâu on plot A1" in page
-    assert timeline(Outbreak.objects.get()) == ["reported", "confirmed", "announced", "neighbours"]
+    assert texts() == []
+    decide(manager, Outbreak.objects.get(), "warn")
+    assert timeline(Outbreak.objects.get()) == ["reported", "confirmed", "announced"]
     assert texts() == ["HTX Đồng Tâm: Thửa A1 đã có rầy nâu. Hãy thăm ruộng. Hủy tin: báo HTX"]
     assert "GẦN thửa B1 có rầy nâu" in texts("+84911111111")[0]
 
-    log(manager, plot, confirm="on", **HOPPERS | {"problem": "chuột"})
-    assert len(texts()) == 2
+    log(manager, plot, confirm="on", **HOPPERS | {"problem": "sâu keo"})
+    assert Outbreak.objects.count() == 2
 
 
 def test_a_scouts_find_texts_nobody_until_a_manager_takes_it_up(coop, plot, manager):
@@ -52,7 +55,28 @@ def test_a_scouts_find_texts_nobody_until_a_manager_takes_it_up(coop, plot, mana
     for _ in range(2):
         logged_in(manager).post(page_of("visit-open", coop, Visit.objects.get().pk))
     assert Outbreak.objects.get().vouched_for
+    decide(manager, Outbreak.objects.get(), "warn")
     assert ["brown spot found" in text for text in texts()] == [True]
+
+
+def test_a_visit_logged_from_the_plot_answers_its_outbreak_and_its_task(coop, plot, manager):
+    outbreak, scout = break_out(plot), make_member(coop, "scout")
+    decide(manager, outbreak, "look", scout=scout.pk)
+    assert Task.objects.get(state="open").assignee == scout
+    assert Notice.objects.get(user=scout.user).subject == "Please look at plot A1"
+
+    log(scout, plot, finding="absent")
+
+    assert Visit.objects.get().outbreak == outbreak
+    assert Task.objects.get().state == "done"
+    assert Notice.objects.filter(user=manager.user).first().subject == "Plot A1 was visited: Found nothing"
+
+
+def test_what_a_scout_found_is_the_first_name_offered(coop, plot, manager):
+    outbreak = break_out(plot)
+    log(make_member(coop, "scout"), plot, finding="present", condition="tungro")
+    offered = logged_in(manager).get(outbreak.get_absolute_url()).context["candidates"]
+    assert [name.key for name in offered] == ["tungro", "leaf_blast"]
 
 
 def test_a_find_of_what_is_already_open_confirms_that_outbreak(plot, manager):

@@ -7,7 +7,7 @@ import pytest
 from alerts.farmers.consent import give, withdraw
 from alerts.models.farmers import How
 from tests.support.outbox import send, send_after
-from tests.support.outbreaks import PHONE, assess, break_out, decide, farmer_of, finding, texts
+from tests.support.outbreaks import PHONE, assess, break_out, decide, farmer_of, finding, tell_at_once, texts
 from tests.support.twilio import refuse
 from tests.support.world import logged_in, make_plot
 
@@ -25,8 +25,8 @@ def beside(coop, plot):
 def test_a_neighbours_own_warning_is_not_called_wrong(plot, near, manager, twilio):
     farmer_of(near)
     next_door = break_out(plot)
-    decide(manager, next_door, "confirm")
-    break_out(near)
+    decide(manager, next_door, "warn")
+    decide(manager, break_out(near), "warn")
     send()
     decide(manager, next_door, "dismiss")
     assert [text for text in texts() if "was wrong" in text] == []
@@ -38,8 +38,8 @@ def test_a_neighbour_whose_waiting_warning_is_recalled_hears_of_the_other_outbre
 ):
     farmer_of(near)
     first = break_out(plot)
-    decide(manager, first, "confirm")
-    decide(manager, break_out(beside), "confirm")
+    decide(manager, first, "warn")
+    decide(manager, break_out(beside), "warn")
     decide(manager, first, decision)
     send()
     (text,) = twilio.texts_to(PHONE)
@@ -49,8 +49,9 @@ def test_a_neighbour_whose_waiting_warning_is_recalled_hears_of_the_other_outbre
 def test_after_a_false_alarm_of_their_own_a_farmer_hears_of_the_real_one_nearby(plot, near, manager, twilio):
     farmer_of(near)
     own = break_out(near)
+    decide(manager, own, "warn")
     send()
-    decide(manager, break_out(plot), "confirm")
+    decide(manager, break_out(plot), "warn")
     decide(manager, own, "dismiss")
     _, correction, nearby = texts()
     assert "was wrong" in correction
@@ -61,33 +62,34 @@ def test_a_manager_can_send_again_a_warning_that_failed(plot, manager, twilio):
     twilio.answer(refuse(30004))
     farmer_of(plot)
     outbreak = break_out(plot)
+    decide(manager, outbreak, "warn")
     send()
-    assert "Warns the 1 farmer" in logged_in(manager).get(outbreak.get_absolute_url()).text
+    assert "1 on the plot, 0 nearby" in logged_in(manager).get(outbreak.get_absolute_url()).text
     for _ in range(2):
         decide(manager, outbreak, "warn")
         send()
     assert len(twilio.texts_to(PHONE)) == 1
 
 
-def test_an_expired_warning_is_queued_again_by_a_manager_but_not_by_every_photo(plot, manager, clock):
+def test_an_expired_warning_is_queued_again_by_a_manager_but_not_by_every_photo(coop, plot, manager, clock):
+    tell_at_once(coop)
     farmer_of(plot)
     outbreak = break_out(plot)
     send_after(clock, hours=25)
     finding(plot, "third")
     assess()
     assert len(texts()) == 1
-    decide(manager, outbreak, "confirm")
+    decide(manager, outbreak, "warn")
     assert len(texts()) == 2
 
 
-def test_a_farmer_who_left_before_the_warning_went_gets_it_on_coming_back(plot, twilio, clock):
-    farmer = farmer_of(plot)
-    break_out(plot)
+def test_a_farmer_who_left_before_the_warning_went_gets_it_on_coming_back(plot, manager, twilio, clock):
+    farmer, outbreak = farmer_of(plot), break_out(plot)
+    decide(manager, outbreak, "warn")
     withdraw(farmer, How.KEYWORD)
     send()
     clock.shift(timedelta(days=2))
     give(farmer, How.KEYWORD)
-    finding(plot, "third")
-    assess()
+    decide(manager, outbreak, "warn")
     send()
     assert len(twilio.texts_to(PHONE)) == 1

@@ -1,0 +1,24 @@
+"""A manager's own words, to the farmers of some plots."""
+
+from collections.abc import Collection
+from typing import Any
+
+from django.db.models import QuerySet
+
+from alerts.models.farmers import Farmer
+from alerts.models.messages import Purpose
+from alerts.models.sendings import Addressee
+from alerts.sending.drafts import Draft
+from farm.models.cooperative import Cooperative
+from paddyrules.wording import Text, broadcast_text
+
+
+def draft_broadcast(cooperative: Cooperative, plots: Collection[int] | QuerySet[Any], message: str) -> Draft:
+    draft, texts = Draft(cooperative, Purpose.BROADCAST), {}
+    farmers = Farmer.objects.filter(plots__in=plots).distinct().order_by("pk")
+    for readers in draft.readers(Addressee(farmer=farmer) for farmer in farmers):
+        script = readers[0].farmer.language, readers[0].farmer.unaccented
+        if script not in texts:
+            texts[script] = Text(broadcast_text(draft.sender, message, *script))
+        draft.tell(readers, texts[script])
+    return draft

@@ -1,0 +1,120 @@
+"""Advice, the order of the queue, the caps, and mending what failed."""
+
+from django.urls import reverse
+
+from alerts.models.messages import Message
+from alerts.models.sendings import Sending
+from tests.support.history import words
+from tests.support.outbox import make_modem, modem_sends, send, status
+from tests.support.outbreaks import (
+    PHONE,
+    break_out,
+    decide,
+    end_countdown,
+    farmer_of,
+    go_ahead,
+    page_of,
+    set_policy,
+    texts,
+    undo,
+)
+from tests.support.twilio import refuse
+from tests.support.world import logged_in, make_plot
+
+NEAR = "+84911111111"
+
+
+def broadcast(manager, plot, message):
+    client = logged_in(manager)
+    go_ahead(
+        client,
+        client.post(page_of("broadcast", plot.cooperative), {"field": plot.field_id, "message": message}),
+    )
+    end_countdown()
+
+
+def mend(manager, what, press):
+    name = "sending:mend" if isinstance(what, Sending) else "sending:mend-message"
+    return logged_in(manager).post(
+        reverse(name, args=[manager.cooperative.slug, what.pk]), {press: ""}, follow=True
+    )
+
+
+def test_a_cooperatives_own_advice_goes_to_the_farmers_of_a_confirmed_outbreak(coop, plot, manager):
+    farmer_of(plot)
+    farmer_of(plot, NEAR, language="vi")
+    outbreak, client = break_out(plot), logged_in(manager)
+    assert "open, confirmed outbreak" in decide(manager, outbreak, "advise").text
+    client.post(page_of("edit-advice", coop, "leaf_blast"), {"en": "Come to the {office} at 7", "vi": ""})
+    decide(manager, outbreak, "confirm")
+    decide(manager, outbreak, "advise")
+    assert "advice on leaf blast, plot A1. Come to the {office} at 7. To stop" in texts()[0]
+    assert "Hướng dẫn về đạo ôn lá" in texts(NEAR)[0]
+    assert Message.objects.get(address=PHONE).slots["advice"].startswith("Give no more nitrogen")
+
+
+def test_a_warning_goes_before_a_broadcast_that_was_queued_first(plot, manager):
+    modem = make_modem(plot)
+    farmer_of(plot)
+    broadcast(manager, plot, "Pump at 7")
+    decide(manager, break_out(plot), "warn")
+    assert ["leaf blast" in body for _, body in modem_sends(modem)] == [True, False]
+
+
+def test_neither_broadcasts_nor_withdrawn_warnings_use_up_the_cap(coop, plot, manager, twilio):
+    set_policy(coop, daily_cap=1)
+    farmer_of(plot)
+    outbreak = break_out(plot)
+    decide(manager, outbreak, "warn")
+    send()
+    undo(manager, outbreak)
+    for message in ("Pump at 7", "Pump at 8"):
+        broadcast(manager, plot, message)
+        send()
+    decide(manager, outbreak, "warn", condition="brown_spot")
+    send()
+    held = [
+        (message.body[14:23], status(message)) for message in Message.objects.filter(kind="sms", sent_at=None)
+    ]
+    assert held == [("Pump at 8", "not sent: daily cap reached")]
+    assert len(twilio.texts_to(PHONE)) == 4
+
+
+def test_a_failed_warning_to_a_neighbour_and_its_failed_correction_can_be_sent_again(
+    coop, plot, manager, twilio
+):
+    farmer_of(make_plot(coop, "B1", longitude=105.702), NEAR)
+    outbreak = break_out(plot)
+    for decision in ("warn", "dismiss"):
+        twilio.answer(refuse(30004))
+        decide(manager, outbreak, decision)
+        send()
+        sending = Sending.objects.first()
+        assert "Nobody told" in words(logged_in(manager).get(sending.get_absolute_url()))
+        for _ in range(2):
+            page = mend(manager, sending, "again")
+            send()
+        assert "1 of 1 told" in words(page)
+    assert ["was wrong" in text for text in twilio.texts_to(NEAR)] == [False, True]
+
+
+def test_a_failed_warning_is_not_sent_again_once_it_is_replaced_or_withdrawn(plot, manager, twilio):
+    farmer_of(plot)
+    outbreak = break_out(plot)
+    twilio.answer(refuse(30004))
+    decide(manager, outbreak, "warn")
+    send()
+    failed = Message.objects.get(address=PHONE)
+    for decision in ("warn", "dismiss"):
+        decide(manager, outbreak, decision)
+        assert "sent again: 0" in mend(manager, failed, "again").text
+
+
+def test_any_waiting_message_can_be_cancelled(plot, manager, twilio):
+    farmer_of(plot)
+    farmer_of(plot, NEAR)
+    broadcast(manager, plot, "Pump at 7")
+    assert "cancelled: by a manager" in mend(manager, Message.objects.get(address=NEAR), "cancel").text
+    assert "cancelled: 1" in mend(manager, Sending.objects.get(), "cancel").text
+    send()
+    assert twilio.texts == []
