@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, lru_cache
 
 import phonenumbers
 
@@ -34,6 +34,7 @@ class Words:
     slots: Mapping[str, str] = field(default_factory=dict)
 
 
+@lru_cache(256)
 def to_register(template: str, language: str, brand: str, *, accents: bool) -> str:
     """The sentence that other routes send too, with the brand in it and no number in its way to stop."""
     pack = pack_of(language)
@@ -46,11 +47,7 @@ def to_register(template: str, language: str, brand: str, *, accents: bool) -> s
 
 
 def fill(wording: str, values: Mapping[str, str], template_id: str = "") -> Words:
-    plain = is_gsm7(wording)
-    slots = {
-        name: shorten(in_script(" ".join(values.get(name, "").split()), plain), int(room)) or "-"
-        for name, room in SLOT.findall(wording)
-    }
+    slots = {name: _slot(values.get(name, ""), int(room), wording) for name, room in SLOT.findall(wording)}
     return Words(SLOT.sub(lambda slot: slots[slot[1]], wording), template_id, slots)
 
 
@@ -66,6 +63,14 @@ def has_contact(text: str, country: str) -> bool:
     if _LINK.search(text):
         return True
     return bool(_DIGITS.search(text)) and phonenumbers.PhoneNumberMatcher(text, country).has_next()
+
+
+@lru_cache(4096)  # Thousands of farmers get the same problem and advice.
+def _slot(value: str, room: int, wording: str) -> str:
+    return shorten(in_script(" ".join(value.split()), _is_plain(wording)), room) or "-"
+
+
+_is_plain = lru_cache(256)(is_gsm7)
 
 
 @cache
