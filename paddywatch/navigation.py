@@ -13,6 +13,7 @@ from alerts.outbox.notices import unread_count
 from farm.access import memberships, working_for
 from farm.models.people import Member, Right, Role
 from farm.models.site import Site
+from paddywatch.demo import tour
 from paddywatch.models import Restoration
 from paddywatch.operations.banners import warnings
 
@@ -85,7 +86,7 @@ DESTINATIONS = [
         "chart-column",
         [
             Link(_("7-day report"), "surveys:report"),
-            Link(_("Reports"), "dashboard:reports"),
+            Link(_("Crop health report"), "dashboard:reports"),
             Link(_("Trends"), "dashboard:trends"),
         ],
     ),
@@ -161,6 +162,7 @@ def frame(request: HttpRequest) -> dict[str, Any]:
             "coop": member.cooperative.slug,
             "may": {right.value: member.may(right) for right in Right},
             "main_menu": cache(lambda: _menu(member, request.path)),
+            "tour": lambda: tour.current(request),
             "warnings": lambda: _warnings(site(), member),
             "restore_unchecked": lambda: _restore_unchecked(member),
             "unread_notices": lambda: unread_count(member),

@@ -3,7 +3,7 @@ from django.urls import include, path
 from django.views.defaults import page_not_found
 
 from paddywatch.backups.views import after_restore
-from paddywatch.demo.views import simulated_node
+from paddywatch.demo.views import simulated_node, tour_step
 from paddywatch.operations import views
 
 urlpatterns = [
@@ -14,6 +14,7 @@ urlpatterns = [
     path("c/<slug:coop>/health/clock/", views.confirm_clock, name="confirm-clock"),
     path("c/<slug:coop>/restored/", after_restore, name="after-restore"),
     path("c/<slug:coop>/demo/", simulated_node, name="demo-node"),
+    path("c/<slug:coop>/demo/tour/", tour_step, name="demo-tour"),
     path("i18n/", include("django.conf.urls.i18n")),
     path("api/v1/", include("api.urls")),
     path("", include("dashboard.urls")),

@@ -2,7 +2,7 @@
 
 import json
 from datetime import date, timedelta
-from typing import cast
+from typing import Any, cast
 
 from django import forms
 from django.core.exceptions import BadRequest
@@ -15,9 +15,10 @@ from django.views.decorators.cache import cache_control
 from django.views.decorators.gzip import gzip_page
 from django.views.decorators.http import etag
 
+from alerts.overview.epidemics import Epidemic, open_epidemics
 from alerts.overview.periods import DayField
 from alerts.overview.states import RECENT_DAYS, survey
-from dashboard.legend import LOOKS, UNKNOWN, WEATHER, shown_state
+from dashboard.legend import CONFIRMED, LOOKS, UNCHECKED, UNKNOWN, WEATHER, shown_state
 from dashboard.maps.setup import map_setup
 from dashboard.plots.now import plot_now
 from detection.models import DailyTotal
@@ -112,7 +113,21 @@ def states(request: MemberRequest) -> HttpResponse:
         }
     else:
         found = {plot.id: shown_state(plot, layer) for plot in survey(request.cooperative, day)}
-    return JsonResponse({"day": day, "plots": found})
+    # Epidemics are known only as they are now.
+    epidemics = open_epidemics() if day == request.cooperative.today() else []
+    shown = [_marker(epidemic) for epidemic in epidemics if layer in ("", epidemic.first.condition)]
+    shown.sort(key=lambda marker: -len(marker["plots"]))
+    return JsonResponse({"day": day, "plots": found, "epidemics": shown})
+
+
+def _marker(epidemic: Epidemic) -> dict[str, Any]:
+    confirmed = all(outbreak.confirmed_at for outbreak in epidemic.outbreaks)
+    return {
+        "title": epidemic.title,
+        "plots": [outbreak.plot_id for outbreak in epidemic.outbreaks],
+        "state": (CONFIRMED if confirmed else UNCHECKED).key,
+        "url": epidemic.get_absolute_url(),
+    }
 
 
 @requires(Right.VIEW)

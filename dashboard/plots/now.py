@@ -15,7 +15,7 @@ from farm.models.land import Plot
 from farm.models.people import Member, Right
 from paddyrules.verdicts import Verdict
 from surveys.models import Survey, Task
-from surveys.results import current_counts, severity
+from surveys.results import severity
 from surveys.tasks import open_tasks, with_names
 from surveys.treatments import earliest_harvests
 
@@ -43,7 +43,7 @@ def plot_now(member: Member, plot: Plot, day: date) -> Now:
     [standing] = survey(member.cooperative, day, [plot.pk])
     midnight = bounds(member.cooperative, day, day)[1]
     outbreaks = real_outbreaks().filter(open_during(midnight, midnight), plot=plot).defer("seen")
-    counts = sorted(current_counts(day, [plot.pk]).get(plot.pk, {}).values(), key=severity, reverse=True)
+    counts = sorted(standing.counts.values(), key=severity, reverse=True)
     is_today = day == member.cooperative.today()
     tasks = with_names(open_tasks().filter(plot=plot)).order_by("due_on")[:MOST_SHOWN]
     now = Now(
@@ -74,7 +74,7 @@ def _next_step(member: Member, now: Now) -> Step | None:
         return Step(label, url if pk else f"{url}?plot={now.standing.id}")
 
     if member.may(Right.MANAGE):
-        if undecided := [outbreak for outbreak in now.outbreaks if not outbreak.confirmed_at]:
+        if undecided := [outbreak for outbreak in now.outbreaks if outbreak.awaits_decision]:
             return step(_("Decide"), "outbreaks:detail", undecided[0].pk)
         if now.counts and now.counts[0].is_over:
             return step(_("Act on the count"), "surveys:detail", now.counts[0].pk)

@@ -7,7 +7,7 @@ from datetime import date
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from alerts.models.outbreaks import Outbreak
+from alerts.overview.epidemics import Epidemic, decisions_waiting
 from detection.models import Photo
 
 CODES_SHOWN = 3
@@ -27,22 +27,23 @@ class Decision:
 
 
 def waiting() -> list[Decision]:
-    undecided = Outbreak.objects.filter(closed_at=None, confirmed_at=None).order_by(
-        "-worsening", "-opened_at"
+    return [_about(epidemic) for epidemic in decisions_waiting()]
+
+
+def _about(epidemic: Epidemic) -> Decision:
+    outbreaks, lead = epidemic.waiting, epidemic.lead
+    codes = ", ".join(outbreak.plot.code for outbreak in outbreaks[:CODES_SHOWN])
+    more = len(outbreaks) - CODES_SHOWN
+    return Decision(
+        epidemic.title,
+        _("Nobody warned") if lead.confirmed_at else _("Getting worse") if lead.worsening else _("Suspected"),
+        "confirmed" if lead.confirmed_at else "suspected",
+        f"{codes} +{more}" if more > 0 else codes,
+        sum(outbreak.plot.hectares for outbreak in outbreaks),
+        timezone.localdate(min(outbreak.opened_at for outbreak in outbreaks)),
+        epidemic.get_absolute_url(),
+        lead.photo_id,
     )
-    return [
-        Decision(
-            o.title,
-            _("Suspected"),
-            "suspected",
-            o.plot.code,
-            o.plot.hectares,
-            timezone.localdate(o.opened_at),
-            o.get_absolute_url(),
-            o.photo_id,
-        )
-        for o in undecided.select_related("plot", "cooperative").defer("seen", "plot__boundary")
-    ]
 
 
 def with_photos(decisions: Sequence[Decision]) -> Sequence[Decision]:

@@ -1,6 +1,6 @@
 """The four numbers at the top of Today, and how each has changed."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import date, timedelta
 from typing import Any
 
@@ -10,7 +10,7 @@ from django.utils import timezone
 from alerts.overview.states import Standing
 from devices import fleet
 from devices.models.nodes import Node
-from surveys.models import Task
+from surveys.models import Survey, Task
 from surveys.results import current_counts
 
 WEEK = timedelta(days=7)
@@ -20,14 +20,14 @@ def over_threshold(plots: Sequence[Standing], today: date) -> dict[str, Any]:
     """Of the plots that were counted, with their whole area. With no count it is unknown, not zero."""
     areas = {plot.id: plot.hectares for plot in plots}
 
-    def on(day: date) -> tuple[float | None, int]:
-        counts = current_counts(day)
+    def area(counts: Mapping[int, Mapping[str, Survey]]) -> float | None:
         over = [pk for pk, found in counts.items() if any(count.is_over for count in found.values())]
-        return sum(areas.get(pk, 0) for pk in over) if counts else None, len(counts)
+        return sum(areas.get(pk, 0) for pk in over) if counts else None
 
-    (hectares, counted), (before, _) = on(today), on(today - WEEK)
+    counted = {plot.id: plot.counts for plot in plots if plot.counts}
+    hectares, before = area(counted), area(current_counts(today - WEEK))
     change = None if hectares is None or before is None else hectares - before
-    return {"hectares": hectares, "change": change, "counted": counted}
+    return {"hectares": hectares, "change": change, "counted": len(counted)}
 
 
 def overdue_tasks(today: date) -> dict[str, int]:

@@ -7,10 +7,12 @@ from datetime import datetime, time, timedelta
 from typing import NamedTuple
 from uuid import NAMESPACE_URL, UUID, uuid5
 
+from django.db import transaction
 from django.utils import timezone
 
-from alerts.models.outbreaks import Outbreak, Visit
-from alerts.outbreaks.visits import log_visit
+from alerts.models.outbreaks import Outbreak
+from alerts.outbreaks import deciding
+from alerts.sending.drafts import dispatch
 from detection.intake.ingest import store_photo
 from detection.models import Photo
 from detection.review.corrections import save_review
@@ -21,7 +23,7 @@ from paddyrules.verdicts import Verdict
 from paddyvision.decoding import PhotoError
 from paddywatch.demo.land import SILENT_FOR
 from paddywatch.demo.pictures import Pictures
-from paddywatch.demo.story import FIRST_ILL, HISTORY_DAYS, SILENT, SPARE_NODE, STORY
+from paddywatch.demo.story import HISTORY_DAYS, PLANTHOPPERS, SILENT, SPARE_NODE, STORY
 
 logger = logging.getLogger(__name__)
 
@@ -102,17 +104,12 @@ def send_history(admin: Member, pictures: Pictures) -> dict[UUID, str | None]:
 
 
 def act_as_manager(admin: Member, truths: dict[UUID, str | None]) -> None:
-    """Reviews some older photos by their known labels, and visits the first plot to fall ill."""
+    """Reviews some older photos by their known labels, and warns of the planthoppers."""
     older = Photo.objects.filter(uuid__in=truths, day__lt=admin.cooperative.today() - timedelta(days=7))
     for photo in [*older.filter(verdict=Verdict.SUSPECTED)[:6], *older.filter(verdict=Verdict.CLEAR)[:6]]:
         conditions = [truth] if (truth := truths[photo.uuid]) else []
         save_review(photo, admin, Verdict.SUSPECTED if truth else Verdict.CLEAR, conditions, None)
-    first = Outbreak.objects.filter(
-        plot__code=FIRST_ILL, condition="leaf_blast", closed_at=None, visits=None
-    ).first()
-    if first:
-        today = admin.cooperative.today()
-        visit = Visit(
-            plot=first.plot, outbreak=first, on=today, finding=Visit.Finding.PRESENT, note="Sample visit"
-        )
-        log_visit(admin, visit, confirm=True)
+    hoppers = Outbreak.objects.filter(plot__code__in=PLANTHOPPERS, closed_at=None, awaits_warning=True)
+    if hoppers:
+        with transaction.atomic():
+            dispatch(deciding.warn(hoppers, admin.user), admin.user)

@@ -51,6 +51,7 @@ def test_today_fits_two_phone_screens_and_leads_to_the_map_and_the_plot(page, ho
     page.set_viewport_size(PHONE)
     page.goto(home)
     expect(page.locator(".leaflet-container")).to_have_attribute("data-distance", "far", **SLOWLY)
+    expect(page.locator(".epidemic-label").first).to_be_visible()
     assert page.evaluate("document.documentElement.scrollHeight") <= 2 * PHONE["height"]
     page.locator('path[data-plot="A2"]').dispatch_event("click")
     page.locator("#chosen h2 a").click()

@@ -150,6 +150,19 @@ def test_measured_confirmed_suspected_and_unknown_differ_without_colour():
     assert set(State.values) <= set(STATES)
 
 
+def test_epidemics_are_marked_for_today_and_for_their_own_layer(manager, coop, plot):
+    plots = [plot, plot_at(coop, "A2", 100)]
+    for place in plots:
+        outbreak_on(place, days_ago=3)
+
+    def marked(**query):
+        found = logged_in(manager).get(f"{MAP}states", query).json()["epidemics"]
+        return [(epidemic["title"], epidemic["plots"], epidemic["state"]) for epidemic in found]
+
+    assert marked() == [("Leaf blast", [place.pk for place in plots], "unchecked")]
+    assert marked(layer="brown_spot") == marked(day=ago(2).date()) == []
+
+
 def test_the_side_panel_has_the_photo_the_count_and_the_next_step(manager, coop, plot):
     def panel(member=manager):
         return logged_in(member).get(f"{MAP}plots/{plot.pk}/")

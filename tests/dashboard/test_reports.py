@@ -137,7 +137,7 @@ def test_the_pdf_has_every_part(manager, month):
         "Time to the first text 30 min",
         "Confirmed: 1",
         "Not known: 3",
-        "Node uptime",
+        "Camera uptime",
     ):
         assert part in text
     assert "Share of usable photos that show each condition Leaf blast" in text

@@ -74,6 +74,18 @@ def test_cameras_down_are_those_in_trouble(manager, plot):
     assert "Cameras down 2 of 3 +1 in a week" in today(manager)
 
 
+def test_an_epidemic_is_one_decision_with_its_photo_and_only_a_few_are_listed(manager, coop, plot):
+    [photo] = photographed(plot, "leaf_blast", is_drawing=True)
+    for place in (plot, plot_at(coop, "A2", 100)):
+        outbreak_on(place, photo=photo)
+    outbreak_on(plot_at(coop, "Decided", 9000), confirmed_at=ago())
+    assert "Decisions waiting 1 +1 since yesterday" in today(manager)
+    assert "Drawing, not a photo Leaf blast 2 ha Suspected A1, A2 Decide" in today(manager)
+    for number in range(5):
+        outbreak_on(plot_at(coop, f"B{number}", -2000 * (number + 1)), "other", days_ago=3, problem="crabs")
+    assert (today(manager).count("Decide:"), "and 2 more" in today(manager)) == (4, True)
+
+
 def test_a_quiet_day_does_not_pass_unseen_plots_as_healthy(manager, plot):
     photographed(plot, "unusable")
     assert "its health is unknown" in today(manager)

@@ -17,6 +17,7 @@ from farm.access import across_cooperatives
 from farm.models.land import Plot
 from paddyvision.sketches import sketch_jpeg
 from paddywatch.backups import databases
+from paddywatch.demo import tour
 from tests.support import needs
 from tests.support.browser import assert_sound
 from tests.support.site import RunningSite, paddywatch, stored_site
@@ -66,13 +67,22 @@ def test_the_demo_raises_an_outbreak_from_drawings_and_its_node_texts_with_the_l
     page.get_by_label("Username").fill(card["username"])
     page.get_by_label("Password").fill(card["password"])
     page.get_by_role("button", name="Log in").click()
-    page.get_by_role("link", name="Cut a node's link").click()
+    page.get_by_role("link", name="Take the tour").click()
+    visited = set()
+    for step in range(1, len(tour.STEPS)):
+        page.get_by_text(f"{step}/{len(tour.STEPS)}", exact=True).wait_for()
+        visited.add(page.url)
+        page.get_by_label("Tour").get_by_role("link", name="Next").click()
+    assert len(visited) == len(tour.STEPS) - 1
     page.get_by_role("button", name="Switch it on").click()
     page.get_by_role("button", name="Cut the link").click()
-    page.locator(".card", has_text="Sent with the link cut").filter(has_text="D6").wait_for(timeout=120_000)
+    page.locator(".bubble", has_text="Sent with the link cut").filter(has_text="D6").wait_for(timeout=120_000)
     assert_sound(page)
     page.get_by_role("button", name="Restore the link").click()
-    wait_for(lambda: texts.filter(outbreak__plot__code="D6", state="sent").exists())
+    wait_for(rows(Outbreak).filter(plot__code="D6").exists)
+    assert set(texts.values_list("outbreak__condition", flat=True)) == {
+        "brown_planthopper"
+    }  # a person's word
     assert twilio.requests == []
 
     spare = requests.put(
