@@ -1,5 +1,6 @@
 """The drill's second half: promises 7 to 9, each tried on the running site and counted."""
 
+import re
 import shutil
 import time
 from collections import Counter
@@ -93,6 +94,7 @@ class Mishaps:
         ).status_code
 
     def model_alone(self, ill: list[bytes]) -> dict[str, int]:
+        from alerts.models.farmers import Farmer
         from alerts.models.messages import TO_FARMERS, Message
         from alerts.models.outbreaks import Outbreak
         from farm.models.people import Member
@@ -105,15 +107,17 @@ class Mishaps:
         to_farmers = Message.objects.filter(purpose__in=TO_FARMERS)
         unasked = to_farmers.count()
         self.farmers(3)
-        # One press, with no look at who would be told.
-        decide = f"{outbreak.get_absolute_url()}decide/"
-        answer = logged_in(Member.objects.get()).post(
-            decide, {"decision": "confirm"}, SERVER_NAME="localhost"
-        )
-        assert answer.status_code < 400, answer
+        manager = logged_in(Member.objects.get())
+        manager.defaults["SERVER_NAME"] = "localhost"
+        preview = manager.post(f"{outbreak.get_absolute_url()}decide/", {"decision": "warn"})
+        unseen = to_farmers.count() - unasked + ("Send to 4 farmers" not in preview.text)
+        seen = re.findall(r'name="previewed" value="(\w+)"', preview.text)
+        manager.post(preview.request["PATH_INFO"], {"decision": "warn", "previewed": seen})
+        told = list(Farmer.objects.all())
         return {
             "7_warned_on_a_models_word": unasked,
-            "7_sent_without_the_number_shown": to_farmers.count() - unasked,
+            "7_sent_without_the_number_shown": unseen,
+            "7_not_told_once_on_a_persons_word": self.not_told_once(told),
         }
 
     def stolen_node(self) -> dict[str, int]:

@@ -53,9 +53,7 @@ def clear(message: Message) -> routing.Choice | None:
         hold(message, Reason.CLOCK)
     elif now >= message.expires_at:
         attempts.end(message, State.EXPIRED, message.reason)
-    elif site.sending_paused or (
-        message.purpose in TO_FARMERS and (site.catching_up or kept_stops.holds(message.address))
-    ):
+    elif site.sending_paused or _must_wait(message, site):
         hold(message, Reason.PAUSED)
     else:
         choice = routing.Routes(message.cooperative, site).choose(message, list(message.history.all()))
@@ -93,6 +91,14 @@ def warnings_since(start: datetime, purposes: Collection[str] = (Purpose.ALERT,)
         history__started_at__gte=start,
         history__outcome__in=NOT_FAILED,
     )
+
+
+def _must_wait(message: Message, site: Site) -> bool:
+    """For a STOP that has yet to be recorded, or until a restored site knows which warnings are repeats."""
+    if message.purpose not in TO_FARMERS:
+        return False
+    may_be_a_repeat = site.catching_up and not (message.sending and message.sending.user_id)
+    return may_be_a_repeat or kept_stops.holds(message.address)
 
 
 def _objection(message: Message) -> Reason | None:

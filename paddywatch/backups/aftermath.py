@@ -55,7 +55,7 @@ def finish_catching_up() -> None:
         if restoration and _has_work_left(Restoration.objects.db, restoration.backup_at):
             return
         # One that a manager has picked since was first made before the backup.
-        waiting = Message.objects.filter(purpose__in=TO_FARMERS, due_at__isnull=False)
+        waiting = Message.objects.filter(purpose__in=TO_FARMERS, due_at__isnull=False, sending__user=None)
         if restoration:
             waiting.filter(created_at__gte=restoration.at).update(**_DROPPED)
         Site.objects.update(catching_up=False)

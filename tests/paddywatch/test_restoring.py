@@ -10,6 +10,7 @@ from api.readers.tokens import issue
 from paddywatch.backups import aftermath
 from paddywatch.operations.switch import set_sending
 from tests.support.outbox import KEY, OTHER_PHONE, PHONE, make_farmer, send, send_after, status, warn
+from tests.support.outbreaks import break_out, decide
 from tests.support.photos import pending_photo
 from tests.support.world import logged_in, run_jobs, without_scope
 
@@ -75,3 +76,14 @@ def test_warnings_that_the_backups_last_photos_lead_to_are_dropped_too(plot, twi
     warn(farmer, key="new")
     send()
     assert len(twilio.texts) == 1
+
+
+def test_what_a_manager_decides_meanwhile_is_not_dropped(plot, manager, twilio, clock):
+    make_farmer(plot)
+    outbreak = break_out(plot)
+    pending_photo(plot)
+    restore_and_resume()
+    decide(manager, outbreak, "warn")
+    run_jobs("photos.analyse", "messages.assess", "chores.catch_up_after_restore")
+    send_after(clock, minutes=1)
+    assert len(twilio.texts_to(PHONE)) == 1
