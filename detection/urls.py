@@ -21,6 +21,7 @@ _cooperative: list[URLPattern | URLResolver] = [
     path("photos/upload/results", upload.upload_results, name="upload-results"),
     path("photos/<uuid:photo_uuid>/", include(_photo)),
     path("review/", review.review, name="review"),
+    path("review/grid/", review.grid, name="grid"),
     path("review/agreement/", review.agreement, name="agreement"),
     path("review/export.zip", review.export, name="export"),
     path("models/", registry.model_list, name="models"),

@@ -5,7 +5,9 @@ from uuid import UUID
 
 from django import forms
 from django.contrib import messages
-from django.http import HttpResponse, HttpResponseBase, StreamingHttpResponse
+from django.core.exceptions import BadRequest
+from django.db import transaction
+from django.http import HttpResponse, HttpResponseBase, QueryDict, StreamingHttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.utils.http import content_disposition_header
@@ -14,11 +16,15 @@ from django.views.decorators.http import require_POST
 
 from detection.forms import PlotField, PlotForm, ReviewForm
 from detection.models import Photo
+from detection.models.photos import PhotoQuerySet
 from detection.names import CONDITION_LABELS
 from detection.review import corrections, dataset, ranking
 from farm.access import MemberRequest, requires
 from farm.models.people import Right
-from paddyvision.labels import CONDITIONS
+from paddyrules.catalogue import condition_colour
+from paddyrules.verdicts import Verdict
+
+GRID = 20
 
 
 class PlaceForm(PlotForm):
@@ -33,16 +39,32 @@ class PlaceForm(PlotForm):
         return {name: value for name, value in self.cleaned_data.items() if value}
 
 
-def _queue_url(request: MemberRequest, **changes: Any) -> str:
+class GridForm(forms.Form):
+    """The photos that were ticked, among those that were shown."""
+
+    photos = forms.ModelMultipleChoiceField(None, to_field_name="uuid", required=False)
+    shown = forms.IntegerField(min_value=0, max_value=GRID, required=False)
+
+    def __init__(self, data: QueryDict) -> None:
+        super().__init__(data)
+        self.fields["photos"].queryset = Photo.objects.with_pixels().exclude(verdict="")  # type: ignore[attr-defined]
+
+    def ticked(self) -> PhotoQuerySet:
+        if len(self.data.getlist("photos")) > GRID or not self.is_valid():  # type: ignore[attr-defined]
+            raise BadRequest
+        return self.cleaned_data["photos"]
+
+
+def _queue_url(request: MemberRequest, view: str = "detection:review", **changes: Any) -> str:
     query = {name: request.GET.get(name) for name in ("plot", "skip")} | changes
     kept = {name: value for name, value in query.items() if value}
-    return reverse("detection:review", args=[request.cooperative.slug], query=kept)
+    return reverse(view, args=[request.cooperative.slug], query=kept)
 
 
 def _editor(photo: Photo) -> dict[str, Any]:
     return {
         "photo": photo,
-        "conditions": [(name, CONDITION_LABELS[name]) for name in CONDITIONS],
+        "conditions": list(CONDITION_LABELS.items()),
         "editor": {
             "size": [photo.width, photo.height],
             "boxes": [
@@ -50,6 +72,7 @@ def _editor(photo: Photo) -> dict[str, Any]:
                 for found in photo.boxes
             ],
             "labels": dict(CONDITION_LABELS),
+            "colours": {name: condition_colour(name) for name in CONDITION_LABELS},
         },
     }
 
@@ -100,6 +123,49 @@ def withdraw(request: MemberRequest, photo_uuid: UUID) -> HttpResponse:
     corrections.withdraw_review(photo, request.member)
     messages.success(request, _("The review is withdrawn, and the model's answer counts again."))
     return redirect(_queue_url(request) if "queue" in request.GET else photo)
+
+
+@requires(Right.MANAGE)
+def grid(request: MemberRequest) -> HttpResponse:
+    """The next photos of the queue at once. Those left unticked stay in it, behind the reviewer."""
+    place = PlaceForm(request.GET).place()
+    skip = place.get("skip", 0)
+    if request.method == "POST":
+        return _undo_grid(request) if "undo" in request.POST else _clear_grid(request, skip)
+    entries = ranking.review_queue(place.get("plot"))
+    ids = [entry.photo_id for entry in entries[skip : skip + GRID]]
+    photos = Photo.objects.for_display().in_bulk(ids)
+    context = {
+        "photos": [photos[pk] for pk in ids],
+        "waiting": len(entries),
+        "cleared": _own_clears(request, GridForm(request.GET).ticked()),
+        "back": request.GET.get("back", ""),
+    }
+    return render(request, "detection/grid.html", context)
+
+
+def _clear_grid(request: MemberRequest, skip: int) -> HttpResponse:
+    form = GridForm(request.POST)
+    ticked = form.ticked()
+    left = max((form.cleaned_data["shown"] or 0) - len(ticked), 0)
+    # What a colleague has answered meanwhile stands.
+    cleared = list(ticked.filter(reviewed_at=None).order_by("plot"))
+    with transaction.atomic():
+        for photo in cleared:
+            corrections.save_review(photo, request.member, Verdict.CLEAR)
+    done = [photo.uuid for photo in cleared]
+    return redirect(_queue_url(request, "detection:grid", skip=skip + left, back=skip, photos=done))
+
+
+def _undo_grid(request: MemberRequest) -> HttpResponse:
+    with transaction.atomic():
+        for photo in _own_clears(request, GridForm(request.POST).ticked()):
+            corrections.withdraw_review(photo, request.member)
+    return redirect(_queue_url(request, "detection:grid"))
+
+
+def _own_clears(request: MemberRequest, photos: PhotoQuerySet) -> PhotoQuerySet:
+    return photos.filter(review__user=request.member.user, review__verdict=Verdict.CLEAR).order_by("plot")
 
 
 @requires(Right.MANAGE)

@@ -7,14 +7,14 @@ import pytest
 from django.utils import timezone
 
 from detection import sightings
-from detection.models import DailyTotal, Photo, Review
+from detection.models import Analysis, DailyTotal, Photo, Review
 from detection.review.corrections import save_review
 from detection.review.ranking import review_queue
 from farm.models.changes import ChangedPlot
 from paddyvision.datasets import read_for_training
 from tests.support import browser
 from tests.support.photos import add_photo
-from tests.support.world import logged_in, make_plot
+from tests.support.world import logged_in, make_member, make_plot
 
 BOX = {"condition": "brown_spot", "box": [32, 24, 160, 120]}
 
@@ -171,3 +171,76 @@ def test_a_manager_clears_the_queue_from_the_keyboard(live_server, page, coop, m
     for path in ("review/agreement/", "photos/", f"photos/{photos[0].uuid}/"):
         page.goto(f"{live_server.url}/c/dong-tam/{path}")
         browser.assert_sound(page)
+
+
+def drag(page, start, end):
+    area = page.locator(".box-layer").bounding_box()
+    for share, act in ((start, page.mouse.down), (end, page.mouse.up)):
+        page.mouse.move(area["x"] + area["width"] * share, area["y"] + area["height"] * share, steps=3)
+        act()
+
+
+@pytest.mark.slow
+def test_a_mouse_names_no_problem_by_accident_and_keeps_boxes_under_a_new_name(
+    live_server, page, plot, manager
+):
+    unnamed, misnamed = add_photo(plot, "other"), add_photo(plot, "leaf_blast")
+    Analysis.objects.filter(photo=unnamed).update(likeliest=["tungro", "hispa"])
+    browser.log_in(page, live_server, manager)
+
+    page.goto(f"{live_server.url}{unnamed.get_absolute_url()}review/")
+    assert page.locator("#likeliest a").all_inner_texts() == ["Tungro", "Hispa"]
+    drag(page, 0.6, 0.9)
+    assert page.is_visible("#tick-first")
+    assert page.locator("#review :checked, .box").count() == 0
+
+    page.goto(f"{live_server.url}{misnamed.get_absolute_url()}review/")
+    page.uncheck("[value=leaf_blast]")
+    page.check("[value=golden_apple_snail]")
+    with page.expect_navigation():
+        page.click("[value=suspected]")
+    saved = Review.objects.get()
+    assert [box["condition"] for box in saved.boxes] == saved.conditions == ["golden_apple_snail"]
+
+
+@pytest.mark.slow
+def test_the_grid_clears_twenty_photos_but_those_unticked_and_takes_it_back(live_server, page, plot, manager):
+    for _ in range(22):
+        add_photo(plot, "clear", 0.45)
+    flagged = add_photo(plot, "leaf_blast")
+    browser.log_in(page, live_server, manager)
+    page.goto(f"{live_server.url}/c/dong-tam/review/")
+    page.get_by_text("Many at once").click()
+    page.locator(".review-grid label").nth(5).click()
+    assert page.inner_text("#ticked") == "18"
+    browser.assert_sound(page)
+
+    page.get_by_text("Mark as healthy").click()
+    page.get_by_text("18 photos marked healthy").wait_for()
+    assert page.locator(".review-grid label").count() == 3
+    assert not Review.objects.filter(photo=flagged).exists()
+
+    with page.expect_navigation():
+        page.get_by_text("Undo").click()
+    assert not Review.objects.exists()
+    assert page.locator(".review-grid label").count() == 20
+
+
+def test_the_grid_neither_overwrites_nor_undoes_a_colleagues_review(coop, plot, manager):
+    mine, theirs, cleared = photos = [add_photo(plot, "leaf_blast") for _ in range(3)]
+    colleague = make_member(coop, "manager", "colleague")
+    save_review(theirs, colleague, "suspected", ["hispa"])
+    save_review(cleared, colleague, "clear")
+    client, form = logged_in(manager), {"photos": [photo.uuid for photo in photos], "shown": 3}
+
+    client.post("/c/dong-tam/review/grid/", form)
+    assert dict(Review.objects.values_list("photo", "verdict")) == {
+        mine.pk: "clear",
+        theirs.pk: "suspected",
+        cleared.pk: "clear",
+    }
+    assert DailyTotal.objects.get().conditions == {"hispa": 1}
+
+    client.post("/c/dong-tam/review/grid/", form | {"undo": ""})
+    assert set(Review.objects.values_list("photo", flat=True)) == {theirs.pk, cleared.pk}
+    assert DailyTotal.objects.get().conditions == {"hispa": 1, "leaf_blast": 1}

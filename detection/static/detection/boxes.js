@@ -1,6 +1,7 @@
 // Boxes over a photo, which mouse, finger or keyboard can draw, move and resize. Coordinates are the photo's pixels.
 /** @typedef {{ condition: string, box: number[], element: HTMLButtonElement }} Entry */
 
+const SLIP_PIXELS = 6; // on the screen: a hand that moves less has clicked
 /** @type {Record<string, number[]>} */
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 /** @param {number} value @param {number} low @param {number} high */
@@ -13,13 +14,14 @@ export class BoxEditor {
   chosen = null;
 
   /**
-   * `conditionForNew` names a new box. `onChange` follows every edit, and every change of choice.
+   * `conditionForNew` names a new box, or forbids one. `onChange` follows every edit, and every change of choice.
    * @param {PageElement} stage
-   * @param {{ size: number[], boxes: Omit<Entry, "element">[], labels: Record<string, string> }} photo
-   * @param {{ conditionForNew: () => string, onChange: (edited: boolean) => void }} page
+   * @param {{ size: number[], boxes: Omit<Entry, "element">[], labels: Record<string, string>, colours: Record<string, string> }} photo
+   * @param {{ conditionForNew: () => string | undefined, onChange: (edited: boolean) => void }} page
    */
-  constructor(stage, { size, boxes, labels }, { conditionForNew, onChange }) {
+  constructor(stage, { size, boxes, labels, colours }, { conditionForNew, onChange }) {
     this.labels = labels;
+    this.colours = colours;
     this.conditionForNew = conditionForNew;
     this.onChange = onChange;
     this.name = stage.dataset.boxName;
@@ -36,7 +38,9 @@ export class BoxEditor {
 
   add() {
     const middle = [0.4 * this.width, 0.4 * this.height, 0.6 * this.width, 0.6 * this.height];
-    this.#create(this.conditionForNew(), middle.map(Math.round)).element.focus();
+    const condition = this.conditionForNew();
+    if (!condition) return;
+    this.#create(condition, middle.map(Math.round)).element.focus();
     this.onChange(true);
   }
 
@@ -108,7 +112,8 @@ export class BoxEditor {
       // A small box inside a large one stays within reach.
       zIndex: Math.round(1000 * (1 - ((x1 - x0) * (y1 - y0)) / (this.width * this.height))),
     });
-    element.className = `box mark-${condition}${entry === this.chosen ? " chosen" : ""}`;
+    element.className = `box${entry === this.chosen ? " chosen" : ""}`;
+    element.style.setProperty("--mark", this.colours[condition]);
     element.children[0].textContent = this.labels[condition];
     element.ariaLabel = this.name
       .replace("{number}", String(this.boxes.indexOf(entry) + 1))
@@ -159,10 +164,16 @@ export class BoxEditor {
     /** @param {PointerEvent} move */
     const follow = (move) => {
       const [x, y] = this.#point(move);
-      if (Math.hypot(x - startX, y - startY) < this.step && entry?.box === before) return; // a click, so far
+      const moved = [move.clientX - down.clientX, move.clientY - down.clientY].map(Math.abs);
+      if (Math.max(...moved) < SLIP_PIXELS && entry?.box === before) return;
       if (entry && before) return this.#shift(entry, before, x - startX, y - startY, target.matches(".box-corner"));
       const box = [Math.min(x, startX), Math.min(y, startY), Math.max(x, startX), Math.max(y, startY)];
-      entry ??= this.#create(this.conditionForNew(), box);
+      if (Math.min(...moved) < SLIP_PIXELS) return;
+      if (!entry) {
+        const condition = this.conditionForNew();
+        if (!condition) return drag.abort();
+        entry = this.#create(condition, box);
+      }
       entry.box = box;
       entry.element.focus();
       this.#draw(entry);

@@ -1,5 +1,6 @@
 // The review page's keys. Each is declared by `aria-keyshortcuts` on the control that it presses.
 import { BoxEditor } from "./boxes.js";
+import { passBoxesOn } from "./naming.js";
 
 const form = document.getElementById("review");
 const ticks = [...document.getElementsByName("conditions")];
@@ -8,20 +9,25 @@ const ticked = () => ticks.filter((tick) => tick.checked).map((tick) => tick.val
 const answer = (verdict) => form.querySelector(`[name=verdict][value=${verdict}]`);
 /** @type {BoxEditor} */
 let editor;
+/** @type {string[]} */
+const byHand = [];
 
-function showConditions() {
+/** @param {PageElement} [changed] */
+function showConditions(changed) {
+  if (changed?.checked) byHand.push(changed.value);
+  passBoxesOn(editor.boxes, ticked(), byHand);
+  document.getElementById("tick-first").hidden = true;
   editor.show(ticked());
   answer("suspected").disabled = ticked().length === 0;
 }
 
 function conditionForNew() {
-  if (ticked().length === 0) ticks[0].click();
-  return editor.chosen?.condition ?? ticked()[0];
+  document.getElementById("tick-first").hidden = ticked().length > 0;
+  return editor.chosen?.condition ?? byHand.findLast((name) => ticked().includes(name)) ?? ticked()[0];
 }
 
 /** @param {PageElement} tick @param {boolean} adding */
 function pressNumber(tick, adding) {
-  const before = ticked();
   if (editor.chosen) {
     const was = editor.chosen.condition;
     editor.chosen.condition = tick.value;
@@ -32,11 +38,8 @@ function pressNumber(tick, adding) {
     tick.checked = !tick.checked;
   } else {
     for (const other of ticks) other.checked = other === tick;
-    // The same lesions under another name.
-    for (const entry of editor.boxes)
-      if (before.length === 1 && entry.condition === before[0]) entry.condition = tick.value;
   }
-  showConditions();
+  showConditions(tick);
 }
 
 if (form) {
@@ -50,7 +53,7 @@ if (form) {
   });
   document.getElementById("add-box").addEventListener("click", () => editor.add());
   remove.addEventListener("click", () => editor.removeChosen());
-  form.addEventListener("change", showConditions);
+  for (const tick of ticks) tick.addEventListener("change", () => showConditions(tick));
   form.addEventListener("submit", () => (form.elements.boxes.value = JSON.stringify(editor)));
   showConditions();
 }
@@ -59,7 +62,7 @@ document.addEventListener("keydown", (event) => {
   const target = /** @type {Element} */ (event.target);
   // A held key must not answer for photos that nobody has seen.
   if (event.repeat || event.ctrlKey || event.metaKey || event.altKey || target.closest("header")) return;
-  const number = /^(?:Digit|Numpad)([1-4])$/.exec(event.code)?.[1];
+  const number = /^(?:Digit|Numpad)([1-9])$/.exec(event.code)?.[1];
   const key = { Backspace: "Delete" }[event.key] ?? (event.key.length === 1 ? event.key.toUpperCase() : event.key);
   if (key === "Enter" && target.closest("a, summary, button:not(.box)")) return;
   let control = document.querySelector(`[aria-keyshortcuts~="${CSS.escape(key)}"]`);
