@@ -1,6 +1,8 @@
 """The field guide's pages: the catalogue's entries, and one for damage that is not named."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
 
 from django.contrib.staticfiles import finders
 from django.utils.text import capfirst
@@ -13,10 +15,17 @@ from paddyrules.catalogue.entries import Words
 OTHER = "other"
 
 
+def drawing_of(name: str) -> str:
+    """Its path among the static files, or nothing: a problem needs no drawing."""
+    path = f"guide/{name}.svg"
+    return path if finders.find(path) else ""
+
+
 @dataclass(frozen=True)
 class Entry:
     condition: str
     words: Words
+    resembles: Sequence[str] = ()
 
     @property
     def name(self) -> str:
@@ -24,8 +33,13 @@ class Entry:
 
     @property
     def drawing(self) -> str:
-        path = f"guide/{self.condition}.svg"
-        return path if finders.find(path) else ""
+        return drawing_of(self.condition)
+
+    @property
+    def look_alikes(self) -> list[tuple[str, str]]:
+        """Each sentence with its drawing."""
+        pairs = zip_longest(self.words.look_alikes, self.resembles, fillvalue="")
+        return [(sentence, drawing_of(name)) for sentence, name in pairs if sentence]
 
 
 def entries() -> dict[str, Entry]:
@@ -42,5 +56,5 @@ def entries() -> dict[str, Entry]:
         ],
         futile=[_("Spraying before the cause is known.")],
     )
-    named = {key: Entry(key, entry.say(get_language())) for key, entry in CATALOGUE.items()}
+    named = {key: Entry(key, entry.say(get_language()), entry.resembles) for key, entry in CATALOGUE.items()}
     return named | {OTHER: Entry(OTHER, unnamed)}

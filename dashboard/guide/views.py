@@ -1,9 +1,12 @@
 from django.http import Http404, HttpResponse
 from django.shortcuts import render
 
-from dashboard.guide.entries import entries
+from dashboard.guide.entries import OTHER, entries
+from detection.models import Photo
 from farm.access import MemberRequest, requires
 from farm.models.people import Right
+
+PHOTOS_SHOWN = 8
 
 
 @requires(Right.VIEW)
@@ -13,6 +16,8 @@ def index(request: MemberRequest) -> HttpResponse:
 
 @requires(Right.VIEW)
 def entry(request: MemberRequest, condition: str) -> HttpResponse:
-    if condition not in entries():
+    if not (found := entries().get(condition)):
         raise Http404
-    return render(request, "guide/entry.html", {"entry": entries()[condition], "entries": entries().values()})
+    photos = Photo.objects.for_display().reviewed().with_pixels().filter(is_repeat=False).showing(condition)
+    context = {"entry": found, "photos": None if condition == OTHER else photos[:PHOTOS_SHOWN]}
+    return render(request, "guide/entry.html", context)

@@ -58,6 +58,7 @@ class Condition:
     kind: str = "disease"  # or "insect", or "animal"
     order: int = 1000
     other_names: Sequence[str] = ()  # as data sets and survey sheets write it
+    resembles: Sequence[str] = ()  # the guide's drawing for each of `look_alikes`, in their order
     counts: Sequence[Count] = ()  # the usual way first, and at most one for each unit
     epirice: Mapping[str, Any] | None = None  # the weather model's parameters, where it has them
 

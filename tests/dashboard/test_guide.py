@@ -1,10 +1,15 @@
+import re
+
 import pytest
 from django.template import Context, Template
 from django.urls import reverse
 
 from dashboard.guide.entries import entries
+from detection.review.corrections import save_review
 from paddyrules.catalogue import CATALOGUE
+from paddyrules.catalogue.entries import Condition, Words
 from tests.support import world
+from tests.support.photos import add_photo
 
 
 @pytest.fixture
@@ -17,8 +22,26 @@ def test_every_condition_has_a_full_page_that_the_index_leads_to(viewer, coop, c
     url = reverse("guide:entry", args=[coop.slug, condition])
     assert url in viewer.get(reverse("guide:index", args=[coop.slug])).text
     page = viewer.get(url).text
-    for heading in ("Signs", "Look-alikes", "Weather", "What to do", "What does not help"):
-        assert "<li>" in page.partition(f"<h2>{heading}")[2].partition("</ul>")[0]
+    for heading in ("Check first", "Look-alikes", "Weather and fields", "What to do", "What does not help"):
+        assert heading in page
+    drawings = re.findall(r"/static/guide/(\w+)\.svg", page)
+    assert drawings == [condition, *CATALOGUE[condition].resembles]
+    assert len(drawings) > 1
+
+
+def test_a_problem_with_only_a_name_has_a_page_here_and_on_the_phone(viewer, coop, monkeypatch):
+    monkeypatch.setitem(CATALOGUE, "thrips", Condition("thrips", {"en": Words("thrips")}))
+    for url in (f"/c/{coop.slug}/guide/", f"/c/{coop.slug}/guide/thrips/", "/scout/"):
+        page = viewer.get(url).text
+        assert ("Thrips" in page, "thrips.svg" in page) == (True, False)
+
+
+def test_only_photos_that_a_person_confirmed_join_the_drawings(viewer, plot, manager):
+    confirmed, renamed, guessed = (add_photo(plot, "leaf_blast") for _ in range(3))
+    save_review(confirmed, manager, "suspected", ["leaf_blast"])
+    save_review(renamed, manager, "suspected", ["brown_spot"])
+    page = viewer.get("/c/dong-tam/guide/leaf_blast/").text
+    assert [str(photo.uuid) in page for photo in (confirmed, renamed, guessed)] == [True, False, False]
 
 
 def test_an_unknown_condition_has_no_page(viewer, coop):
