@@ -1,7 +1,8 @@
 """The phone app calls with the site's own session cookie."""
 
-from typing import cast
+from typing import Any, cast
 
+from django.utils import translation
 from drf_spectacular.authentication import SessionScheme
 from rest_framework.authentication import SessionAuthentication
 from rest_framework.exceptions import NotFound, PermissionDenied
@@ -9,8 +10,10 @@ from rest_framework.request import Request
 
 from api.authentication import TenantView
 from api.photos.serializers import RefusalSerializer
+from detection.intake.guards import Refusal
 from farm.access import memberships
 from farm.models.people import Member, Right, User
+from paddyrules.languages import LANGUAGES
 
 REFUSALS = dict.fromkeys((401, 403, 404), RefusalSerializer)
 
@@ -47,6 +50,15 @@ class MemberScheme(SessionScheme):
 
 class ScoutView(TenantView):
     authentication_classes = [MemberAuthentication]
+
+    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
+        # The app names just its own language, which outranks the cookie of the site's pages.
+        if (language := request.headers.get("Accept-Language")) in LANGUAGES:
+            translation.activate(language)
+        super().initial(request, *args, **kwargs)
+
+    def handle_exception(self, exc: Exception) -> Any:
+        return exc.response() if isinstance(exc, Refusal) else super().handle_exception(exc)
 
     @property
     def member(self) -> Member:

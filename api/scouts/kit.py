@@ -2,6 +2,7 @@
 
 from typing import cast
 
+from django.conf import settings
 from django.http import HttpResponseBase, JsonResponse
 from django.middleware.csrf import get_token
 from django.utils import timezone
@@ -10,20 +11,24 @@ from django.views.decorators.cache import cache_control
 from django.views.decorators.gzip import gzip_page
 from django.views.decorators.http import conditional_page
 from drf_spectacular.utils import extend_schema
+from rest_framework.parsers import JSONParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from api.photos.serializers import RefusalSerializer
 from api.scouts.access import REFUSALS, LoginAuthentication, ScoutView
-from api.scouts.serializers import AccountSerializer, OutlineSerializer
+from api.scouts.serializers import AccountSerializer, LanguageSerializer, OutlineSerializer
 from farm.access import memberships
 from farm.models.land import Plot
 from farm.models.people import Right, User
 
+KEPT_BY_PHONE = [gzip_page, conditional_page, cache_control(private=True)]
+
 
 class AccountView(APIView):
     authentication_classes = [LoginAuthentication]
+    parser_classes = [JSONParser]
 
     @extend_schema(responses={200: AccountSerializer, 401: RefusalSerializer})
     def get(self, request: Request) -> Response:
@@ -38,8 +43,24 @@ class AccountView(APIView):
         }
         return Response(AccountSerializer(account).data)
 
+    @extend_schema(
+        request=LanguageSerializer,
+        responses={204: None, 400: dict, 401: RefusalSerializer, 403: RefusalSerializer},
+    )
+    def put(self, request: Request) -> Response:
+        """The language that the user chose in the app, for the site's pages and its messages to them."""
+        form = LanguageSerializer(data=request.data)
+        form.is_valid(raise_exception=True)
+        language = form.validated_data["language"]
+        User.objects.filter(pk=cast(User, request.user).pk).update(language=language)
+        response = Response(status=204)
+        response.set_cookie(
+            settings.LANGUAGE_COOKIE_NAME, language, max_age=settings.LANGUAGE_COOKIE_AGE, samesite="Lax"
+        )
+        return response
 
-@method_decorator([gzip_page, conditional_page, cache_control(private=True)], name="dispatch")
+
+@method_decorator(KEPT_BY_PHONE, name="dispatch")
 class PlotsView(ScoutView):
     @extend_schema(responses={200: OutlineSerializer(many=True), 304: None, **REFUSALS})
     def get(self, request: Request, coop: str) -> HttpResponseBase:

@@ -1,11 +1,14 @@
 import math
 from typing import Any
 
+from django.urls import reverse
+from django.utils.translation import gettext as _
 from rest_framework import serializers
 
 from api.photos.serializers import CaptureTimeField, PhotoSerializer
 from detection.models import Photo
 from farm.models.land import Plot
+from paddyrules.languages import LANGUAGES
 
 
 class CooperativeSerializer(serializers.Serializer[Any]):
@@ -19,6 +22,10 @@ class AccountSerializer(serializers.Serializer[Any]):
     cooperatives = CooperativeSerializer(many=True, help_text="Those for which the user may scout.")
     csrf_token = serializers.CharField(help_text="For the X-CSRFToken header.")
     now = serializers.DateTimeField(help_text="The server's clock.")
+
+
+class LanguageSerializer(serializers.Serializer[Any]):
+    language = serializers.ChoiceField(list(LANGUAGES))
 
 
 class OutlineSerializer(serializers.Serializer[Any]):
@@ -51,7 +58,7 @@ class PlacementSerializer(serializers.Serializer[Any]):
     def validate_plot(self, plot_id: int) -> Plot:
         if plot := Plot.objects.filter(pk=plot_id).first():
             return plot
-        raise serializers.ValidationError("The cooperative has no such plot.")
+        raise serializers.ValidationError(_("The cooperative has no such plot."))
 
 
 class ScoutUploadSerializer(PlacementSerializer):
@@ -74,11 +81,19 @@ class ScoutUploadSerializer(PlacementSerializer):
 
 class ScoutPhotoSerializer(PhotoSerializer):
     plot_id = serializers.IntegerField(allow_null=True)
+    field = serializers.CharField(allow_null=True, help_text="The name of the plot's field.")
+    picture = serializers.CharField(
+        help_text="The address of a JPEG of it, for a browser that cannot read HEIC."
+    )
     size = serializers.ListField(child=serializers.IntegerField(), required=False)
     reason = serializers.CharField(required=False, help_text="Why the photo is unusable.")
 
     def to_representation(self, photo: Photo) -> dict[str, Any]:
-        shown = super().to_representation(photo) | {"plot_id": photo.plot_id}
+        shown = super().to_representation(photo) | {
+            "plot_id": photo.plot_id,
+            "field": photo.plot and photo.plot.field.name,
+            "picture": reverse("detection:picture", args=[photo.cooperative.slug, photo.uuid]),
+        }
         if photo.verdict and (analysis := getattr(photo, "analysis", None)):
             shown.update(size=[photo.width, photo.height], reason=analysis.unusable_because)
         return shown

@@ -1,6 +1,7 @@
 """The part of the app that is the same for everyone, which a phone keeps to work offline."""
 
 import hashlib
+import re
 from functools import cache
 from pathlib import Path
 from typing import Any, cast
@@ -10,13 +11,24 @@ from django.template.loader import render_to_string
 from django.templatetags.static import static
 from django.urls import reverse
 from django.utils import translation
+from django_stubs_ext import StrOrPromise
 
 from dashboard.guide.entries import entries
-from dashboard.scout.wording import WORDS
+from dashboard.scout.wording import FINDINGS, GRADE_WORDS, WORDS
+from paddyrules.catalogue import CATALOGUE
+from paddyrules.catalogue.entries import GRADES
 from paddyrules.languages import LANGUAGES
+from surveys.models import Stage
 
 STATIC = Path(__file__).parents[1] / "static"
-STYLES = ["vendor/bootstrap-5.3.9/bootstrap.min.css", "site.css", "detection/photos.css", "scout/scout.css"]
+STYLES = [
+    "vendor/bootstrap-5.3.9/bootstrap.min.css",
+    "tokens.css",
+    "site.css",
+    "components.css",
+    "guide/guide.css",
+    "scout/scout.css",
+]
 LIBRARIES = [
     "vendor/exifreader-4.54.0/exif-reader.js",
     "vendor/idb-8.0.4/index.js",
@@ -33,6 +45,7 @@ def page(language: str) -> str:
         names = {f"name_{condition}": entry.name for condition, entry in entries().items()}
         settings = {
             "words": WORDS | names,
+            "colours": {key: entry.colour for key, entry in CATALOGUE.items()},
             "runtime": _runtime(),
             "urls": {
                 "login": reverse("farm:login", query={"next": app}),
@@ -41,8 +54,24 @@ def page(language: str) -> str:
                 "serviceWorker": reverse("scout:service-worker"),
             },
         }
-        context = {"page": settings, "entries": entries().values(), "styles": STYLES}
+        context = {
+            "page": settings,
+            "entries": entries().values(),
+            "styles": STYLES,
+            "stages": Stage.choices,
+            "findings": FINDINGS,
+            "grades": _grades(),
+        }
         return render_to_string("scout/app.html", context)
+
+
+def _grades() -> dict[int, list[tuple[str, str, StrOrPromise]]]:
+    return {
+        grade: [
+            (scale, f"guide/grades/{scale}-{grade}.svg", words[place]) for scale, words in GRADE_WORDS.items()
+        ]
+        for place, grade in enumerate(GRADES)
+    }
 
 
 def offline_urls() -> list[str]:
@@ -63,7 +92,10 @@ def release() -> str:
 @cache
 def _static_files() -> list[str]:
     own = [path for folder in ("scout", "guide") for path in (STATIC / folder).rglob("*") if path.is_file()]
-    return sorted({"icon.svg", *STYLES, *LIBRARIES, *(path.relative_to(STATIC).as_posix() for path in own)})
+    fonts = re.findall(r'url\("(.*?)"\)', _read("tokens.css").decode())
+    return sorted(
+        {"icon.svg", *STYLES, *fonts, *LIBRARIES, *(path.relative_to(STATIC).as_posix() for path in own)}
+    )
 
 
 @cache

@@ -38,10 +38,11 @@ def manifest(request: HttpRequest) -> HttpResponse:
     ]
     description = {
         "name": "PaddyWatch",
-        "description": _("Check rice leaves with your phone, with or without signal."),
+        "description": _("Survey and photograph rice plots, with or without signal."),
         "start_url": reverse("scout:app"),
+        "scope": "/",  # with the login page, which an iPhone would otherwise open outside the app
         "display": "standalone",
-        "theme_color": "#1b5e3b",
+        "theme_color": "#0e3a27",
         "background_color": "#ffffff",
         "icons": icons,
     }

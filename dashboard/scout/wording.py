@@ -3,7 +3,9 @@
 from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
 
+from alerts.models.outbreaks import Visit
 from detection.names import FAILURES
+from surveys.models import Level
 
 _READINESS = {
     "downloading": _("Getting ready to work without signal: %(done)s of %(total)s MB."),
@@ -13,7 +15,7 @@ _READINESS = {
     "model_missing": _("The model is not on this phone yet. Until it is, answers come from the server."),
     "model_server": _("This phone cannot run the model, so answers come from the server."),
     "model_name": _("Model on this phone: %(checksum)s"),
-    "offline": _("No signal. Photos wait on this phone and are sent later."),
+    "offline": _("No signal. Your work waits on this phone."),
     "first_visit": _("No signal. Open this app once with signal, and log in."),
     "no_role": _("Your account may not send photos. Ask an admin to make you a scout."),
     "no_storage": _("This browser does not let the app keep data. Leave private mode, or free some space."),
@@ -25,8 +27,9 @@ _PLOTS = {
     "plot_by_gps": _("Found by GPS."),
     "plot_by_photo": _("Found by the photo's own position."),
     "photo_unplaced": _("The photo does not say which plot it is from. Choose the plot yourself."),
+    "photo_unplaced_android": _("Android removes the position from picked photos. Choose the plot yourself."),
     "picked_elsewhere": _(
-        "Some of these photos (%(count)s) are from another place or time. See to them under Photos."
+        "Some of these photos (%(count)s) are from another place or time. See to them in the Outbox."
     ),
     "plot_by_hand": _("Chosen by you."),
     "gps_searching": _("Waiting for GPS. You can choose the plot yourself."),
@@ -39,6 +42,11 @@ _PLOTS = {
     "change_plot": _("Change plot"),
     "choose_plot": _("Choose plot"),
     "moved": _("In plot %(code)s now? Start it."),
+    "doubt": _("GPS puts you %(distance)s from plot %(code)s. Which plot is this?"),
+    "doubt_held": _("GPS put you far from plot %(code)s for some photos. Which plot are they from?"),
+    "doubt_stay": _("It is %(code)s"),
+    "doubt_move": _("I am in %(code)s"),
+    "doubt_other": _("Another plot"),
     "moves_photos": _(
         "The photos you have just taken (%(count)s) move to the plot you choose. "
         "If you have walked on, cancel and start the next plot."
@@ -56,9 +64,7 @@ _WALK = {
     ),
     "step_done": _("That is enough leaves for this plot."),
     "answer_suspected": _("Suspected in this plot: %(conditions)s"),
-    "answer_suspected_note": _("Check the plants, as told below, before anyone acts."),
-    "answer_other": _("This plot has damage of another kind"),
-    "answer_other_note": _("Tell the manager, and show a whole plant to the extension officer."),
+    "answer_other": _("Damage in this plot, not named"),
     "answer_doubtful": _("Too little to call"),
     "answer_doubtful_note": _(
         "Check that leaf against the guide, and look at this plot again in a few days."
@@ -83,6 +89,8 @@ _PHOTOS = {
     "hint_blurred": _("Blurred. Hold the phone and the leaf steadier, and tap to focus."),
     "hint_blank": _("Nothing shows. Uncover the lens, turn away from the sun and go closer to a leaf."),
     "hint_not_crop": _("No rice found. Go closer, until leaves fill the picture."),
+    "hint_far": _("Too far to see the spots. Move closer, until a few leaves fill the picture."),
+    "undated": _("Some photos (%(count)s) do not say when they were taken. Which day was it?"),
     "not_a_photo": _("%(name)s is empty or is not a photo."),
     "file_too_large": _("%(name)s is larger than 30 MB."),
     "repeat": _("You have already added %(name)s. Take another leaf."),
@@ -101,18 +109,74 @@ _QUEUE = {
     "queue_sent": _("Sent."),
     "queue_refused": _("The server refused it."),
     "refusal_401": _("Log in to send it."),
-    "refusal_403": _("You may no longer send photos to this cooperative."),
-    "refusal_404": _("You may no longer send photos to this cooperative."),
+    "refusal_403": _("You may no longer scout for this cooperative."),
+    "refusal_404": _("You may no longer scout for this cooperative."),
     "refusal_413": FAILURES["too_large"],
     "refusal_507": _("The server's disk is nearly full. Keep the photo and send it later."),
     "refusal_busy": _("The server is busy. The app will try again."),
-    "delete_warning": _("This photo has not been sent. Delete it for good?"),
+    "delete_warning": _("This has not been sent. Delete it for good?"),
     "logged_in_as": _("Logged in as %(name)s."),
     "unsent_warning": _(
-        "Photos on this phone have not been sent yet, and logging out deletes them. Log out anyway?"
+        "Work on this phone has not been sent yet, and logging out deletes it. Log out anyway?"
     ),
     "log_out_needs_signal": _("Logging out needs signal. Nothing has been deleted."),
     **{f"refusal_{cause}": text for cause, text in FAILURES.items()},
 }
 
-WORDS: dict[str, StrOrPromise] = _READINESS | _PLOTS | _WALK | _PHOTOS | _QUEUE
+_TASKS = {
+    "overdue": _("Was due %(day)s"),
+    "more_tasks": _("%(count)s more appear as you finish these."),
+    # Translators: eight directions, clockwise, between commas.
+    "compass": _("north, north-east, east, south-east, south, south-west, west, north-west"),
+    "finish_first": _("Save this one first, or throw it away."),
+}
+
+_SURVEY = {
+    "need_plot": _("Choose the plot first."),
+    "need_problem": _("Choose what you will count."),
+    "need_stage": _("Choose the crop stage."),
+    "need_method": _("Say whether you count on hills or in a frame."),
+    "need_hills": _("Give the hills per m², from 5 to 200."),
+    "need_frame": _("Give the frame's area in m², from 0.01 to 25."),
+    "need_examined": _("Count how many you examined."),
+    "too_many_affected": _("More are affected than were examined."),
+    "need_answer": _("First say which plot this is, above."),
+    "point": _("Point %(number)s of %(total)s"),
+    "walk": _("Walk the plot's diagonal, at least 2 m from the bund."),
+    "examined": _("%(what)s examined"),
+    "affected": _("Of those, affected"),
+    "what_plants": _("plants"),
+    "what_found": _("number found"),
+    "on_hills": _("on %(count)s hills"),
+    "in_frame": _("in the %(area)s m² frame"),
+    "next": _("Next"),
+    "see_result": _("See the result"),
+    "discard_warning": _("Throw away what you have entered?"),
+    "not_kept_full": _("The phone could not save this. Free some space, and do not close the app."),
+    "threshold": _("Threshold %(value)s."),
+    "threshold_default": _("Threshold %(value)s, not yet checked by a manager."),
+    "interval": _("Likely between %(low)s and %(high)s."),
+    "index": _("Disease index %(value)s."),
+    "few_points": _("Only %(count)s of %(total)s points."),
+    **{f"level_{level}": label for level, label in Level.choices},
+    "level_unknown": _("No threshold"),
+    "next_over": _("Over threshold. Save it, and call the manager if there is no signal."),
+    "next_light": _("Not over threshold, but near it. This plot will be counted again soon."),
+    "next_none": _("Well under threshold. Nothing need be done now."),
+    "next_unknown": _("There is no threshold for this. The manager will judge the figure."),
+}
+
+FINDINGS = [*Visit.Finding.choices, ("", _("Only a note"))]
+_VISIT = {
+    "need_finding": _("Say what you found, or write a note."),
+    "need_found": _("Choose what you found."),
+    **{f"finding_{finding or 'none'}": label for finding, label in FINDINGS},
+}
+
+# Under each picture of the grade picker: the share of a leaf, and how far up a tiller.
+GRADE_WORDS: dict[str, list[StrOrPromise]] = {
+    "leaf": ["< 1%", "1–5%", "6–25%", "26–50%", "> 50%"],
+    "sheath": ["< ¼", "¼–½", _("+ leaves"), "½–¾", _("to the top")],
+}
+
+WORDS: dict[str, StrOrPromise] = _READINESS | _PLOTS | _WALK | _PHOTOS | _QUEUE | _TASKS | _SURVEY | _VISIT

@@ -123,7 +123,7 @@ def things(coop, admin):
         "token": "guess",
         "channel": "esms",
         "uidb64": "MQ",
-        **dict.fromkeys(("request_uuid", "attempt_uuid", "lease_uuid", "text_uuid"), uuid4()),
+        **dict.fromkeys(("record_uuid", "request_uuid", "attempt_uuid", "lease_uuid", "text_uuid"), uuid4()),
     }
 
 

@@ -2,12 +2,13 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { suppress } from "../../dashboard/static/scout/inference/boxes.js";
 import { reducedSize, resized } from "../../dashboard/static/scout/inference/pictures.js";
+import { PaddyReader } from "../../dashboard/static/scout/inference/readers.js";
 import { resultOf } from "../../dashboard/static/scout/inference/verdict.js";
 
 const classes = ["leaf_blast", "brown_spot", "bacterial_blight", "leaf_folder"];
 const each = (value) => Object.fromEntries([...classes, "other"].map((name) => [name, value]));
 const spec = { classes, thresholds: each(0.5), box_thresholds: each(0.3), overlap: 0.5 };
-const read = (scores, more) => resultOf({ scores, found: [], reason: null, ...more }, spec, [200, 100]);
+const read = (scores, more) => resultOf({ scores, found: [], reason: null, ...more }, { spec, classes }, [200, 100]);
 
 test("a name outranks other damage, and a fault outranks both", () => {
   assert.equal(read([0, 0, 0, 0, 0.49]).verdict, "clear");
@@ -44,3 +45,32 @@ test("resizing gives Pillow's bilinear values", () => {
   const data = Uint8Array.from([0, 100, 200, 40].flatMap((grey) => [grey, grey, grey]));
   assert.deepEqual([...resized({ width: 4, height: 1, data }, [2, 1]).data], [71, 71, 71, 117, 117, 117]);
 });
+
+test("the classes are the model's own, in its order, and a name needs no box", () => {
+  const own = {
+    classes: ["tungro", "hispa", "rats"],
+    spec: { thresholds: { tungro: 0.9, hispa: 0.3, rats: 1, other: 0.5 }, box_thresholds: {} },
+  };
+  const named = resultOf({ scores: [0.8, 0.4, 0, 1], found: [] }, own, [1, 1]);
+  assert.deepEqual([named.conditions, named.boxes, named.likeliest], [["hispa"], [], []]);
+  assert.deepEqual(resultOf({ scores: [0.2, 0.1, 0.4, 1], found: [] }, own, [1, 1]).likeliest, ["rats", "tungro"]);
+});
+
+for (const [name, own, reason, runs] of [
+  ["format 2 takes one look, and names its own faults", { format: 2, reasons: ["dark", "far"] }, "far", 1],
+  ["a spec that names no format is of the first", {}, "blank", 2],
+]) {
+  test(name, async (context) => {
+    const [boxes, scores] = [{ data: [], dims: [1, 8, 0] }, { data: [0, 0, 0, 0, 0] }];
+    const run = context.mock.fn(async () => ({
+      boxes,
+      scores,
+      fine_boxes: boxes,
+      fine_scores: scores,
+      faults: { data: [0, 1] },
+    }));
+    const reader = new PaddyReader({ run, inputNames: ["pixels"] }, { ...spec, overview: 32, detail: 64, ...own });
+    const reading = await reader.read({ width: 64, height: 64, data: new Uint8Array(64 * 64 * 3) }, { quick: false });
+    assert.deepEqual([reading.reason, run.mock.callCount()], [reason, runs]);
+  });
+}

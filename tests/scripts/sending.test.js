@@ -1,9 +1,10 @@
 import assert from "node:assert/strict";
 import { beforeEach, test } from "node:test";
-import { sendPhotos } from "../../dashboard/static/scout/sending.js";
-import { addPhoto, empty, forgetAll, photosOf } from "../../dashboard/static/scout/store.js";
+import { sendAll } from "../../dashboard/static/scout/sending.js";
+import { empty, forgetAll, photosOf, save } from "../../dashboard/static/scout/store.js";
 import { photo } from "./support/field.js";
 
+const addPhoto = (one) => save("photos", [one]);
 const account = { id: 1, token: "token", clockError: 0 };
 const states = async (user = 1) => (await photosOf(user)).map(({ uuid, state }) => `${uuid} ${state}`);
 
@@ -19,14 +20,14 @@ beforeEach(() => empty("photos"));
 test("a refused photo is kept, and holds up no other", async (context) => {
   serve(context, { a: 415, b: 500 });
   for (const uuid of "abc") await addPhoto(photo(uuid));
-  await sendPhotos(account);
+  await sendAll(account);
   assert.deepEqual(await states(), ["a refused", "b waiting", "c sent"]);
 });
 
 test("an expired login stops the queue, and loses nothing", async (context) => {
   const server = serve(context, { a: 401 });
   for (const uuid of "ab") await addPhoto(photo(uuid));
-  await assert.rejects(sendPhotos(account), { status: 401 });
+  await assert.rejects(sendAll(account), { status: 401 });
   assert.deepEqual([await states(), server.callCount()], [["a waiting", "b waiting"], 1]);
 });
 
@@ -34,14 +35,14 @@ test("a photo without a plot, or of another user, stays", async (context) => {
   const server = serve(context);
   await addPhoto(photo("a", { plot: null }));
   await addPhoto(photo("b", { user: 2 }));
-  await sendPhotos(account);
+  await sendAll(account);
   assert.equal(server.callCount(), 0);
 });
 
 test("a wrong clock is corrected on the way", async (context) => {
   const server = serve(context);
   await addPhoto(photo("a"));
-  await sendPhotos({ ...account, clockError: 86_400_000 });
+  await sendAll({ ...account, clockError: 86_400_000 });
   assert.equal(server.calls[0].arguments[1].body.get("taken_at"), "1970-01-02T00:00:00.000Z");
 });
 

@@ -35,6 +35,7 @@ class Phone:
         self.context = instance.new_context(viewport=browser.PHONE, permissions=["geolocation", "camera"])
         self.context.set_default_timeout(PATIENCE_MS)
         self.page = page = self.context.new_page()
+        self.taps = 0  # beyond the counts themselves
         page.errors = []
         page.on("console", lambda line: line.type == "error" and page.errors.append(line.text))
         page.on("pageerror", lambda error: page.errors.append(str(error)))
@@ -60,21 +61,66 @@ class Phone:
             self.page.click(button)
         chooser.value.set_files(files)
 
+    def say_taken_today(self):
+        self.page.click("#when [value='0']")
+
+    def tap(self, selector):
+        self.taps += 1
+        self.page.click(selector)
+
+    def start_task(self, plot):
+        self.tab("tasks")
+        self.tap(f"#tasks .task:has([data-plot='{plot.pk}']) [data-part=count] >> nth=0")
+
+    def start_survey(self, *conditions, stage=None, frame=None, hills=None):
+        """Ticks these problems, beside any that a task has ticked."""
+        self.tab("survey")
+        for condition in conditions:
+            self.tap(f"#problems label:has([value='{condition}/0'])")
+        if stage:
+            self.taps += 2
+            self.page.select_option("#setup [name=stage]", stage)
+        for method, size in {"frame": frame, "hills": hills}.items():
+            if size:
+                self.tap(f"#setup [value={method}]")
+                self.tap(f"#setup [name={method}]")
+                self.page.fill(f"#setup [name={method}]", str(size))
+        self.tap("#start-survey")
+
+    def count(self, *steps):
+        """Each step is {"count": 9}, {"examined": 20, "affected": 3} or {"examined": 20, "grade3": 2}."""
+        for step in steps:
+            for name, number in step.items():
+                if name.startswith("grade"):
+                    self.page.click(f"[data-counter={name}] [data-add='1']", click_count=number)
+                else:
+                    self.page.fill(f"#counter-{name}", str(number))
+            self.tap("#step-next")
+
+    def save_survey(self):
+        self.tap("#save-survey")
+        expect(self.page.locator("#done")).to_be_visible()
+
+    def hand_in(self):
+        self.context.set_offline(False)
+        self.tab("queue")
+        self.shows("#queue-title", "Nothing is waiting")
+
     def tab(self, name):
-        self.page.click(f"#tabs a[href='#{name}']")
+        self.tap(f":is(header, #tabs) a[href='#{name}']")
 
     def stored(self, store="photos"):
         """What IndexedDB holds, as someone with the phone in hand could read it."""
         return self.page.evaluate(
-            """(store) => new Promise((resolve) => {
-                indexedDB.open("paddywatch-scout").onsuccess = ({ target: { result } }) => {
+            """([database, store]) => new Promise((resolve) => {
+                indexedDB.open(database).onsuccess = ({ target: { result } }) => {
                     result.transaction(store).objectStore(store).getAll().onsuccess = ({ target }) => {
                         resolve(JSON.parse(JSON.stringify(target.result)));
                         result.close();
                     };
                 };
             })""",
-            store,
+            ["paddywatch-scout-2" if store in ("files", "entries") else "paddywatch-scout", store],
         )
 
 

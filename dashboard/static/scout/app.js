@@ -4,14 +4,20 @@ import { resumeCheck } from "./check.js";
 import { followPosition } from "./gps.js";
 import { onLogoutElsewhere } from "./leaving.js";
 import { startStoredModel } from "./model.js";
-import { $, language, say, tell, urls } from "./page.js";
-import "./screens/frame.js";
+import { $, ask, language, say, tell, urls } from "./page.js";
+import "./screens/counting.js";
+import { openFirstScreen } from "./screens/frame.js";
+import "./screens/place.js";
+import "./screens/result.js";
+import "./screens/tasks.js";
+import "./screens/visit.js";
+import { speak } from "./server.js";
 import "./screens/live.js";
 import "./screens/queue.js";
 import "./screens/scouting.js";
-import { reloadPhotos, state, update } from "./state.js";
-import { dropOldSentPhotos, keep, recall } from "./store.js";
-import { keepInTouch, linkAfter, showStoredPlots } from "./syncing.js";
+import { reloadEntries, reloadPhotos, state, update } from "./state.js";
+import { dropOldSent, entriesOf, keep, recall } from "./store.js";
+import { keepInTouch, linkAfter, showStored } from "./syncing.js";
 
 const query = new URLSearchParams(location.search);
 
@@ -27,6 +33,15 @@ function inChosenLanguage() {
 
 async function keepShell() {
   await navigator.serviceWorker.register(urls.serviceWorker, { type: "module", updateViaCache: "none" });
+}
+
+/** On an iPhone, the app on the home screen shares nothing with Safari, which also forgets after a week. */
+async function offerHomeScreen() {
+  const inSafari = "standalone" in navigator && !navigator.standalone && navigator.maxTouchPoints > 0;
+  $("iphone-steps").hidden = !inSafari;
+  if (!inSafari || localStorage.getItem("scout-in-safari") || (await recall("account"))) return;
+  await ask("iphone");
+  localStorage.setItem("scout-in-safari", "chosen");
 }
 
 async function openAccount() {
@@ -47,7 +62,8 @@ async function openCooperative({ cooperatives }) {
   await keep("cooperative", cooperative.slug);
   history.replaceState(null, "", `?lang=${language}${location.hash}`);
   update({ cooperative });
-  await showStoredPlots();
+  await showStored("plots");
+  await showStored("work");
   await resumeCheck();
   followPosition();
   startStoredModel();
@@ -55,12 +71,14 @@ async function openCooperative({ cooperatives }) {
 
 async function start() {
   if (!inChosenLanguage()) return;
+  speak(language);
   onLogoutElsewhere(() => location.replace(urls.login));
   if (navigator.serviceWorker) {
     navigator.serviceWorker.ready.then(() => update({ shellKept: true }));
     keepShell().catch(console.warn);
     window.addEventListener("online", () => keepShell().catch(console.warn));
   }
+  await offerHomeScreen();
   const account = await openAccount();
   if (!account) {
     if (state.link === "expired" && isSecureContext) location.replace(urls.login);
@@ -68,9 +86,13 @@ async function start() {
   }
   localStorage.setItem("scout-user", String(account.id)); // for logout.js
   update({ account });
-  await dropOldSentPhotos();
+  await dropOldSent();
   await reloadPhotos();
+  await reloadEntries();
+  update({ drafts: (await entriesOf(account.id)).filter((entry) => entry.state === "draft") });
+  await keep("language", language); // for the service worker
   await openCooperative(account);
+  openFirstScreen();
   keepInTouch();
 }
 

@@ -7,6 +7,8 @@ const PATIENCE_MS = 60 * 1000;
 
 /** @type {Engine} */
 let current;
+/** @type {object} */
+let loaded;
 
 class Engine {
   #worker = new Worker(urls.inference, { type: "module" });
@@ -45,13 +47,14 @@ class Engine {
 
 /**
  * Replaces the running model. Rejects if this phone cannot run the new one.
- * @param {Blob} runtime @param {import("./model.js").Model} model
+ * @param {ArrayBuffer | Blob} runtime @param {import("./model.js").Model} model
  */
 export async function loadModel(runtime, model) {
   current?.stop();
   current = new Engine();
+  loaded = { runtime, model };
   try {
-    await current.ask({ load: { runtime, model } });
+    await current.ask({ load: loaded });
   } catch (error) {
     current.stop();
     throw error;
@@ -60,5 +63,19 @@ export async function loadModel(runtime, model) {
 
 /** @param {Blob} file @returns {Promise<Result>} */
 export const detect = (file) => current.ask({ file });
-/** @param {ImageBitmap} frame @returns {Promise<Result>} */
-export const detectFrame = (frame) => current.ask({ frame }, [frame]);
+
+/**
+ * Readers of live frames: the running worker at once, and a second when it has started, if there is a core for it.
+ * Threads within one worker would need the page isolated by headers on every static file.
+ * @param {(read: (frame: ImageBitmap) => Promise<Result>) => void} onReader
+ * @returns {() => void} Frees the second worker's memory
+ */
+export function liveReaders(onReader) {
+  /** @param {Engine} engine */
+  const offer = (engine) => onReader((frame) => engine.ask({ frame }, [frame]));
+  offer(current);
+  if (!(navigator.hardwareConcurrency > 1)) return () => {};
+  const second = new Engine();
+  second.ask({ load: loaded }).then(() => offer(second), console.warn);
+  return () => second.stop();
+}

@@ -3,15 +3,14 @@ import "../vendor/exifreader-4.54.0/exif-reader.js";
 import { ROUGH_METRES } from "./geometry.js";
 
 /**
- * `position` is null where the file does not say. Its time is read in the phone's zone.
+ * `takenAt` is 0 and `position` null where the file does not say. Its time is read in the phone's zone.
  * @param {File} file
  */
 export async function captureOf(file) {
   /** @type {ExifTags} */
   const { exif = {}, gps = {} } = await tagsOf(file).catch(() => ({}));
   const time = exif.DateTimeOriginal?.description.replace(/^(\d+):(\d+):(\d+) /, "$1-$2-$3T");
-  // Chat apps remove the time. The picture is at least as old as its file.
-  const takenAt = Date.parse(time ?? "") || Math.min(file.lastModified || Infinity, Date.now());
+  const takenAt = Date.parse(time ?? "") || 0; // the file's own date is often that of its download
   const [error, per] = exif.GPSHPositioningError?.value ?? [0, 1];
   // A phone that has no fix, or hides it, writes zeros.
   const { Longitude: lon, Latitude: lat } = gps;

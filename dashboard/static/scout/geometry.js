@@ -78,3 +78,29 @@ export function withReach(plots) {
     return { ...plot, reach: corners.reduce((far, corner) => Math.max(far, Math.hypot(...corner)), 0) };
   });
 }
+
+/**
+ * How far GPS puts the phone from a plot, if an error of GPS cannot explain that. Otherwise 0.
+ * @param {Plot | undefined} plot
+ * @param {Fix | null} fix
+ * @param {Position | null} [vouchedAt] Where the scout last stood and said that it is this plot
+ */
+export function metresAmiss(plot, fix, vouchedAt) {
+  if (!plot || !fix) return 0;
+  const [metres, doubt] = [metresTo(plot, fix), BUND_METRES + fix.accuracy];
+  return metres > doubt && !(vouchedAt && metresApart(vouchedAt, fix) <= doubt) ? metres : 0;
+}
+
+/**
+ * The first `most` stops of a walk that always goes on to the nearest that is left.
+ * @template {Position} Stop
+ * @param {Stop[]} stops @param {Position} start @param {number} most
+ */
+export function walkFrom(stops, start, most) {
+  const [left, walk] = [[...stops], /** @type {Stop[]} */ ([])];
+  while (left.length && walk.length < most) {
+    const ways = left.map((stop) => metresApart(stop, walk.at(-1) ?? start));
+    walk.push(...left.splice(ways.indexOf(Math.min(...ways)), 1));
+  }
+  return walk;
+}

@@ -1,12 +1,13 @@
 // Takes a photo in: saved first, so that no crash loses it, and then read.
-import { checkForPhoto, photosOfCheck } from "./check.js";
+import { checkForPhoto, metresInDoubt, photosOfCheck } from "./check.js";
 import { detect } from "./engine.js";
 import { captureOf } from "./exif.js";
 import { say } from "./page.js";
 import { reloadPhotos, state, update, watch } from "./state.js";
-import { addPhoto, amendPhoto } from "./store.js";
+import { amend, fileOf, keepFile, newUuid, save } from "./store.js";
 
 /** @import { Origin, Photo } from "./store.js" */
+/** @typedef {Pick<Photo, "survey" | "plot">} Counting The survey that a photo is taken for. */
 
 const MAX_BYTES = 30 * 1024 * 1024; // the server's limit
 const UPLOAD_PIXELS = 1920;
@@ -27,19 +28,25 @@ function inTurn(job) {
   return turn;
 }
 
-/** @param {File} file */
-export function takeFromCamera(file) {
+/** @param {File} file @param {Counting} [counting] */
+export function takeFromCamera(file, counting) {
   update({ complaint: "" });
   const position = state.fix && { lon: state.fix.lon, lat: state.fix.lat };
   const origin = { picked: false, takenAt: Date.now(), position };
-  if (isFit(file)) inTurn(() => takeOne(file, origin));
+  if (isFit(file)) inTurn(() => takeOne(file, origin, counting));
 }
 
-/** @param {File[]} files */
-export async function takeFromGallery(files) {
+/**
+ * @param {File[]} files
+ * @param {(count: number) => Promise<number | null>} askWhen For files that do not say, as after a chat app
+ */
+export async function takeFromGallery(files, askWhen) {
   update({ complaint: "" });
-  const picks = [];
-  for (const file of files.filter(isFit)) picks.push({ file, ...(await captureOf(file)) });
+  const found = [];
+  for (const file of files.filter(isFit)) found.push({ file, ...(await captureOf(file)) });
+  const undated = found.filter(({ takenAt }) => !takenAt).length;
+  const told = (undated && (await askWhen(undated))) || 0;
+  const picks = found.map((pick) => ({ ...pick, takenAt: pick.takenAt || told })).filter(({ takenAt }) => takenAt);
   // Walk by walk. Photos with no position come last, so that they stay on the screen until they have a plot.
   picks.sort((a, b) => Number(!a.position) - Number(!b.position) || a.takenAt - b.takenAt);
   /** @type {(string | void)[]} */
@@ -68,42 +75,60 @@ function isFit(file) {
 
 /**
  * Resolves to the photo's UUID, unless the phone has it already.
- * @param {File} file @param {Origin} origin
+ * @param {File} chosen @param {Origin} origin @param {Counting} [counting]
  */
-async function takeOne(file, origin) {
+async function takeOne(chosen, origin, counting) {
   // A copy, since Android withdraws the right to read a chosen file.
-  const bytes = new Uint8Array(await file.arrayBuffer());
+  const bytes = new Uint8Array(await chosen.arrayBuffer());
   const fingerprint = fingerprintOf(bytes);
   /** @param {Photo} photo */
   const isSame = (photo) => photo.fingerprint === fingerprint && photo.cooperative === state.cooperative.slug;
-  if (state.photos.some(isSame)) return complain("repeat", file);
-  const check = await checkForPhoto(origin);
+  if (state.photos.some(isSame)) return complain("repeat", chosen);
+  const check = counting ? null : await checkForPhoto(origin);
+  const held = check && metresInDoubt();
 
-  /** @type {Omit<Photo, "check" | "plot">} */
+  const uuid = newUuid();
+  const { file, preview } = await filesOf(new Blob([bytes], { type: chosen.type }), origin);
+  /** @type {Photo} */
   const photo = {
-    uuid: newUuid(),
+    uuid,
     user: state.account.id,
     cooperative: state.cooperative.slug,
-    name: file.name,
+    name: chosen.name,
     fingerprint,
     ...origin,
-    ...(await filesOf(new Blob([bytes], { type: file.type }), origin)),
+    file: await keepFile(uuid, "file", file),
+    preview: await keepFile(uuid, "preview", preview),
     state: "waiting",
     attempts: 0,
     result: null,
+    check: check?.id ?? null,
+    // GPS may have named the plot while the picture was being decoded.
+    plot: check && !held ? (state.check.id === check.id ? state.check : check).plot : null,
+    ...counting,
   };
-  // GPS may have named the plot while the picture was being decoded.
-  await addPhoto({ ...photo, check: check.id, plot: (state.check.id === check.id ? state.check : check).plot });
+  await save("photos", [photo]);
   navigator.storage?.persist?.();
-  update({ shown: photo.uuid });
+  update({ shown: uuid });
   await reloadPhotos();
-  await read(photo);
-  return photo.uuid;
+  await read(photo, file);
+  return uuid;
+}
+
+/**
+ * The server's JPEG of a photo that this browser cannot decode.
+ * @param {Photo} photo @param {string} url
+ */
+export async function keepPicture({ uuid }, url) {
+  const response = await fetch(url, { cache: "no-store", signal: AbortSignal.timeout(120 * 1000) });
+  if (!response.ok) return;
+  const preview = await keepFile(uuid, "preview", (await filesOf(await response.blob(), { picked: true })).preview);
+  await amend("photos", uuid, () => ({ preview }));
 }
 
 /**
  * A picked file goes as it is, for the time and place in its EXIF. A new one is shrunk, to spare data.
- * @param {Blob} original @param {Origin} origin
+ * @param {Blob} original @param {{ picked: boolean }} origin
  */
 async function filesOf(original, { picked }) {
   const bitmap = await createImageBitmap(original).catch(() => null);
@@ -136,11 +161,11 @@ export function jpegOf(picture, longest, quality) {
   return new Promise((resolve) => canvas.toBlob(resolve, "image/jpeg", quality));
 }
 
-/** @param {Pick<Photo, "uuid" | "file" | "preview">} photo */
-async function read({ uuid, file, preview }) {
+/** @param {Photo} photo @param {Blob | null} file */
+async function read({ uuid, preview }, file) {
   if (state.model.stage !== "ready" || !file || !preview) return;
   const result = await detect(file).catch(console.warn);
-  await amendPhoto(uuid, () => (result ? { result } : { unreadable: true }));
+  await amend("photos", uuid, () => (result ? { result } : { unreadable: true }));
   await reloadPhotos();
 }
 
@@ -149,22 +174,18 @@ watch(["model"], () => {
   if (state.model.stage !== "ready") return;
   inTurn(async () => {
     const unread = state.photos.filter((photo) => photo.file && !photo.result && !photo.unreadable);
-    for (const photo of unread.filter(({ cooperative }) => cooperative === state.cooperative.slug)) await read(photo);
+    for (const photo of unread.filter(({ cooperative }) => cooperative === state.cooperative.slug)) {
+      await read(photo, await fileOf(photo, "file"));
+    }
   });
 });
 
-// Without HTTPS there is no crypto.subtle and no crypto.randomUUID, and the queue must still work.
-/** @param {Uint8Array} bytes */
+/**
+ * Without HTTPS there is no crypto.subtle, and the queue must still work.
+ * @param {Uint8Array} bytes
+ */
 function fingerprintOf(bytes) {
   let hash = 0x811c9dc5; // FNV-1a
   for (let index = 0; index < bytes.length; index++) hash = Math.imul(hash ^ bytes[index], 0x01000193);
   return `${bytes.length}/${hash}`;
-}
-
-function newUuid() {
-  /** @param {number} count */
-  const digit = (count) => crypto.getRandomValues(new Uint8Array(1))[0] % count;
-  return "xxxxxxxx-xxxx-4xxx-yxxx-xxxxxxxxxxxx".replace(/[xy]/g, (mark) =>
-    (mark === "x" ? digit(16) : 8 + digit(4)).toString(16),
-  );
 }

@@ -7,7 +7,7 @@ import { empty, keep, recall } from "./store.js";
 
 /**
  * @typedef {{ url: string, sha256: string, size: number, spec: import("./inference/readers.js").Spec,
- *   file: Blob, gate?: Model | null }} Model
+ *   file: ArrayBuffer | Blob, gate?: Model | null }} Model
  */
 
 const STALLED_MS = 60 * 1000;
@@ -30,6 +30,11 @@ let pausedUntil = 0;
 // Of Ultralytics' exports, only the default layout is read here. A segmentation export has it too.
 /** @param {Model} model */
 const fitsPhone = ({ spec }) => spec.plain !== false;
+/**
+ * Safari has lost Blobs. One from an older app is run until it can be fetched again.
+ * @param {unknown} file
+ */
+const isSafe = (file) => file instanceof ArrayBuffer;
 const storedModel = () => recall(`model/${state.cooperative.slug}`);
 
 /** In turn, or an old model that is slow to start would report itself ready after its successor. */
@@ -80,11 +85,12 @@ async function fetchMissing() {
   // Not the checksum alone: an admin can map one file's classes in another way.
   const version = JSON.stringify(active);
   const stored = await storedModel();
-  const needsRuntime = fitsPhone(active) && !(await recall(runtime.url, "runtime"));
+  const needsRuntime = fitsPhone(active) && !isSafe(await recall(runtime.url, "runtime"));
   if (!needsRuntime && stored?.version === version) return;
 
   const parts = fitsPhone(active) ? [active, active.gate].filter(Boolean) : [];
-  for (const part of parts) part.file = [stored, stored?.gate].find((old) => old?.sha256 === part.sha256)?.file;
+  for (const part of parts)
+    part.file = [stored, stored?.gate].find((old) => old?.sha256 === part.sha256 && isSafe(old.file))?.file;
   const missing = parts.filter((part) => !part.file);
   const download = { done: 0, total: missing.reduce((sum, { size }) => sum + size, needsRuntime ? runtime.size : 0) };
   if (needsRuntime) {
@@ -121,5 +127,5 @@ async function fetchChecked({ url, sha256 }, download) {
   if (Array.from(digest, (byte) => byte.toString(16).padStart(2, "0")).join("") !== sha256) {
     throw new DOMException(`${url} arrived damaged.`, "DataError");
   }
-  return new Blob([bytes]);
+  return bytes;
 }

@@ -1,6 +1,7 @@
-// The service worker: keeps one whole release of the app, and sends photos when signal returns.
+// The service worker: keeps one whole release of the app, and hands in what waits when signal returns.
 import { refreshAccount } from "./account.js";
-import { sendPhotos } from "./sending.js";
+import { sendAll } from "./sending.js";
+import { speak } from "./server.js";
 import { recall } from "./store.js";
 
 const PREFIX = "paddywatch-scout-";
@@ -40,5 +41,6 @@ async function dropOtherReleases(cacheName) {
 }
 
 async function sendInBackground() {
-  if (await recall("account")) await sendPhotos(await refreshAccount());
+  speak(await recall("language"));
+  if (await recall("account")) await sendAll(await refreshAccount());
 }

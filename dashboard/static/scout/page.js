@@ -1,8 +1,9 @@
 // The template's wording and elements.
-/** @type {{ words: Record<string, string>, urls: Record<string, string>, runtime: { url: string, size: number, sha256: string } }} */
+/** @type {{ words: Record<string, string>, urls: Record<string, string>, colours: Record<string, string>,
+ *   runtime: { url: string, size: number, sha256: string } }} */
 const page = JSON.parse(document.getElementById("scout-page").textContent);
 
-export const { runtime, urls } = page;
+export const { colours, runtime, urls } = page;
 export const language = document.documentElement.lang;
 /** @param {string} id */
 export const $ = (id) => document.getElementById(id);
@@ -12,6 +13,31 @@ export const knows = (key) => key in page.words;
 /** @param {string} key @param {Record<string, any>} values @returns {string} */
 export function say(key, values = {}) {
   return page.words[key].replace(/%\((\w+)\)s/g, (_, name) => values[name]);
+}
+
+/**
+ * With no more digits than a count deserves.
+ * @param {number} number
+ */
+export function figure(number) {
+  return number.toLocaleString(language, { maximumFractionDigits: number >= 100 ? 0 : number >= 1 ? 1 : 2 });
+}
+
+/** @param {number} metres */
+export function distanceText(metres) {
+  if (metres === 0) return say("here");
+  const [unit, amount] = metres < 1000 ? ["meter", Math.ceil(metres)] : ["kilometer", metres / 1000];
+  return amount.toLocaleString(language, { style: "unit", unit, maximumFractionDigits: 1 });
+}
+
+/**
+ * Resolves to the value of the button that closed the dialog, or to nothing.
+ * @param {string} id @returns {Promise<string>}
+ */
+export function ask(id) {
+  $(id).returnValue = "";
+  $(id).showModal();
+  return new Promise((resolve) => ($(id).onclose = () => resolve($(id).returnValue)));
 }
 
 /**

@@ -1,5 +1,5 @@
 // What the screens show. Whoever changes a part says so, and the screens that show it draw again.
-import { photosOf } from "./store.js";
+import { entriesOf, photosOf } from "./store.js";
 
 /** @import { Account, Cooperative } from "./account.js" */
 /** @import { Fix, Plot } from "./geometry.js" */
@@ -17,6 +17,10 @@ import { photosOf } from "./store.js";
  * @property {"searching" | "found" | "rough" | "off"} gps
  * @property {import("./check.js").Check} check
  * @property {import("./store.js").Photo[]} photos
+ * @property {import("./store.js").Entry[]} entries Surveys and visits
+ * @property {import("./store.js").Entry[]} drafts Read from the store only once, since it may lag behind a tap
+ * @property {string} screen
+ * @property {import("./work.js").Work | null} work
  * @property {string | null} shown The UUID of the photo on view
  * @property {string} complaint
  */
@@ -37,6 +41,10 @@ export const state = {
   gps: "searching",
   check: UNTIL_STARTED,
   photos: [],
+  entries: [],
+  drafts: [],
+  screen: "",
+  work: null,
   shown: null,
   complaint: "",
 };
@@ -55,6 +63,10 @@ export function update(changes) {
   for (const { parts, listener } of listeners) {
     if (parts.some((part) => part in changes)) listener();
   }
+}
+
+export async function reloadEntries() {
+  update({ entries: (await entriesOf(state.account.id)).filter((entry) => entry.state !== "draft") });
 }
 
 export async function reloadPhotos() {

@@ -63,6 +63,7 @@ def pick_and_compare(phone, files):
     phone.choose(
         "#use-gallery", [{"name": name, "mimeType": "image/jpeg", "buffer": data} for name, data in files]
     )
+    phone.say_taken_today()
     expect(phone.page.locator("#strip button")).to_have_count(len(files))
     wait_for(lambda: all(photo["result"] and photo["state"] == "sent" for photo in phone.stored()))
     results = {photo["name"]: photo["result"] for photo in phone.stored()}

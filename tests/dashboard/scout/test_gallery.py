@@ -3,11 +3,13 @@
 import io
 from datetime import UTC, datetime
 
+import pillow_heif
 import pytest
 from PIL import ExifTags, Image
 from playwright.sync_api import expect
 
 from detection.models import Photo
+from tests.support import world
 from tests.support.colour_models import COLOURS
 from tests.support.waiting import wait_for
 
@@ -70,3 +72,20 @@ def test_a_picked_photo_that_names_no_plot_waits_for_the_scouts_word(app, plot):
     app.choose("#use-gallery", [picked("a.jpeg")])
     app.shows("#complaint", "already added a.jpeg")
     app.shows("#unsent-count", "1")
+
+
+def test_a_picked_photo_with_no_date_is_not_todays_unless_the_scout_says_so(app):
+    app.choose("#use-gallery", [picked("chat.jpeg", IN_PLOT, time="")])
+    app.page.fill("#when-day", "2024-05-03")
+    app.page.click("#when [value=day]")
+    assert str(wait_for(Photo.objects.first).day) == "2024-05-03"
+
+
+def test_a_heic_photo_gets_its_picture_from_the_server(app):
+    pillow_heif.register_heif_opener()
+    app.choose("#use-gallery", [picked("a.heif", IN_PLOT)])
+    app.shows("#no-preview", "appears once it is sent")
+    wait_for(Photo.objects.exists)
+    world.run_jobs("photos.analyse")
+    app.shows("#shown-verdict", "Suspected")
+    expect(app.page.locator("#shown-image")).to_have_js_property("naturalWidth", 320)

@@ -1,9 +1,11 @@
 """The phone follows the cooperative's active model, and asks the server when it cannot run one."""
 
 import threading
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
+from django.contrib.staticfiles import finders
 from playwright.sync_api import expect
 
 from dashboard.scout import shell
@@ -35,7 +37,7 @@ def test_the_first_download_shows_its_progress_and_outlasts_a_busy_server(phone,
         return status, body
 
     mast.tamper = stall_then_fail
-    engine, model = (shell.STATIC / shell.RUNTIME).stat().st_size, SHIPPED_MODEL.stat().st_size
+    engine, model = Path(finders.find(shell.RUNTIME)).stat().st_size, SHIPPED_MODEL.stat().st_size
     phone.open(mast, scout, until=f"{engine / 1e6:.1f} of {(engine + model) / 1e6:.1f} MB")
     bar = phone.page.locator("#download")
     expect(bar).to_be_visible()

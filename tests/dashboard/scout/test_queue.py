@@ -21,7 +21,7 @@ def queue_one(app):
 def expire_login(app):
     Session.objects.all().delete()
     app.context.set_offline(False)
-    app.shows("#log-in-notice", "Your photos wait")
+    app.shows("#log-in-notice", "Your work waits")
 
 
 def test_a_photo_outlasts_an_expired_login_and_is_never_sent_as_someone_else(app, mast, coop, scout):
@@ -117,4 +117,20 @@ def test_logging_out_warns_of_unsent_photos_and_then_clears_the_phone(app, mast,
     app.page.once("dialog", lambda dialog: dialog.accept())
     log_out(app, mast, coop)
     app.page.wait_for_url("**/login/**")
-    assert (app.stored(), app.stored("state"), Session.objects.count()) == ([], [], 0)
+    assert (app.stored(), app.stored("files"), app.stored("state"), Session.objects.count()) == (
+        [],
+        [],
+        [],
+        0,
+    )
+
+
+def test_an_iphone_is_told_to_install_before_it_logs_in_or_downloads(phone, mast, scout):
+    phone.context.add_init_script(
+        "navigator.standalone = false; Object.defineProperty(navigator, 'maxTouchPoints', {value: 5})"
+    )
+    phone.page.goto(f"{mast.url}/scout/")
+    phone.shows("#iphone", "Add to Home Screen")
+    assert [path for _, path, _ in mast.requests if path.startswith("/api/")] == []
+    phone.page.click("#iphone button")
+    phone.page.wait_for_url("**/login/**")

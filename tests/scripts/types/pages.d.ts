@@ -20,6 +20,7 @@ interface Document {
 
 interface ParentNode {
   querySelector(selectors: string): PageElement;
+  querySelectorAll(selectors: `canvas${string}`): NodeListOf<HTMLCanvasElement & PageElement>;
   querySelectorAll(selectors: string): NodeListOf<PageElement>;
 }
 

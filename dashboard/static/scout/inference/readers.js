@@ -8,19 +8,24 @@ import { resized } from "./pictures.js";
 /**
  * @typedef {import("../../vendor/onnxruntime-web-1.31.1/ort.wasm.bundle.min.mjs").InferenceSession} Session
  * @typedef {{ scores: number[], found: Found[], reason: string | null }} Reading
- * @typedef {{ overview: number, detail: number, input: number[], classes: string[], plain?: boolean, overlap: number,
+ * @typedef {{ overview: number, detail: number, input: number[], classes: string[], plain?: boolean,
+ *   format?: number, reasons?: string[], overlap: number,
  *   thresholds: Record<string, number>, box_thresholds: Record<string, number> }} Spec
  */
 
-export const CONDITIONS = ["leaf_blast", "brown_spot", "bacterial_blight", "leaf_folder"];
-export const FINDINGS = [...CONDITIONS, "other"];
-const REASONS = ["dark", "blank", "blurred", "not_crop"];
+// A spec that an older app stored names neither its format nor these.
+const FIRST_FORMAT = { format: 1, reasons: ["dark", "blank", "blurred", "not_crop"] };
 const PADDING = 114;
+const LIVE_OVERVIEW = 256;
 
 /** @param {number[]} size @param {number} scale */
 const viewSize = (size, scale) => size.map((side) => Math.max(1, Math.floor((side * scale) / 32 + 0.5)) * 32);
-/** @param {Output} faults */
-const reasonOf = (faults) => REASONS.find((_, index) => faults.data[index] >= 0.5) ?? null;
+
+/** @param {number[]} size @param {number} overview */
+function overviewSize([width, height], overview) {
+  const scale = Math.min(overview / Math.sqrt(width * height), (2 * overview) / Math.max(width, height));
+  return viewSize([width, height], scale);
+}
 
 /** @param {Session} session @param {Tensor} pixels @param {string[]} outputs */
 async function run(session, pixels, outputs) {
@@ -32,41 +37,42 @@ export class PaddyReader {
   /** @param {Session} session @param {Spec} spec */
   constructor(session, spec) {
     this.session = session;
-    this.spec = spec;
+    this.spec = { ...FIRST_FORMAT, ...spec };
+    this.classes = spec.classes;
+    /** How long a photo need be. Only format 1 takes a second, closer look. */
+    this.longest = this.spec.format === 1 ? spec.detail : Math.floor((spec.overview * 4) / 3);
   }
 
   /**
-   * The least that the model reads, which is all that a live frame gets.
+   * A live frame gets only an overview, and a smaller one than a photo's.
    * @param {number[]} size
    */
-  quickSize([width, height]) {
-    const { overview } = this.spec;
-    const scale = Math.min(overview / Math.sqrt(width * height), (2 * overview) / Math.max(width, height));
-    return viewSize([width, height], scale);
+  quickSize(size) {
+    return overviewSize(size, Math.min(this.spec.overview, LIVE_OVERVIEW));
   }
 
   /** @param {Picture} picture @param {{ quick: boolean }} options @returns {Promise<Reading>} */
   async read(picture, { quick }) {
     const size = [picture.width, picture.height];
     const longest = Math.max(...size);
-    const detailed = !quick && longest >= this.spec.detail;
+    const detailed = !quick && this.spec.format === 1 && longest >= this.spec.detail;
     if (detailed) picture = resized(picture, viewSize(size, this.spec.detail / longest));
-    const overview = quick ? picture : resized(picture, this.quickSize(size));
+    const overview = quick ? picture : resized(picture, overviewSize(size, this.spec.overview));
 
     const { boxes, scores, faults } = await this.#run(["boxes", "scores", "faults"], overview);
-    const reading = { scores: [...scores.data], found: boxesIn(overview, boxes), reason: reasonOf(faults) };
+    const reading = { scores: [...scores.data], found: this.#boxesIn(overview, boxes), reason: this.#reasonOf(faults) };
     if (detailed) {
       const fine = await this.#run(["fine_boxes", "fine_scores"], picture);
       reading.scores = reading.scores.map((score, index) => Math.max(score, fine.fine_scores.data[index]));
-      reading.found = reading.found.concat(boxesIn(picture, fine.fine_boxes));
+      reading.found = reading.found.concat(this.#boxesIn(picture, fine.fine_boxes));
     }
     return reading;
   }
 
   /** @param {Picture} picture */
   async reason(picture) {
-    const overview = resized(picture, this.quickSize([picture.width, picture.height]));
-    return reasonOf((await this.#run(["faults"], overview)).faults);
+    const overview = resized(picture, overviewSize([picture.width, picture.height], this.spec.overview));
+    return this.#reasonOf((await this.#run(["faults"], overview)).faults);
   }
 
   /** @param {string[]} outputs @param {Picture} picture */
@@ -74,11 +80,16 @@ export class PaddyReader {
     const pixels = new Tensor("uint8", data, [1, height, width, 3]);
     return run(this.session, pixels, outputs);
   }
-}
 
-/** @param {Picture} picture @param {Output} output */
-function boxesIn({ width, height }, output) {
-  return candidates(output, CONDITIONS.length, (x, y) => [x / width, y / height]);
+  /** @param {Picture} picture @param {Output} output */
+  #boxesIn({ width, height }, output) {
+    return candidates(output, this.classes.length, (x, y) => [x / width, y / height]);
+  }
+
+  /** @param {Output} faults */
+  #reasonOf(faults) {
+    return this.spec.reasons.find((_, index) => faults.data[index] >= 0.5) ?? null;
+  }
 }
 
 /** An Ultralytics export knows only boxes, so `gate`, the shipped model, judges whether a photo is usable. */
@@ -88,6 +99,9 @@ export class YoloReader {
     this.session = session;
     this.spec = spec;
     this.gate = gate;
+    // The spec gives each of the file's classes a condition, "other" or null, and several may share one.
+    this.classes = [...new Set(spec.classes)].filter((name) => name && name !== "other");
+    this.longest = spec.detail;
   }
 
   /** @param {number[]} size */
@@ -114,10 +128,11 @@ export class YoloReader {
     const scale = this.#scaleFor(size);
     /** @param {number} x @param {number} y */
     const toShares = (x, y) => [(x - left) / (size[0] * scale), (y - top) / (size[1] * scale)];
+    const findings = [...this.classes, "other"];
     const found = candidates(output, spec.classes.length, toShares)
-      .map((box) => ({ ...box, kind: FINDINGS.indexOf(spec.classes[box.kind]) }))
+      .map((box) => ({ ...box, kind: findings.indexOf(spec.classes[box.kind]) }))
       .filter(({ kind }) => kind >= 0);
-    const scores = FINDINGS.map(() => 0);
+    const scores = findings.map(() => 0);
     for (const { kind, confidence } of found) scores[kind] = Math.max(scores[kind], confidence);
     return { scores, found, reason: await this.gate.reason(picture) };
   }

@@ -11,13 +11,13 @@ let reader;
 
 /** @param {Model} model @returns {Promise<any>} */
 async function readerFor({ file, spec, gate }) {
-  const session = await InferenceSession.create(await file.arrayBuffer(), { logSeverityLevel: 4 });
+  const session = await InferenceSession.create(await new Blob([file]).arrayBuffer(), { logSeverityLevel: 4 });
   return gate ? new YoloReader(session, spec, await readerFor(gate)) : new PaddyReader(session, spec);
 }
 
-/** @param {{ runtime: Blob, model: Model }} parts */
+/** @param {{ runtime: ArrayBuffer | Blob, model: Model }} parts */
 async function load({ runtime, model }) {
-  const unpacked = runtime.stream().pipeThrough(new DecompressionStream("gzip"));
+  const unpacked = new Blob([runtime]).stream().pipeThrough(new DecompressionStream("gzip"));
   env.logLevel = "fatal";
   env.wasm.numThreads = 1;
   env.wasm.wasmBinary = await new Response(unpacked).arrayBuffer();
@@ -34,12 +34,12 @@ async function detect(bitmap, { quick }) {
   const size = [bitmap.width, bitmap.height];
   const picture = quick
     ? pictureOf(bitmap, reader.quickSize(size), "medium")
-    : pictureOf(bitmap, reducedSize(size, reader.spec.detail), "high");
+    : pictureOf(bitmap, reducedSize(size, reader.longest), "high");
   bitmap.close();
-  return resultOf(await reader.read(picture, { quick }), reader.spec, size);
+  return resultOf(await reader.read(picture, { quick }), reader, size);
 }
 
-/** @param {{ load?: { runtime: Blob, model: Model }, frame?: ImageBitmap, file: Blob }} request */
+/** @param {{ load?: { runtime: ArrayBuffer | Blob, model: Model }, frame?: ImageBitmap, file: Blob }} request */
 async function answer(request) {
   if (request.load) return load(request.load);
   if (request.frame) return detect(request.frame, { quick: true });

@@ -2,38 +2,42 @@
 import { refreshAccount } from "../account.js";
 import { clearPhone, mayLeave } from "../leaving.js";
 import { $, language, say, tell, urls } from "../page.js";
-import { state, watch } from "../state.js";
+import { state, update, watch } from "../state.js";
 import { isUnsent } from "../store.js";
+import { UNSENT_LANGUAGE } from "../syncing.js";
+import { draftOf, openTasks, today } from "../work.js";
 
-const tabs = [...document.querySelectorAll("#tabs a")];
 /** @param {number} bytes */
 const megabytes = (bytes) =>
   (bytes / 1e6).toLocaleString(language, { minimumFractionDigits: 1, maximumFractionDigits: 1 });
 
 function showScreen() {
-  const [name, entry] = location.hash.split("/");
-  const current = tabs.find((tab) => tab.hash === name) ?? tabs[0];
-  for (const tab of tabs) {
-    tab.classList.toggle("active", tab === current);
-    tab.ariaCurrent = tab === current ? "page" : null;
-    $(`screen-${tab.hash.slice(1)}`).hidden = tab !== current;
-  }
-  window.scrollTo(0, 0);
-  const details = $(`guide-${entry}`);
-  if (details) {
-    details.open = true;
-    details.scrollIntoView();
-  }
+  const [name, entry] = location.hash.slice(1).split("/");
+  const screen = $(`screen-${name}`) ? name : "scout";
+  for (const section of document.querySelectorAll(".screen")) section.hidden = section.id !== `screen-${screen}`;
+  for (const tab of document.querySelectorAll("#tabs a")) tab.ariaCurrent = tab.hash === `#${screen}` ? "page" : null;
+  for (const page of document.querySelectorAll("#screen-guide article")) page.hidden = page.id !== `guide-${entry}`;
+  $("guide-index").hidden = Boolean($(`guide-${entry}`));
+  $("main").scrollTo(0, 0);
+  update({ screen, complaint: "" });
+}
+
+/** What was left half done, or else the day's tasks. */
+export function openFirstScreen() {
+  const due = openTasks().some((task) => task.due_on <= today());
+  const first = ["survey", "visit"].find(draftOf) ?? (due ? "tasks" : "scout");
+  if (!location.hash) history.replaceState(null, "", `#${first}`);
+  showScreen();
 }
 
 function readiness() {
   const { model, download, shellKept, plotsKept } = state;
   if (download) return say("downloading", { done: megabytes(download.done), total: megabytes(download.total) });
   if (model.stage !== "ready") return say(`model_${model.stage}`);
-  return say(shellKept && plotsKept ? "ready" : "not_kept");
+  return say(shellKept && plotsKept && state.work ? "ready" : "not_kept");
 }
 
-watch(["cooperative", "model", "download", "shellKept", "plotsKept"], () => {
+watch(["cooperative", "model", "download", "shellKept", "plotsKept", "work"], () => {
   tell($("readiness"), state.cooperative ? readiness() : "");
   $("download").hidden = !state.download;
   if (state.download) $("download").value = String(state.download.done / (state.download.total || 1));
@@ -47,7 +51,10 @@ watch(["link", "account"], () => {
   tell($("link-notice"), link === "offline" ? say(account ? "offline" : "first_visit") : noRole);
 });
 
-watch(["photos"], () => tell($("unsent-count"), String(state.photos.filter(isUnsent).length || "")));
+watch(["photos", "entries"], () =>
+  tell($("unsent-count"), String([...state.photos, ...state.entries].filter(isUnsent).length || "")),
+);
+watch(["complaint"], () => tell($("complaint"), state.complaint));
 
 watch(["account", "cooperative"], () => {
   const { account, cooperative } = state;
@@ -83,6 +90,9 @@ async function logOut() {
 }
 
 $("leave").addEventListener("click", logOut);
+for (const link of document.querySelectorAll("a[lang]")) {
+  link.addEventListener("click", () => localStorage.setItem(UNSENT_LANGUAGE, link.lang));
+}
 $("plain-http").hidden = isSecureContext;
 $("old-browser").hidden = true;
 window.addEventListener("hashchange", showScreen);

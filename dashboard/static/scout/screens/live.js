@@ -1,18 +1,22 @@
 // The live camera: a quick, coarse look that helps to aim. Only a kept frame counts.
-import { detectFrame } from "../engine.js";
+import { liveReaders } from "../engine.js";
 import { jpegOf, takeFromCamera } from "../intake.js";
-import { $, say, tell } from "../page.js";
+import { $, ask, say, tell } from "../page.js";
 import { state, update, watch } from "../state.js";
 import { drawBoxes, hintFor, verdictOf } from "./results.js";
 
-const FRAME_PIXELS = 640;
+const FRAME_PIXELS = 512;
 
 const dialog = $("live");
 const video = document.getElementsByTagName("video")[0];
 /** @type {OffscreenCanvas} */
 let canvas;
 
-const nextFrame = () => new Promise(requestAnimationFrame);
+/** Each of the camera's frames once, where the browser can tell them apart. */
+const nextFrame = () =>
+  new Promise((resolve) =>
+    video.requestVideoFrameCallback ? video.requestVideoFrameCallback(resolve) : requestAnimationFrame(resolve),
+  );
 
 // Through a canvas, since createImageBitmap(video) fails where the browser has no use of a GPU.
 function currentFrame() {
@@ -25,18 +29,37 @@ function currentFrame() {
   return canvas.transferToImageBitmap();
 }
 
-/** @param {MediaStream} stream */
-async function look(stream) {
-  let frames = 0;
+/**
+ * Gives each frame to a worker that is free, and skips it if none is.
+ * @param {MediaStream} stream @param {Promise<unknown>} closed
+ */
+async function look(stream, closed) {
+  /** @type {((frame: ImageBitmap) => Promise<import("../inference/verdict.js").Result>)[]} */
+  const idle = [];
+  const release = liveReaders((read) => idle.push(read));
+  let [sent, shown, frames] = [0, 0, 0];
+  closed.then(release);
   while (stream.active) {
     await nextFrame();
-    if (video.readyState < video.HAVE_CURRENT_DATA || state.model.stage !== "ready") continue;
-    const result = await detectFrame(currentFrame());
-    if (!stream.active) break;
-    drawBoxes($("live-boxes"), result);
-    tell($("live-verdict"), hintFor(result) || verdictOf(result));
-    dialog.dataset.frames = String(++frames);
+    const read = stream.active && video.readyState >= video.HAVE_CURRENT_DATA && idle.shift();
+    if (!read) continue;
+    const number = ++sent;
+    read(currentFrame()).then((result) => {
+      idle.push(read);
+      if (!stream.active || number < shown) return;
+      shown = number;
+      drawBoxes($("live-boxes"), result);
+      tell($("live-verdict"), hintFor(result) || verdictOf(result));
+      dialog.dataset.frames = String(++frames);
+    }, giveUp);
   }
+}
+
+/** @param {unknown} error */
+function giveUp(error) {
+  console.warn(error);
+  if (dialog.open) update({ complaint: say("no_camera") });
+  dialog.close();
 }
 
 async function open() {
@@ -46,15 +69,10 @@ async function open() {
   video.srcObject = stream;
   drawBoxes($("live-boxes"), null);
   tell($("live-verdict"), say("looking"));
-  dialog.onclose = () => {
-    for (const track of stream.getTracks()) track.stop();
-  };
-  dialog.showModal();
-  await look(stream).catch((error) => {
-    console.warn(error);
-    update({ complaint: say("no_camera") });
-  });
-  dialog.close();
+  const closed = ask("live");
+  look(stream, closed).catch(giveUp);
+  await closed;
+  for (const track of stream.getTracks()) track.stop();
 }
 
 $("use-live").addEventListener("click", async () => {
@@ -71,4 +89,7 @@ $("keep-frame").addEventListener("click", async () => {
 });
 
 document.addEventListener("visibilitychange", () => document.hidden && dialog.close());
-watch(["model"], () => ($("use-live").hidden = state.model.stage !== "ready" || !navigator.mediaDevices));
+watch(["model"], () => {
+  $("use-live").hidden = state.model.stage !== "ready" || !navigator.mediaDevices;
+  if ($("use-live").hidden) dialog.close(); // a new model is taking the old one's place
+});

@@ -1,6 +1,7 @@
 // Choosing a plot by hand, from a sketch of the nearby outlines or from a list.
+import { plotWithId } from "../check.js";
 import { byDistance, offset, ringsAround } from "../geometry.js";
-import { $, language, say, stamp, svg, tell } from "../page.js";
+import { $, ask, distanceText, say, stamp, svg, tell } from "../page.js";
 import { state } from "../state.js";
 
 /** @import { Plot, PlotName } from "../geometry.js" */
@@ -15,13 +16,6 @@ const plain = (text) => text.toLowerCase().normalize("NFD").replace(/\p{M}/gu, "
 
 /** @type {PlotName | null} */
 let current = null;
-
-/** @param {number} metres */
-function distanceText(metres) {
-  if (metres === 0) return say("here");
-  const [unit, amount] = metres < 1000 ? ["meter", Math.ceil(metres)] : ["kilometer", metres / 1000];
-  return amount.toLocaleString(language, { style: "unit", unit, maximumFractionDigits: 1 });
-}
 
 /** @param {Plot[]} plots */
 function drawSketch(plots) {
@@ -83,15 +77,12 @@ function drawChoices() {
  * Resolves to the chosen plot, or to nothing.
  * @param {PlotName | null} plot @param {string} note @returns {Promise<Plot | undefined>}
  */
-export function pickPlot(plot, note) {
+export async function pickPlot(plot, note) {
   current = plot;
   tell($("picker-note"), note);
-  $("plot-search").value = dialog.returnValue = "";
+  $("plot-search").value = "";
   drawChoices();
-  dialog.showModal();
-  return new Promise((resolve) => {
-    dialog.onclose = () => resolve(state.plots.find(({ id }) => String(id) === dialog.returnValue));
-  });
+  return plotWithId(Number(await ask("picker")));
 }
 
 $("plot-search").addEventListener("input", drawChoices);

@@ -1,27 +1,52 @@
 // How a result looks, on any screen.
-import { knows, say, svg } from "../page.js";
+import { $, colours, knows, say, svg } from "../page.js";
 import { state, watch } from "../state.js";
+import { fileOf } from "../store.js";
 
 /** @import { Result } from "../inference/verdict.js" */
 /** @import { Photo } from "../store.js" */
 
+/** @type {Map<string, Promise<string>>} */
 const previews = new Map();
 
-/** @param {Photo} photo */
-export function previewOf({ uuid, preview }) {
-  if (preview && !previews.has(uuid)) previews.set(uuid, URL.createObjectURL(preview));
-  return previews.get(uuid);
+/** @param {PageElement} image @param {Photo} photo */
+export async function showPreview(image, photo) {
+  image.dataset.photo = photo.uuid;
+  if (!photo.preview) return;
+  if (!previews.has(photo.uuid)) {
+    previews.set(
+      photo.uuid,
+      fileOf(photo, "preview").then((file) => (file ? URL.createObjectURL(file) : "")),
+    );
+  }
+  const url = await previews.get(photo.uuid);
+  if (url && image.dataset.photo === photo.uuid && image.src !== url) image.src = url;
 }
 
 watch(["photos"], () => {
   const kept = new Set(state.photos.map(({ uuid }) => uuid));
   for (const [uuid, url] of previews) {
-    if (!kept.has(uuid) && previews.delete(uuid)) URL.revokeObjectURL(url);
+    if (!kept.has(uuid) && previews.delete(uuid)) url.then(URL.revokeObjectURL);
   }
 });
 
+/** @param {string} button @param {string} input @param {(files: File[]) => unknown} take */
+export function onFiles(button, input, take) {
+  $(button).addEventListener("click", () => $(input).click());
+  $(input).addEventListener("change", () => {
+    const files = [...($(input).files ?? [])];
+    if (files.length) take(files);
+    $(input).value = ""; // or choosing the same file again would do nothing
+  });
+}
+
+/**
+ * A new model may reach the phone before the app that knows its classes.
+ * @param {string} condition
+ */
+export const nameOf = (condition) => (knows(`name_${condition}`) ? say(`name_${condition}`) : condition);
 /** @param {string[]} conditions */
-export const namesOf = (conditions) => conditions.map((name) => say(`name_${name}`)).join(", ");
+export const namesOf = (conditions) => conditions.map(nameOf).join(", ");
 
 /** @param {Result} result */
 export function verdictOf({ verdict, conditions }) {
@@ -34,7 +59,7 @@ export function hintFor({ verdict, reason }) {
   return say(knows(`hint_${reason}`) ? `hint_${reason}` : "hint");
 }
 
-/** @param {Photo} photo */
+/** @param {import("../store.js").Item} item */
 export function problemOf({ problem }) {
   if (!problem) return "";
   const key = [`refusal_${problem.code}`, `refusal_${problem.status}`].find(knows);
@@ -71,10 +96,20 @@ export function drawBoxes(overlay, result) {
       named.add(condition);
       const onRight = left > width / 2;
       const place = { x: onRight ? right : left, y: Math.max(letters, top - letters / 4) };
-      const look = { "font-size": letters, "text-anchor": onRight ? "end" : "start", class: `mark-${condition}` };
-      labels.push(svg("text", { ...place, ...look }, say(`name_${condition}`)));
+      const look = {
+        "font-size": letters,
+        "text-anchor": onRight ? "end" : "start",
+        fill: colours[condition] ?? "#000",
+      };
+      labels.push(svg("text", { ...place, ...look }, nameOf(condition)));
     }
-    return svg("rect", { x: left, y: top, width: right - left, height: bottom - top, class: `mark-${condition}` });
+    return svg("rect", {
+      x: left,
+      y: top,
+      width: right - left,
+      height: bottom - top,
+      stroke: colours[condition] ?? "#000",
+    });
   });
   overlay.replaceChildren(...frames, ...labels);
 }
