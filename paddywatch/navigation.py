@@ -79,6 +79,7 @@ DESTINATIONS = [
         [
             Link(_("Farmers"), "farmers:list", Right.MANAGE),
             Link(_("Messages"), "outbox:log", Right.MANAGE, also=("text-a-field/",)),
+            Link(_("Share"), "sharing:index", Right.MANAGE),
         ],
     ),
     Section(

@@ -20,6 +20,7 @@ urlpatterns = [
     path("", include("dashboard.urls")),
     path("", include("dashboard.fleet.urls")),
     path("", include("dashboard.guide.urls")),
+    path("", include("dashboard.sharing.urls")),
     path("", include("dashboard.scout.urls")),
     path("", include("dashboard.surveys.urls")),
     path("", include("alerts.outbreaks.urls")),

@@ -10,6 +10,7 @@ from django.utils.translation import gettext as _
 
 from alerts.farmers import consent, kept_stops
 from alerts.farmers.joining import enrol
+from alerts.inbox import reports
 from alerts.models.farmers import Consent, Farmer, How, IncomingText
 from alerts.models.messages import Kind, Message, Purpose
 from alerts.outbox.gates import one_at_a_time
@@ -174,11 +175,14 @@ def _resume(farmers: list[Farmer], at: datetime) -> Reply:
 
 def _tell_managers(cooperative: Cooperative) -> None:
     """It may be "stop" in their own words. The notice names nobody, because it outlives an erasure."""
+    oldest = reports.waiting().earliest("id")  # Once that is dealt with, the next report is news again.
     notify_staff(
         cooperative,
-        key=f"received:{cooperative.today()}",
+        key=f"received:{cooperative.today()}:{oldest.pk}",
         subject=lambda: _("A farmer has sent a text that needs a person"),
-        body=lambda: _("It holds no keyword, so nothing was done. They may want help, or no more warnings."),
+        body=lambda: _(
+            "It holds no keyword. They may have seen a problem, want help, or want no more warnings."
+        ),
         url=reverse("outbox:received", args=[cooperative.slug]),
     )
 

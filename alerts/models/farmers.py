@@ -138,6 +138,9 @@ class IncomingText(TenantModel):
     body = models.CharField(max_length=500, blank=True)
     intent = models.CharField(max_length=8, blank=True)  # empty when it held no keyword
     received_at = models.DateTimeField()
+    # What a person made of a report.
+    handled_at = models.DateTimeField(null=True)
+    task = models.ForeignKey("surveys.Task", models.SET_NULL, null=True, related_name="+")
 
     class Meta:
         ordering = ["-received_at", "-id"]

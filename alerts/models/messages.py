@@ -26,6 +26,7 @@ class Purpose(models.TextChoices):
     CORRECTION = "correction", _("Correction")
     ADVICE = "advice", _("Advice")
     BROADCAST = "broadcast", _("Announcement")
+    ANSWER = "answer", _("Answer to a farmer")
     STAFF = "staff", _("Notice to staff")
     REPLY = "reply", _("Reply to a keyword")
     CODE = "code", _("Code for joining")
@@ -35,7 +36,7 @@ class Purpose(models.TextChoices):
 
 # These can wait, so they go after warnings, and have a daily cap of their own.
 IN_BULK = (Purpose.ADVICE, Purpose.BROADCAST)
-TO_FARMERS = (Purpose.ALERT, Purpose.CORRECTION, *IN_BULK)
+TO_FARMERS = (Purpose.ALERT, Purpose.CORRECTION, Purpose.ANSWER, *IN_BULK)
 # Someone is waiting for these, so they ignore quiet hours and the cap.
 ASKED_FOR = (Purpose.REPLY, Purpose.CODE, Purpose.TEST, Purpose.SIGNAL)
 # Anyone with a phone can cause these, so they go last and have allowances of their own.

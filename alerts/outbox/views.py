@@ -9,7 +9,6 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
-from alerts.models.farmers import Farmer, IncomingText
 from alerts.models.messages import FROM_THE_PUBLIC, GAVE_UP, Kind, Message, Purpose
 from alerts.models.notices import Notice
 from alerts.models.policy import AlertPolicy
@@ -64,14 +63,6 @@ def waiting(request: MemberRequest) -> HttpResponse:
         "untrusted": Node.objects.filter(AWAITS_TRUST).count(),
     }
     return render(request, "outbox/waiting.html", context)
-
-
-@requires(Right.MANAGE)
-def received(request: MemberRequest) -> HttpResponse:
-    page = _page(request, IncomingText.objects.all())
-    known = list(Farmer.objects.filter(phone__in={text.sender for text in page} - {""}))
-    rows = [(text, [farmer for farmer in known if farmer.phone == text.sender]) for text in page]
-    return render(request, "outbox/received.html", {"page": page, "rows": rows})
 
 
 @requires(Right.MANAGE)

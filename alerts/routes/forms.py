@@ -1,4 +1,4 @@
-from typing import Any
+from typing import Any, cast
 
 from django import forms
 from django.utils.translation import gettext
@@ -6,6 +6,7 @@ from django.utils.translation import gettext_lazy as _
 
 from alerts.channels.fields import AccountForm
 from alerts.routes.accounts import Way
+from farm.forms.amounts import PriceField, is_whole
 
 
 class RouteForm:
@@ -40,7 +41,7 @@ class RouteForm:
 
 
 class PriceForm(forms.Form):
-    price = forms.DecimalField(
+    price = PriceField(
         required=False,
         min_value=0,
         max_digits=10,
@@ -48,8 +49,11 @@ class PriceForm(forms.Form):
         help_text=_("For previews and this month's cost. If empty, the price in the alert settings is used."),
     )
 
-    def __init__(self, way: Way, data: Any) -> None:
+    def __init__(self, way: Way, currency: str, data: Any) -> None:
         super().__init__(data, initial={"price": way.route.price})
+        cast(PriceField, self.fields["price"]).in_whole_units = is_whole(
+            currency, way.route.cooperative.phone_region
+        )
         self.fields["price"].label = (
             _("Price of a segment") if way.channel.by_segment else _("Price of a message")
         )

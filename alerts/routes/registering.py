@@ -25,6 +25,7 @@ from farm.models.people import Right
 from paddyrules.catalogue import CATALOGUE
 from paddyrules.languages import PACKS
 from paddyrules.segments import count_segments
+from paddyrules.wording import standard_advice
 
 PURPOSES = {
     "found": _("A problem is confirmed on their plot"),
@@ -78,10 +79,11 @@ def _entry(routes: Routes, way: Way, template: str, language: str) -> Entry:
 
 
 def _sample(language: str) -> dict[str, str]:
-    words = next(iter(CATALOGUE.values())).say(language)
+    condition = next(iter(CATALOGUE))
+    words = CATALOGUE[condition].say(language)
     with translation.override(language):
         news = gettext("Some messages may not have gone")
-    advice = {"problem": words.name, "check": words.sms, "advice": words.sms}
+    advice = {"problem": words.name, "check": words.sms, "advice": standard_advice(condition, language)}
     return {"plot": "A12", "code": "482915", "name": "Lan", "news": news, **advice}
 
 

@@ -52,7 +52,7 @@ def edit(request: MemberRequest, channel: str) -> HttpResponse:
     way = way_or_404(routes.all, channel)
     is_price = "price" in request.POST
     account = RouteForm(way, request.POST if request.POST and not is_price else None)
-    price = PriceForm(way, request.POST if is_price else None)
+    price = PriceForm(way, routes.policy.currency, request.POST if is_price else None)
     if price.is_valid():
         editing.set_price(request.member, way, price.cleaned_data["price"])
         return redirect("routes:list", request.cooperative.slug)

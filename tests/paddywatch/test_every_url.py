@@ -15,6 +15,7 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import URLResolver, get_resolver, reverse
 from django.utils import timezone
 
+from alerts.models.farmers import IncomingText
 from alerts.models.messages import Message
 from alerts.models.outbreaks import Visit
 from api.models import ReaderToken
@@ -122,6 +123,7 @@ def things(coop, admin):
         "sha256": "0" * 64,
         "token": "guess",
         "channel": "esms",
+        "incoming_id": IncomingText.objects.create(**own, sender=PHONE, received_at=timezone.now()).pk,
         "uidb64": "MQ",
         **dict.fromkeys(("record_uuid", "request_uuid", "attempt_uuid", "lease_uuid", "text_uuid"), uuid4()),
     }

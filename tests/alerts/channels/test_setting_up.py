@@ -95,14 +95,14 @@ def test_the_preview_is_what_goes_and_the_page_adds_up_its_cost(
 ):
     AlertPolicy.objects.create(cooperative=plot.cooperative, segment_price=900, currency="VND")
     desk.save("android", android.form, hourly_limit=1)
-    desk.client.post(f"{desk.root}android/", {"price": "250"})
+    desk.client.post(f"{desk.root}android/", {"price": "1.250"})
     text = Text("HTX: Mai họp lúc 8 giờ. Hủy: nhắn HUY tới 0900111222")
     routes = Routes(plot.cooperative)
     quotes = [routes.quote(Kind.SMS, PHONE, text)]
     with django_assert_num_queries(0):
         quotes += [routes.quote(Kind.SMS, OTHER_PHONE, text) for _ in range(3)]
     assert [(quote.route, quote.cost) for quote in quotes[:2]] == [
-        ("android", Decimal(250)),
+        ("android", Decimal(1250)),
         ("twilio", Decimal(900)),
     ]
 
@@ -110,7 +110,7 @@ def test_the_preview_is_what_goes_and_the_page_adds_up_its_cost(
         warn(make_farmer(plot, phone=phone), text=text)
     send()
     assert [android.texts[0].body, twilio.texts[0].body] == [quote.body for quote in quotes[:2]]
-    assert "250 VND" in desk.page
+    assert "1,250 VND" in desk.page
     assert "900 VND" in desk.page
 
 
