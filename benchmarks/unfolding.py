@@ -91,7 +91,7 @@ def read(path: Path) -> dict[str, Any]:
     settings.configure()
     django.setup()
     from farm.imports.plotfiles.readers import read_file
-    from farm.imports.spreadsheets import read_sheets
+    from farm.imports.tables.grid import read_sheets
     from paddyvision import bounded, decoding, modelfile, vetting
 
     started, answer = time.monotonic(), "read"

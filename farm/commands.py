@@ -6,10 +6,8 @@ from pathlib import Path
 import click
 
 from farm.accounts.passwords import reset_link
-from farm.imports.checking import check_file, check_options, report
-from farm.imports.plotfiles.features import UnreadableFile
-from farm.imports.plotfiles.readers import read_file
-from farm.imports.plotfiles.reading import Reading, read_plots
+from farm.imports.checking import check_file, check_options, problems_of, report
+from farm.imports.plotfiles.importing import PlotImporter
 from farm.imports.station.importing import WeatherImporter
 from farm.models.people import User
 
@@ -20,32 +18,34 @@ def plots() -> None:
 
 
 @plots.command()
-@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@check_options
 @click.option("--name-column", help="The column that names the plots. By default, the likeliest.")
-@click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
-def check(file: Path, name_column: str | None, as_json: bool) -> None:
-    """Show what an import would read from FILE, saving nothing. Exits with 1 if it would be refused."""
-    try:
-        with file.open("rb") as opened:
-            reading = read_plots(read_file(opened, file.name), name_column)
-    except UnreadableFile as error:
-        reading = Reading(errors=[str(error)])
-    problems = [{"severity": "error", "message": message} for message in reading.errors]
+def check(file: Path, answers: dict[str, str], name_column: str | None, as_json: bool) -> None:
+    """Show what an import would read from FILE. Exits with 1 if it would be refused or ask."""
+    importer = PlotImporter()
+    importer.is_numbered = name_column == ""
+    found = check_file(importer, file, answers | ({name_column: "plot"} if name_column else {}))
+    reading = found.reading
+    errors = problems_of(reading)
+    problems = [{"severity": "error", "message": message} for message in errors]
     problems += [{"severity": "warning", "message": message} for message in reading.warnings]
     if as_json:
-        found = [
-            {"name": plot.name, "hectares": plot.outline.hectares, "centre": plot.outline.centre}
-            for plot in reading.plots
+        read = [
+            {"name": p.name, "hectares": p.outline.hectares, "centre": p.outline.centre}
+            for p in found.records
         ]
-        click.echo(json.dumps({"plots": found, "problems": problems}, ensure_ascii=False))
+        unread = {"notes": reading.notes, "ignored_columns": reading.ignored_columns}
+        click.echo(json.dumps({"plots": read, "problems": problems, **unread}, ensure_ascii=False))
     else:
-        for plot in reading.plots:
+        for plot in found.records:
             click.echo(f"{plot.outline.hectares:9.3f} ha  {plot.name}")
-        total = sum(plot.outline.hectares for plot in reading.plots)
-        click.echo(f"{total:9.3f} ha  in all; plots: {len(reading.plots)}")
+        total = sum(plot.outline.hectares for plot in found.records)
+        click.echo(f"{total:9.3f} ha  in all; plots: {len(found.records)}")
+        for note in reading.notes:
+            click.echo(note)
         for problem in problems:
             click.echo("{severity}: {message}".format(**problem), err=True)
-    if reading.errors:
+    if errors:
         raise SystemExit(1)
 
 

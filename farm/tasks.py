@@ -1,18 +1,12 @@
 from farm.access import for_each_cooperative
 from farm.background.wakeups import job
 from farm.imports import running
-from farm.imports.plotimport import discard_old_uploads
 from farm.weather import openmeteo
 
 
 @job(openmeteo.JOB, every=300)
 def fetch_weather() -> None:
     openmeteo.refresh_due_feeds()
-
-
-@job("chores.discard_plot_uploads", every=3600, irreversible=True)
-def discard_plot_uploads() -> None:
-    for_each_cooperative(lambda _: discard_old_uploads())
 
 
 @job(running.JOB, every=60)

@@ -1,7 +1,7 @@
 from django.urls import include, path
 
 from farm.imports import views as importing
-from farm.views import accounts, cooperatives, imports, people, plots, seasons, weather
+from farm.views import accounts, cooperatives, people, plots, seasons, weather
 
 app_name = "farm"
 
@@ -11,8 +11,7 @@ in_cooperative = [
     path("plots/<int:plot_id>/edit/", plots.draw, name="plot-edit"),
     path("plots/<int:plot_id>/archive/", plots.archive, name="plot-archive"),
     path("plots/export/", plots.export, name="export"),
-    path("plots/import/", imports.upload, name="import"),
-    path("plots/import/<int:plotupload_id>/", imports.preview, name="import-preview"),
+    path("plots/import/", importing.upload, {"kind": "plots"}, name="import"),
     path("imports/", importing.history, name="imports"),
     path("imports/new/<slug:kind>/", importing.upload, name="new-import"),
     path("imports/<int:import_id>/", importing.detail, name="import-detail"),

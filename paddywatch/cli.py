@@ -22,6 +22,7 @@ COMMANDS = {
     "evaluate": Entry("paddyvision.commands.evaluate:command", "Score a model on labelled photos.", False),
     "export": Entry("paddyvision.commands.export:command", "Write a trained model as ONNX or NCNN.", False),
     "plots": Entry("farm.commands:plots", "Check a file of plot boundaries."),
+    "weather": Entry("farm.commands:weather", "Check a weather station's file."),
     "farmers": Entry("alerts.commands:farmers", "Check a list of farmers."),
     "doctor": Entry("paddywatch.operations.commands:doctor", "Check the site, and say what to fix."),
     "backup": Entry("paddywatch.backups.commands:backup", "Write the whole site to one file."),

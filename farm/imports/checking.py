@@ -10,7 +10,7 @@ import click
 from farm.imports.importer import Importer
 from farm.imports.reading import Reading
 from farm.imports.tables.grid import MAX_CELLS, UnreadableFile
-from farm.imports.understanding import Understanding, understand
+from farm.imports.understanding import Understanding, column_name, understand
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -42,9 +42,15 @@ def check_options(command: Command) -> Command:
 def check_file(importer: Importer, path: Path, answers: dict[str, str]) -> Understanding:
     try:
         with path.open("rb") as file:
-            return understand(importer, importer.tables(file, path.name, MAX_CELLS), answers)
+            tables = importer.tables(file, path.name, MAX_CELLS)
     except UnreadableFile as error:
         return Understanding(Reading(obstacles=[str(error)]))
+    names = dict.fromkeys(column_name(table, at) for table in tables for at in range(len(table.headings)))
+    meanings = {column.key for column in importer.columns}
+    if unknown := [name for name, answer in answers.items() if answer in meanings and name not in names]:
+        problem = f"The file has no column “{unknown[0]}”. Its columns are: {', '.join(names)}."
+        return Understanding(Reading(obstacles=[problem]))
+    return understand(importer, tables, answers)
 
 
 def problems_of(reading: Reading) -> list[str]:

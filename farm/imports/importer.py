@@ -10,7 +10,7 @@ from django_stubs_ext import StrOrPromise
 
 from farm.imports.tables import grid
 from farm.imports.tables.layout import Heading, Table, find_tables
-from farm.imports.tables.meanings import EXACT, PARTLY, Column, judge
+from farm.imports.tables.meanings import EXACT, PARTLY, Column, Proposal, judge, propose
 from farm.imports.tables.vocabulary import terms, words
 from farm.models.people import Member
 
@@ -83,6 +83,9 @@ class Importer:
     def tables(self, file: IO[bytes], name: str, most_cells: int) -> list[Table]:
         sheets = grid.read_sheets(file, name, most_cells)
         return [table for sheet in sheets for table in find_tables(sheet, lambda row: judge(self, row))]
+
+    def propose(self, table: Table, chosen: dict[int, str]) -> Proposal:
+        return propose(self, table, chosen)
 
     def meanings(self, heading: Heading) -> list[tuple[str, int]]:
         """What the heading may mean, and how surely."""

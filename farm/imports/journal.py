@@ -8,7 +8,6 @@ from typing import Any, TypeVar
 from django.apps import apps
 from django.core.serializers.json import DjangoJSONEncoder
 from django.db import models
-from django.db.models.deletion import get_candidate_relations_to_delete
 
 from farm.imports.importer import Importer
 from farm.models.imports import Import, ImportedRow
@@ -101,9 +100,9 @@ def take_back(importer: Importer, source: Import, entries: Sequence[ImportedRow]
 def unreferenced(rows: models.QuerySet[Any], *on_delete: Any) -> models.QuerySet[Any]:
     """Those to which no foreign key of these kinds points."""
     protected: set[int] = set()
-    for relation in get_candidate_relations_to_delete(rows.model._meta):
+    for relation in rows.model._meta.get_fields(include_hidden=True):
         key: Any = relation.remote_field
-        if key.remote_field.on_delete in on_delete:
+        if isinstance(key, models.ForeignKey) and key.remote_field.on_delete in on_delete:
             referring = key.model._default_manager.filter(**{f"{key.name}__in": rows}).order_by()
             protected.update(referring.values_list(key.attname, flat=True).distinct())
     return rows.exclude(pk__in=protected)

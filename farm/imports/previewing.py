@@ -67,7 +67,7 @@ def _drawn(importer: Importer, found: Understanding, steps: list[Step]) -> dict[
         for step in steps
     ]
     counts = Counter((line["outcome"], line["tone"]) for line in lines)
-    said = repr((lines, [step.unseen for step in steps], len(reading.problems)))
+    said = repr((lines, [step.unseen for step in steps], len(reading.problems), reading.warnings))
     to_save = sum(step.data is not None for step in steps)
     is_stopped = reading.obstacles or reading.open_questions or (importer.all_or_none and reading.problems)
     # Of a long list, the lines that are out of the ordinary are the ones to see.

@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 from farm.imports.importer import Importer
 from farm.imports.reading import Reading, Row, Used, list_rows
 from farm.imports.tables.layout import Table, is_datum
-from farm.imports.tables.meanings import ASK, UNUSED, is_laid_out_like, lacking, propose
+from farm.imports.tables.meanings import ASK, UNUSED, is_laid_out_like, lacking
 
 MOST_TABLES = 200
 _READ, _LEAVE = "read", "leave"
@@ -72,7 +72,7 @@ def _chosen(importer: Importer, table: Table, choices: Mapping[str, str]) -> dic
 def _choose_tables(importer: Importer, tables: list[Table], found: Understanding) -> None:
     reading = found.reading
     several_sheets = len({id(table.sheet) for table in tables}) > 1
-    proposals = [propose(importer, table, _chosen(importer, table, reading.choices)) for table in tables]
+    proposals = [importer.propose(table, _chosen(importer, table, reading.choices)) for table in tables]
     missing = [len(lacking(importer, {*meanings, *doubts})) for meanings, doubts in proposals]
     visible = [count for table, count in zip(tables, missing, strict=True) if not table.sheet.hidden]
     model: Used | None = None

@@ -79,14 +79,3 @@ class Season(TenantModel):
     def established_on(self) -> date | None:
         """When the crop began to grow in this plot, rather than in a nursery."""
         return self.transplanted_on or self.sown_on
-
-
-class PlotUpload(TenantModel):
-    """A file of plots, kept between its upload and the saving of its preview."""
-
-    file = models.FileField(upload_to="plot-uploads")
-    name = models.CharField(max_length=255)
-    created_at = models.DateTimeField(default=timezone.now)
-
-    def __str__(self) -> str:
-        return self.name

@@ -123,7 +123,8 @@ PACK = Pack(
         "field": "field, field name, block, folder",
         "hamlet": "hamlet, hamlet name, village, village name, barangay",
         "outline": "outline, boundary, geoshape, geotrace, geometry, geom, the geom, wkt, shape, polygon",
-        "label": "label, title, folder and name",
+        "plot_name": "name, plot name",
+        "label": "folder and name, label, title",
         "row_number": "id, fid, objectid",
         # Seasons and cameras
         "variety": "variety, cultivar, rice variety",

@@ -117,14 +117,17 @@ PACK = Pack(
         "family_name": "họ, họ đệm, họ lót, họ và đệm, họ tên đệm, họ và tên đệm, họ và chữ lót, họ và "
         "tên lót, họ chữ lót, tên đệm",
         "given_name": "tên",
-        "phone": "điện thoại, SĐT, ĐT, số ĐT, di động, ĐTDĐ, số máy, số liên lạc, số liên hệ",
+        "phone": "số điện thoại, điện thoại, SĐT, ĐT, số ĐT, di động, ĐTDĐ, số máy, số liên lạc, số liên hệ",
         "email": "thư điện tử, địa chỉ email, hộp thư",
         "language": "ngôn ngữ, tiếng",
         "consent": "đồng ý, đã đồng ý, sự đồng ý, chấp thuận, nhất trí, nhận tin, nhận tin nhắn, nhận "
         "SMS, nhận cảnh báo, nhận thông báo, đăng ký nhận",
-        "plot": "thửa, thửa ruộng, thửa đất, tên thửa, ruộng, tên ruộng, lô, tên lô, lô ruộng, mảnh, mảnh"
+        "plot": "số thửa, mã thửa, SH thửa, số hiệu thửa, thửa số, mã lô, "
+        "thửa, thửa ruộng, thửa đất, tên thửa, ruộng, tên ruộng, lô, tên lô, lô ruộng, mảnh, mảnh"
         " ruộng",
-        "map_sheet": "tờ, tờ bản đồ, tờ BĐ, bản đồ",
+        "plot_name": "tên, tên thửa, tên lô, tên ruộng",
+        "map_sheet": "số tờ, SH tờ, SH bản đồ, số hiệu tờ bản đồ, số tờ bản đồ, tờ số, "
+        "tờ, tờ bản đồ, tờ BĐ, bản đồ",
         "field": "cánh đồng, tên cánh đồng, xứ đồng, khu đồng, khu ruộng",
         "hamlet": "thôn, tên thôn, xóm, thôn xóm, ấp, tên ấp, buôn, làng, đội",
         "outline": "ranh, ranh giới, ranh thửa, ranh giới thửa, đường bao",

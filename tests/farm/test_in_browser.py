@@ -96,7 +96,7 @@ def test_a_manager_previews_a_file_picks_the_name_column_and_saves(page, live_se
     (tmp_path / "Đồng Dưới.zip").write_bytes(plotfiles.zipped(plotfiles.shapefile(tmp_path, rows)))
     log_in(page, live_server, manager)
     page.goto(f"{live_server.url}/c/dong-tam/plots/import/")
-    page.get_by_label("File of plots").set_input_files(tmp_path / "Đồng Dưới.zip")
+    page.get_by_label("File").set_input_files(tmp_path / "Đồng Dưới.zip")
     press(page, "Show the preview")
 
     page.get_by_text("2 plots cover").wait_for()
@@ -104,13 +104,13 @@ def test_a_manager_previews_a_file_picks_the_name_column_and_saves(page, live_se
     box = page.locator("#map").bounding_box()
     page.mouse.move(box["x"] + box["width"] / 2 - 150, box["y"] + box["height"] / 2, steps=2)
     assert page.locator(".leaflet-tooltip").inner_text() == "<img src=x>"
-    page.get_by_label("Name the plots by").select_option("owner")
-    page.get_by_role("cell", name="Bà Hoa").wait_for()
+    page.get_by_label("owner").select_option("plot")
+    page.get_by_role("cell", name="Bà Hoa").nth(1).wait_for()
     assert_sound(page)
     assert not Plot.objects.exists()
-    press(page, "Save these plots")
+    press(page, "Save 2 rows")
 
-    page.get_by_text("New plots: 2.").wait_for()
+    page.get_by_text("The import is saved.").wait_for()
     assert_sound(page)
     assert set(Plot.objects.values_list("code", "field__name")) == {
         ("Bà Hoa", "Đồng Dưới"),

@@ -179,7 +179,11 @@ def test_a_missing_part_of_a_shapefile_is_named(check, tmp_path, part):
             "B: The outline crosses itself at latitude 20.9",
         ),
         ("a.geojson", geojson({"A": POINT}), "A: This is a point"),
-        ("a.geojson", geojson({"A": {"type": "LineString", "coordinates": ring(105, 20, 0.01)}}), "a line"),
+        (
+            "a.geojson",
+            geojson({"A": {"type": "LineString", "coordinates": ring(105, 20, 0.01)[:4]}}),
+            "a line",
+        ),
         ("a.geojson", geojson({"A": {"type": "Polygon", "coordinates": [ring(20, 105, 0.01)]}}), "swapped"),
         ("a.geojson", geojson({"A": None}), "A: The outline is missing"),
         ("a.geojson", geojson({"a": square(), "A": square(1)}), "2 plots have the same name"),

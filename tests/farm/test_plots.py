@@ -3,35 +3,35 @@ import io
 import json
 
 import pytest
-import time_machine
-from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import SimpleUploadedFile
-from django.utils import timezone
 
-from farm.imports.plotimport import UPLOAD_LIFE
 from farm.land.locating import plot_at, plots_near
+from farm.land.plots import OUTLINE_FIELDS
 from farm.models.changes import ChangedPlot
-from farm.models.land import Field, Plot, PlotUpload
+from farm.models.imports import Import
+from farm.models.land import Field, Plot
+from tests.support.imports import Preview
+from tests.support.outbox import make_farmer
 from tests.support.plotfiles import TWO_PARTS_AND_A_HOLE, geojson, square
-from tests.support.world import logged_in, make_plot, run_jobs
+from tests.support.world import logged_in, make_plot
 
 PLOTS = "/c/dong-tam/plots/"
 
 
 @pytest.fixture
 def visitor(manager):
-    return logged_in(manager)
+    client = logged_in(manager)
+    client.member = manager
+    return client
 
 
 def upload(visitor, content, name="plots.geojson"):
-    return visitor.post(f"{PLOTS}import/", {"file": SimpleUploadedFile(name, content)}).url
+    return Preview(visitor.member, "plots", content, name)
 
 
 def bring_in(visitor, content, name="plots.geojson", **options):
     """Saves with what the preview offers, but for `options`."""
-    url = upload(visitor, content, name)
-    offered = visitor.get(url).context["form"].data
-    return visitor.post(url, {**offered, **options, "save": ""}, follow=True).text
+    return upload(visitor, content, name).choose(options).save()
 
 
 def draw(visitor, code, shape, path="new/"):
@@ -47,7 +47,11 @@ def test_a_reimport_updates_plots_and_leaves_them_in_their_field(visitor):
         visitor, geojson({"đầm 1": square(size=0.0012), "B": square(1), "C": square(2)}), field_name="South"
     )
 
-    assert "New plots: 1. Changed plots: 1." in page
+    assert {outcome: count for outcome, _, count in page.shown["counts"]} == {
+        "Changed": 1,
+        "Unchanged": 1,
+        "New": 1,
+    }
     after = Plot.objects.get(pk=before.pk)
     assert after.hectares == pytest.approx(before.hectares * 1.44, rel=1e-4)
     assert after.updated_at > before.updated_at
@@ -59,7 +63,7 @@ def test_a_reimport_updates_plots_and_leaves_them_in_their_field(visitor):
 
 
 def test_one_bad_outline_saves_nothing(visitor):
-    assert "Nothing can be saved" in bring_in(visitor, geojson({"A": square(), "B": None}))
+    assert "Nothing can be saved" in bring_in(visitor, geojson({"A": square(), "B": None})).text
     assert not Plot.objects.exists()
     assert not Field.objects.exists()
 
@@ -68,41 +72,61 @@ def test_another_files_plot_1_does_not_silently_replace_the_saved_one(visitor):
     bring_in(visitor, geojson({"1": square()}))
     elsewhere = geojson({"1": square(5)})
 
-    assert "lie somewhere else" in bring_in(visitor, elsewhere)
+    assert "lie somewhere else" in bring_in(visitor, elsewhere).text
     bring_in(visitor, elsewhere, name_prefix="S-")
     assert dict(Plot.objects.values_list("code", "longitude")) == {"1": 105.7005, "S-1": 105.7105}
 
-    bring_in(visitor, geojson({"1": square(9)}), allow_moves="on")
+    bring_in(visitor, geojson({"1": square(9)}), moves="move")
     assert Plot.objects.get(code="1").longitude == 105.7185
 
 
 def test_the_preview_warns_of_overlap_with_a_saved_plot(visitor):
     bring_in(visitor, geojson({"A": square()}))
-    assert "B overlaps the saved plot A." in visitor.get(upload(visitor, geojson({"B": square(0.2)}))).text
+    assert "B overlaps the saved plot A." in upload(visitor, geojson({"B": square(0.2)})).text
 
 
 def test_an_unreadable_upload_names_its_cause_and_is_not_kept(visitor):
     page = visitor.post(f"{PLOTS}import/", {"file": SimpleUploadedFile("a.kml", b"<kml>")})
     assert "not valid KML" in page.text
-    assert not PlotUpload.objects.exists()
+    assert not Import.objects.exists()
 
 
-def test_an_abandoned_upload_is_deleted_after_a_day(visitor, django_capture_on_commit_callbacks):
-    upload(visitor, geojson({"A": square()}))
-    name = PlotUpload.objects.get().file.name
-    for later, is_kept in [(UPLOAD_LIFE / 2, True), (UPLOAD_LIFE * 1.1, False)]:
-        with time_machine.travel(timezone.now() + later), django_capture_on_commit_callbacks(execute=True):
-            run_jobs("chores.discard_plot_uploads")
-        assert default_storage.exists(name) == is_kept
+def test_a_prefix_typed_just_before_save_is_shown_and_not_saved(visitor):
+    bring_in(visitor, geojson({"1": square()}))
+    page = upload(visitor, geojson({"1": square(size=0.0011)})).save(name_prefix="N-")
+    assert "N-1 overlaps the saved plot 1." in page.text
+    assert list(Plot.objects.values_list("code", flat=True)) == ["1"]
 
 
-@pytest.mark.parametrize("extension", ["geojson", "kml"])
+def test_undoing_restores_outlines_and_removes_only_the_plots_that_are_not_in_use(visitor, manager):
+    bring_in(visitor, geojson({"A": square()}), field_name="North")
+    before = Plot.objects.values(*OUTLINE_FIELDS).get()
+    page = bring_in(
+        visitor, geojson({"A": square(size=0.0012), "B": square(2), "C": square(3)}), field_name="South"
+    )
+    make_farmer(Plot.objects.get(code="C"))
+    page.undo()
+    assert list(Plot.objects.values_list("code", flat=True)) == ["A", "C"]
+    assert Plot.objects.values(*OUTLINE_FIELDS).get(code="A") == before
+
+
+def test_columns_give_the_field_and_the_hamlet(visitor):
+    feature = {
+        "type": "Feature",
+        "geometry": square(),
+        "properties": {"Thôn": "Đông", "XuDong": "Trũng", "MaThua": 7},
+    }
+    bring_in(visitor, json.dumps(feature))
+    assert Plot.objects.values_list("code", "field__name", "hamlet__name").get() == ("7", "Trũng", "Đông")
+
+
+@pytest.mark.parametrize("extension", ["geojson", "kml", "csv"])
 def test_an_export_imports_again_without_change(visitor, extension):
     bring_in(
         visitor, geojson({"Ruộng <1> & 2": TWO_PARTS_AND_A_HOLE, "B": square(4)}), field_name="Đồng Trên"
     )
     exported = visitor.get(f"{PLOTS}export/", {"format": extension}).content
-    assert "New plots: 0. Changed plots: 0." in bring_in(visitor, exported, f"again.{extension}")
+    assert "The file changes nothing." in upload(visitor, exported, f"again.{extension}").text
 
 
 def test_a_plots_name_is_no_formula_in_the_csv(visitor):

@@ -5,16 +5,12 @@ import unicodedata
 from dataclasses import dataclass, field
 from typing import Any
 
-import numpy as np
-import shapely
 from django.utils.translation import gettext as _
 from shapely.geometry.base import BaseGeometry
 
+from farm.imports.tables.grid import UnreadableFile
+
 MAX_FEATURES = 20_000
-
-
-class UnreadableFile(ValueError):
-    """Nothing can be taken from the file. The message names the cause."""
 
 
 @dataclass
@@ -23,12 +19,15 @@ class Feature:
 
     shape: BaseGeometry | None
     columns: dict[str, str]
+    on_national_datum: BaseGeometry | None = None  # where it lies if the file's stated datum is wrong
 
 
 @dataclass
 class Layer:
     features: list[Feature]
     warnings: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    names_national_datum: bool = False
 
 
 def check_count(count: int) -> None:
@@ -46,30 +45,3 @@ def as_text(value: Any) -> str:
         value = int(value)
     words = unicodedata.normalize("NFC", str(value)).split()
     return "".join(letter for letter in " ".join(words) if letter.isprintable())
-
-
-def in_wgs84(features: list[Feature], crs: str) -> Layer:
-    import pyproj  # Large, and needed only while a file is read.
-
-    warnings = []
-    try:
-        try:
-            transformer = pyproj.Transformer.from_crs(crs, 4326, always_xy=True, allow_ballpark=False)
-        except pyproj.exceptions.ProjError:
-            transformer = pyproj.Transformer.from_crs(crs, 4326, always_xy=True)
-            warnings.append(
-                _(
-                    "The datum of the file's coordinate system is not known, so the plots may lie a few "
-                    "hundred metres from their true place. Check them on the map."
-                )
-            )
-    except pyproj.exceptions.ProjError:
-        raise UnreadableFile(
-            _("The file's coordinate system is not known. Save it in WGS 84, UTM or VN-2000.")
-        ) from None
-
-    def move(corners: np.ndarray) -> np.ndarray:
-        return np.column_stack(transformer.transform(corners[:, 0], corners[:, 1]))
-
-    shapes = shapely.transform(np.array([feature.shape for feature in features], dtype=object), move)
-    return Layer([Feature(s, f.columns) for s, f in zip(shapes, features, strict=True)], warnings)

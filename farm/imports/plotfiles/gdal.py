@@ -1,10 +1,11 @@
-"""Shapefiles and GeoPackages, through GDAL.
+"""Shapefiles, GeoPackages and GPX tracks, through GDAL.
 
 GDAL picks a driver by a file's content, whatever its name, and some drivers open other files or
 addresses that the content names. So it is only given copies under our own names, whose first bytes
 admit the one driver that is meant.
 """
 
+import re
 import sqlite3
 import warnings
 from contextlib import closing
@@ -14,20 +15,22 @@ from tempfile import TemporaryDirectory
 import shapely
 from django.utils.translation import gettext as _
 
+from farm.imports.plotfiles.datums import in_wgs84
 from farm.imports.plotfiles.features import (
     MAX_FEATURES,
     Feature,
     Layer,
-    UnreadableFile,
     as_text,
     check_count,
-    in_wgs84,
 )
+from farm.imports.tables.grid import UnreadableFile
 
 SHAPEFILE_MAGIC = b"\x00\x00\x27\x0a"
 SQLITE_MAGIC = b"SQLite format 3\x00"
 SHAPEFILE_PARTS = (".shp", ".shx", ".dbf", ".prj", ".cpg")
-DBF_CODE_PAGE = slice(29, 30)
+DBF_HEADER_SIZE, DBF_CODE_PAGE = slice(8, 10), slice(29, 30)
+GPX_ROOT = re.compile(rb"<gpx\b[^<>]*>")
+GPX_OPENING = b'<?xml version="1.0"?><gpx version="1.1">'.ljust(2**16)  # longer than any driver looks
 
 
 def read_shapefile(name: str, parts: dict[str, bytes]) -> list[Layer]:
@@ -57,15 +60,30 @@ def read_shapefile(name: str, parts: dict[str, bytes]) -> list[Layer]:
         for extension, content in parts.items():
             if content:  # An empty .cpg would hide the code page that the .dbf names.
                 Path(folder, f"plots{extension}").write_bytes(content)
-        return [_layer(str(Path(folder, "plots.shp")), None, codec)]
+        return [_layer(str(Path(folder, "plots.shp")), None, codec, parts[".prj"].decode())]
 
 
 def _code_page(parts: dict[str, bytes]) -> bytes:
     """The .cpg as GDAL spells it. It takes any other for Latin-1, which cannot hold Vietnamese."""
     named = parts.get(".cpg", b"").strip().upper().removeprefix(b"ANSI ")
-    if named in (b"65001", b"SYSTEM") or (not named and parts[".dbf"][DBF_CODE_PAGE] == b"\x00"):
+    if named in (b"65001", b"SYSTEM") or (not named and _is_utf_8(parts[".dbf"])):
         return b"UTF-8"
     return named
+
+
+def _is_utf_8(table: bytes) -> bool:
+    """Most programs name a code page in the table whatever they then write into it."""
+    records = table[int.from_bytes(table[DBF_HEADER_SIZE], "little") :]
+    return table[DBF_CODE_PAGE] == b"\x00" or "\ufffd" not in records.decode(errors="replace")
+
+
+def read_gpx(data: bytes) -> list[Layer]:
+    if not (root := GPX_ROOT.search(data[:10_000])):
+        raise UnreadableFile(_("The file is not GPX."))
+    with TemporaryDirectory() as folder:
+        path = Path(folder, "plots.gpx")
+        path.write_bytes(GPX_OPENING + data[root.end() :])
+        return [_layer(str(path), kind) for kind in ("tracks", "routes", "waypoints")]
 
 
 def read_geopackage(data: bytes) -> list[Layer]:
@@ -101,7 +119,7 @@ def _feature_tables(path: Path) -> list[str]:
     )
 
 
-def _layer(source: str, table: str | None, codec: str | None = None) -> Layer:
+def _layer(source: str, table: str | None, codec: str | None = None, described: str = "") -> Layer:
     import pyogrio.errors  # Large, and needed only while a file is read.
     import pyogrio.raw
 
@@ -116,7 +134,7 @@ def _layer(source: str, table: str | None, codec: str | None = None) -> Layer:
         ) from None
     except (pyogrio.errors.DataSourceError, pyogrio.errors.DataLayerError):
         raise UnreadableFile(_("The file is damaged or incomplete. Export it again.")) from None
-    if shapes is None:
+    if shapes is None or not len(shapes):
         return Layer([])
     check_count(len(shapes))
     if not meta["crs"] or "Undefined" in meta["crs"]:
@@ -134,4 +152,4 @@ def _layer(source: str, table: str | None, codec: str | None = None) -> Layer:
         Feature(shape, {name: text(column[row]) for name, column in columns.items()})
         for row, shape in enumerate(shapely.from_wkb(shapes, on_invalid="fix"))
     ]
-    return in_wgs84(features, meta["crs"])
+    return in_wgs84(features, meta["crs"], described)

@@ -6,7 +6,9 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 
-from farm.imports.plotfiles.features import Feature, Layer, UnreadableFile, as_text, check_count, in_wgs84
+from farm.imports.plotfiles.datums import in_wgs84
+from farm.imports.plotfiles.features import Feature, Layer, as_text, check_count
+from farm.imports.tables.grid import UnreadableFile
 from farm.land.geometry import BadOutline, from_geojson
 
 
@@ -15,6 +17,13 @@ def read(data: bytes) -> list[Layer]:
         document = json.loads(data)
     except (ValueError, RecursionError) as error:
         raise UnreadableFile(_("The file is not valid GeoJSON: %(cause)s") % {"cause": error}) from None
+    # Kobo writes a list, with a collection for each form that was sent in.
+    documents = document if isinstance(document, list) and document else [document]
+    check_count(len(documents))
+    return [_layer(document) for document in documents]
+
+
+def _layer(document: Any) -> Layer:
     if not isinstance(document, dict) or "type" not in document:
         raise UnreadableFile(_("The file is JSON, but not GeoJSON."))
     items = document.get("features", [document])
@@ -24,9 +33,9 @@ def read(data: bytes) -> list[Layer]:
     features = [_feature(item) for item in items]
     crs = json.dumps(document.get("crs") or "CRS84")
     if "CRS84" in crs:
-        return [Layer(features)]
+        return Layer(features)
     code = re.search(r"EPSG\b.*?(\d{4,6})\b", crs, re.IGNORECASE)
-    return [in_wgs84(features, f"EPSG:{code[1]}" if code else "")]
+    return in_wgs84(features, f"EPSG:{code[1]}" if code else "")
 
 
 def _feature(item: dict[str, Any]) -> Feature:

@@ -1,6 +1,7 @@
 """Which reader a file goes to, and how much of it is accepted."""
 
 import io
+import re
 import zipfile
 import zlib
 from collections.abc import Callable
@@ -10,48 +11,58 @@ from typing import IO
 from django.utils.translation import gettext as _
 
 from farm.imports.plotfiles import gdal, geojson, kml
-from farm.imports.plotfiles.features import Layer, UnreadableFile, check_count
+from farm.imports.plotfiles.features import Layer, as_text, check_count
+from farm.imports.tables.grid import MAX_CELLS, TooLarge, UnreadableFile, read_bytes
 from farm.imports.untrusted import read_untrusted
 
 MAX_MEGABYTES = 30
 MAX_UNZIPPED_MEGABYTES = 60
 MAX_ZIPPED_FILES = 500
+_CELLS_A_SHAPE = 15  # checking an outline takes about as long as reading so many
+_IS_BY_PRODUCT = re.compile(r"/$|(^|/)(\.|__MACOSX)|\.(sb[nx]|qix|qpj|qmd|xml|xsl|png|lock)$", re.IGNORECASE)
 
 READERS: dict[str, Callable[[bytes], list[Layer]]] = {
     ".geojson": geojson.read,
     ".json": geojson.read,
     ".kml": kml.read,
+    ".gpx": gdal.read_gpx,
     ".gpkg": gdal.read_geopackage,
 }
 ARCHIVES = (".zip", ".kmz")
 EXTENSIONS = (*READERS, *ARCHIVES)
 
 
-def read_file(file: IO[bytes], name: str) -> Layer:
+def read_file(file: IO[bytes], name: str, most_cells: int = MAX_CELLS) -> Layer:
     """Every shape in the file, in WGS 84, its layers joined."""
     extension = PurePosixPath(name).suffix.lower()
     if extension in gdal.SHAPEFILE_PARTS:
         raise UnreadableFile(_("A shapefile is several files. Put its .shp, .shx, .dbf and .prj in one zip."))
     if extension not in EXTENSIONS:
-        raise UnreadableFile(_("Plots are read from GeoJSON, KML, KMZ, a zipped shapefile or a GeoPackage."))
-    data = file.read(MAX_MEGABYTES * 2**20 + 1)
-    if len(data) > MAX_MEGABYTES * 2**20:
-        raise UnreadableFile(_("The file is larger than %(limit)d MB.") % {"limit": MAX_MEGABYTES})
-    if not data:
-        raise UnreadableFile(_("The file is empty."))
-    return read_untrusted(_read, data, extension, refusal=UnreadableFile)
+        raise UnreadableFile(
+            _("Plots are read from GeoJSON, KML, KMZ, GPX, a zipped shapefile, a GeoPackage or CSV.")
+        )
+    data = read_bytes(file, MAX_MEGABYTES)
+    return read_untrusted(_read, data, extension, most_cells, refusal=UnreadableFile)
 
 
-def _read(data: bytes, extension: str) -> Layer:
+def _read(data: bytes, extension: str, most_cells: int) -> Layer:
     layers = _read_archive(data) if extension in ARCHIVES else READERS[extension](data)
+    features = [feature for layer in layers for feature in layer.features]
+    check_count(len(features))
+    if not features:
+        raise UnreadableFile(_("The file holds no shapes."))
+    if sum(len(feature.columns) + _CELLS_A_SHAPE for feature in features) > most_cells:
+        raise TooLarge(_("The file has more than %(limit)d cells. Split it.") % {"limit": most_cells})
     return Layer(
-        [feature for layer in layers for feature in layer.features],
+        features,
         list(dict.fromkeys(warning for layer in layers for warning in layer.warnings)),
+        [note for layer in layers for note in layer.notes],
+        any(layer.names_national_datum for layer in layers),
     )
 
 
 def _read_archive(data: bytes) -> list[Layer]:
-    files = _unzip(data)
+    files, unread = _unzip(data)
     layers: list[Layer] = []
     for path, content in files.items():
         if path.suffix == ".shp":
@@ -63,12 +74,15 @@ def _read_archive(data: bytes) -> list[Layer]:
             layers += READERS[path.suffix](content)
         check_count(sum(len(layer.features) for layer in layers))
     if not layers:
-        raise UnreadableFile(_("The zip holds no shapefile, KML, GeoJSON or GeoPackage."))
+        raise UnreadableFile(_("The zip holds no shapefile, KML, GPX, GeoJSON or GeoPackage."))
+    if unread:
+        names = ", ".join(map(as_text, unread[:20])) + ("…" if len(unread) > 20 else "")
+        layers[0].notes.append(_("Files in the zip that are not read: %(names)s.") % {"names": names})
     return layers
 
 
-def _unzip(data: bytes) -> dict[PurePosixPath, bytes]:
-    """The files that could hold plots, by lower-case path. The paths never reach the disk."""
+def _unzip(data: bytes) -> tuple[dict[PurePosixPath, bytes], list[str]]:
+    """The files that could hold plots, by lower-case path, and the others' names. None reaches the disk."""
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             members = {
@@ -84,7 +98,11 @@ def _unzip(data: bytes) -> dict[PurePosixPath, bytes]:
                 raise UnreadableFile(
                     _("Unzipped, the file is larger than %(limit)d MB.") % {"limit": MAX_UNZIPPED_MEGABYTES}
                 )
-            return {path: _content(archive, member) for path, member in members.items()}
+            read = {member.filename for member in members.values()}
+            unread = [
+                name for name in archive.namelist() if name not in read and not _IS_BY_PRODUCT.search(name)
+            ]
+            return {path: _content(archive, member) for path, member in members.items()}, unread
     except UnreadableFile:
         raise
     except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OSError, ValueError):

@@ -1,90 +1,60 @@
-"""From a file's shapes to named, checked plots: what both the preview and `plots check` show."""
+"""From a file's rows and shapes to named, checked plots: what both the preview and `plots check` show."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterable
+from dataclasses import dataclass
 from itertools import islice
 
+import shapely
 from django.utils.translation import gettext as _
+from shapely.geometry.base import BaseGeometry
 
-from farm.imports.plotfiles.features import Feature, Layer
-from farm.imports.spreadsheets import heading_key
+from farm.imports.plotfiles.naming import MAX_NAME_LENGTH
+from farm.imports.plotfiles.walks import enclosed
+from farm.imports.reading import Reading
 from farm.land import geometry
 
-MAX_NAME_LENGTH = 60
 MAX_OVERLAPS_NAMED = 50
-# In order of preference, as `heading_key` spells them.
-NAME_COLUMNS = (
-    *("name", "plotname", "ten", "tenthua", "tenlo", "tenruong"),
-    *("code", "plotcode", "plot", "plotid", "ma", "mathua", "malo", "sothua", "shthua", "thua", "lo"),
-    *("folderandname", "label", "title"),
-)
-NUMBER_COLUMNS = ("id", "fid", "objectid", "stt")
-FIELD_COLUMNS = ("field", "fieldname", "canhdong", "xudong", "folder")
+_MOST_NAMED = 10
 
 
 @dataclass(frozen=True)
 class FilePlot:
     name: str
     outline: geometry.Outline
-    columns: dict[str, str]
+    field: str
+    hamlet: str
 
 
-@dataclass
-class Reading:
-    """An error stops the whole import. A warning does not."""
-
-    columns: list[str] = field(default_factory=list)
-    name_column: str = ""
-    plots: list[FilePlot] = field(default_factory=list)
-    errors: list[str] = field(default_factory=list)
-    warnings: list[str] = field(default_factory=list)
-
-
-def read_plots(layer: Layer, name_column: str | None = None, prefix: str = "") -> Reading:
-    """With no `name_column` the likeliest is taken. With an empty one, the plots are numbered."""
-    outlines = [_outline(feature) for feature in layer.features]
-    areas = [
-        f for f, o in zip(layer.features, outlines, strict=True) if not isinstance(o, geometry.NotAnArea)
-    ]
-    columns = list(
-        dict.fromkeys(c for f in areas or layer.features for c, value in f.columns.items() if value)
-    )
-    if name_column is None:
-        name_column = _likeliest_name_column(columns, areas)
-    reading = Reading(columns, name_column, warnings=list(layer.warnings))
-    if not layer.features:
-        reading.errors.append(_("The file holds no shapes."))
-    elif name_column and name_column not in columns:
-        reading.errors.append(
-            _("The file has no column “%(column)s”. Its columns are: %(columns)s.")
-            % {"column": name_column, "columns": ", ".join(columns)}
-        )
-        return reading
-    for number, (feature, outline) in enumerate(zip(layer.features, outlines, strict=True), start=1):
-        name = feature.columns.get(name_column, "") if name_column else str(number)
-        label = name[:MAX_NAME_LENGTH] or _("Shape %(number)d") % {"number": number}
-        if isinstance(outline, geometry.NotAnArea) and areas:
+def read_plots(reading: Reading, shapes: list[BaseGeometry | None], prefix: str) -> list[FilePlot]:
+    """`shapes` holds that of each row. With no column of names, the plots are numbered."""
+    outlines, mended = _outlines(shapes)
+    has_areas = not all(isinstance(outline, geometry.NotAnArea) for outline in outlines)
+    plots, repaired = [], []
+    for number, (row, outline) in enumerate(zip(reading.rows, outlines, strict=True), start=1):
+        name = " ".join(row["plot"].split()) if row.has("plot") else str(number)
+        name = f"{row['map_sheet']}-{name}" if name and row["map_sheet"] else name
+        unnamed = row.where if row.number != number else _("Shape %(number)d") % {"number": number}
+        label = name[:MAX_NAME_LENGTH] or unnamed
+        if isinstance(outline, geometry.NotAnArea) and has_areas:
             # Pins and paths beside the plots are usual in Google Earth files.
             reading.warnings.append(_("%(name)s is left out. %(cause)s") % {"name": label, "cause": outline})
         elif isinstance(outline, geometry.BadOutline):
-            reading.errors.append(f"{label}: {outline}")
+            reading.problems.append(f"{label}: {outline}")
         elif problem := _name_problem(name, prefix):
-            reading.errors.append(f"{label}: {problem}")
+            reading.problems.append(f"{label}: {problem}")
         else:
-            reading.plots.append(FilePlot(prefix + name, outline, feature.columns))
-    reading.errors += _repeated_names(reading.plots)
-    shapes = [plot.outline.shape for plot in reading.plots]
-    reading.warnings += overlap_warnings(
-        (reading.plots[one].name, reading.plots[other].name)
-        for one, other in geometry.overlaps(shapes, shapes)
-        if one < other
-    )
-    return reading
-
-
-def likeliest_field_column(columns: list[str]) -> str:
-    return next(_among(columns, FIELD_COLUMNS), "")
+            plots.append(FilePlot(prefix + name, outline, row["field"][:100], row["hamlet"][:100]))
+            repaired += [label] if number - 1 in mended else []
+    if repaired:
+        names = ", ".join(repaired[:_MOST_NAMED]) + ("…" if len(repaired) > _MOST_NAMED else "")
+        sentence = _("These outlines cross themselves slightly, and the loop is cut off: %(names)s.")
+        reading.warnings.append(sentence % {"names": names})
+    reading.problems += _repeated_names(plots)
+    drawn = [plot.outline.shape for plot in plots]
+    pairs = geometry.overlaps(drawn, drawn)
+    reading.warnings += overlap_warnings((plots[a].name, plots[b].name) for a, b in pairs if a < b)
+    return plots
 
 
 def overlap_warnings(pairs: Iterable[tuple[str, str]]) -> list[str]:
@@ -95,29 +65,35 @@ def overlap_warnings(pairs: Iterable[tuple[str, str]]) -> list[str]:
     return warnings
 
 
-def _outline(feature: Feature) -> geometry.Outline | geometry.BadOutline:
-    if feature.shape is None:
+def _outlines(
+    shapes: list[BaseGeometry | None],
+) -> tuple[list[geometry.Outline | geometry.BadOutline], set[int]]:
+    """Also the places of those that had to be mended."""
+    outlines = list(map(_outline, shapes))
+    drawn = shapely.STRtree([one.shape for one in outlines if isinstance(one, geometry.Outline)])
+    mended = set()
+    for at, (shape, fault) in enumerate(zip(shapes, outlines, strict=True)):
+        if shape is None or isinstance(fault, geometry.Outline):
+            continue
+        if (area := enclosed(shape)) is None:
+            if isinstance(fault, geometry.NotAnArea) and shape.length:
+                outlines[at] = geometry.NotAnArea(_("This is a line that does not close around an area."))
+        elif not isinstance(fault, geometry.NotAnArea):
+            outlines[at] = _outline(area)
+            mended.add(at)
+        # A line around plots that the file also draws is a dyke or a field's edge.
+        elif not any(geometry.overlaps([area], list(drawn.geometries.take(drawn.query(area))))):
+            outlines[at] = _outline(area)
+    return outlines, mended
+
+
+def _outline(shape: BaseGeometry | None) -> geometry.Outline | geometry.BadOutline:
+    if shape is None:
         return geometry.BadOutline(_("The outline is missing, or has fewer than three readable corners."))
     try:
-        return geometry.outline(feature.shape)
+        return geometry.outline(shape)
     except geometry.BadOutline as error:
         return error
-
-
-def _likeliest_name_column(columns: list[str], features: list[Feature]) -> str:
-    def tells_apart(column: str) -> bool:
-        return len({f.columns.get(column, "").casefold() for f in features} - {""}) == len(features)
-
-    # A column that is plainly meant for names is kept even with a gap or a repeat, which is then reported.
-    if named := list(_among(columns, NAME_COLUMNS)):
-        return next(filter(tells_apart, named), named[0])
-    words = [c for c in columns if all(any(map(str.isalpha, f.columns.get(c, ""))) for f in features)]
-    short = [c for c in words if all(len(f.columns[c]) <= MAX_NAME_LENGTH for f in features)]
-    return next(filter(tells_apart, [*_among(columns, NUMBER_COLUMNS), *short]), "")
-
-
-def _among(columns: list[str], keys: tuple[str, ...]) -> Iterator[str]:
-    return (column for key in keys for column in columns if heading_key(column) == key)
 
 
 def _name_problem(name: str, prefix: str) -> str:

@@ -97,14 +97,14 @@ def _split(text: str, separator: str) -> Iterable[list[str]]:
     return csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
 
 
-def _fit(text: str, separator: str) -> tuple[int, int]:
+def _fit(text: str, separator: str) -> tuple[int, bool, int]:
     """Commas in titles and cells mislead csv.Sniffer. The right separator parts headings, and evenly."""
     rows = [row for row in islice(_split(text, separator), 200) if len(row) > 1]
     known = max((sum(map(is_heading, row[:MAX_COLUMNS])) for row in rows[:60]), default=0)
     widths = Counter(map(len, rows))
-    return known if known > 1 else 0, max(
-        (count * min(width, 8) for width, count in widths.items()), default=0
-    )
+    usual = max(widths, key=lambda width: widths[width] * width, default=0)
+    is_headed = any(len(row) == usual and not any(cell[:1].isdigit() for cell in row) for row in rows)
+    return known if known > 1 else 0, is_headed and widths[usual] > 1, widths[usual] * usual
 
 
 def _workbook(data: bytes) -> Iterable[Sheet]:

@@ -12,6 +12,8 @@ from farm.imports.tables.layout import Heading, Table, is_datum
 UNUSED, ASK = "", "?"
 # How surely a heading has a meaning. An importer may use the steps between and above.
 PARTLY, EXACT = 10, 20
+# Each column's meaning, and for each meaning in doubt, the columns that may have it.
+Proposal = tuple[list[str], dict[str, list[int]]]
 
 
 @dataclass(frozen=True)
@@ -48,10 +50,7 @@ def judge(kind: Kind, headings: Sequence[Heading]) -> tuple[float, bool]:
     return len(known) - len(doubts) / 4, not lacking(kind, known)
 
 
-def by_headings(
-    kind: Kind, headings: Sequence[Heading], chosen: dict[int, str]
-) -> tuple[list[str], dict[str, list[int]]]:
-    """Each column's meaning, and for each meaning in doubt, the columns that may have it."""
+def by_headings(kind: Kind, headings: Sequence[Heading], chosen: dict[int, str]) -> Proposal:
     columns = {column.key: column for column in kind.columns}
     meanings = [chosen.get(at, UNUSED) for at in range(len(headings))]
     claims: dict[tuple[int, str], list[int]] = defaultdict(list)
@@ -74,7 +73,7 @@ def by_headings(
     return meanings, doubts
 
 
-def propose(kind: Kind, table: Table, chosen: dict[int, str]) -> tuple[list[str], dict[str, list[int]]]:
+def propose(kind: Kind, table: Table, chosen: dict[int, str]) -> Proposal:
     """As `by_headings`, with what the cells show. `chosen` holds a person's word, which always stands."""
     meanings, doubts = by_headings(kind, table.headings, chosen)
     for column in kind.columns:
