@@ -1,6 +1,7 @@
 """Turn a photo file into upright RGB pixels, or say why it cannot be used."""
 
 import io
+import re
 import struct
 import warnings
 from collections.abc import Callable, Iterator
@@ -22,7 +23,7 @@ MAX_JPEG_PIXELS = 120_000_000  # higher, because only JPEG can be decoded at a r
 MAX_OTHER_PIXELS = 50_000_000
 MAX_WEBP_PIXELS = 25_000_000  # its decoder holds three copies
 MAX_PROGRESSIVE_SAMPLES = 150_000_000  # of two bytes each, all held at once
-SUFFIXES = frozenset({".jpg", ".jpeg", ".png", ".webp", ".heic", ".heif"})
+SUFFIXES = frozenset({".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".webp", ".heic", ".heif", ".bmp", ".avif"})
 
 # Pillow warns from 89 megapixels; the limits above are checked before any pixel is decoded.
 warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)
@@ -35,6 +36,7 @@ _READER_MEGABYTES = 385
 # Phones write MPO, a JPEG with a second picture appended.
 _FORMATS = {"JPEG": "jpg", "MPO": "jpg", "PNG": "png", "WEBP": "webp", "HEIF": "heic"}
 _UNREADABLE = (OSError, SyntaxError, ValueError, EOFError, RuntimeError, IndexError, struct.error)
+_PNG_EXIF = re.compile(rb"eXIf|Raw profile type exif")
 _TURNS = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
     3: Image.Transpose.ROTATE_180,
@@ -152,13 +154,25 @@ def _decode(data: bytes, longest: int) -> Picture:
 
 def _inspect(data: bytes) -> Header:
     with _opened(data) as image:
-        header = Header(_FORMATS[image.format or ""], image.info.get("exif") or b"")
+        if image.format not in _FORMATS:  # BMP and AVIF are read in data sets, but never stored
+            raise PhotoError(Cause.NOT_AN_IMAGE)
+        # A PNG may keep its EXIF after its pixels, or as text, and only loading it finds that.
+        is_buried = image.format == "PNG" and "exif" not in image.info and _PNG_EXIF.search(data)
+        exif = _buried_exif(data) if is_buried else image.info.get("exif") or b""
+        header = Header(_FORMATS[image.format or ""], exif)
         whole = _looks_whole(image, data)
         if not whole and image.info.get("progressive"):  # it gives no pixel without its end marker
             raise PhotoError(Cause.TRUNCATED)
     if not whole:
         _decode(data, 1)
     return header
+
+
+def _buried_exif(data: bytes) -> bytes:
+    try:
+        return Image.open(io.BytesIO(data), formats=["PNG"]).getexif().tobytes()
+    except (*_UNREADABLE, TypeError):
+        return b""
 
 
 def _read(source: bytes | Path) -> bytes:
@@ -179,8 +193,10 @@ def _read(source: bytes | Path) -> bytes:
 
 @contextmanager
 def _opened(data: bytes) -> Iterator[Image.Image]:
-    formats = ["JPEG", "PNG"]
-    if data[4:8] == b"ftyp":
+    formats = ["JPEG", "PNG", "BMP"]
+    if data[4:12] == b"ftypavif":
+        formats = ["AVIF"]
+    elif data[4:8] == b"ftyp":
         import pillow_heif  # only ever in the bounded process
 
         pillow_heif.register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)

@@ -21,6 +21,7 @@ COMMANDS = {
     "learn": Entry("paddyvision.commands.learn:command", "Adapt the models to labelled photos.", False),
     "evaluate": Entry("paddyvision.commands.evaluate:command", "Score a model on labelled photos.", False),
     "export": Entry("paddyvision.commands.export:command", "Write a trained model as ONNX or NCNN.", False),
+    "dataset": Entry("paddyvision.commands.dataset:command", "Check a folder of labelled photos.", False),
     "plots": Entry("farm.commands:plots", "Check a file of plot boundaries."),
     "weather": Entry("farm.commands:weather", "Check a weather station's file."),
     "farmers": Entry("alerts.commands:farmers", "Check a list of farmers."),

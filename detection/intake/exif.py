@@ -49,8 +49,10 @@ def _time(text: object, offset: object, zone: tzinfo) -> datetime | None:
     if not found:
         return None
     named = re.match(r"[+-](0\d|1[0-4]):[0-5]\d", str(offset))
+    # Some cameras count the hours from 1 to 24, and so write the first hour of a day as its 24th.
+    written = found.expand(r"\1-\2-\3T\4").replace("T24:", "T00:")
     try:
-        moment = datetime.fromisoformat(found.expand(r"\1-\2-\3T\4") + (named[0] if named else ""))
+        moment = datetime.fromisoformat(written + (named[0] if named else ""))
     except ValueError:  # cameras with no clock write zeros
         return None
     return moment if moment.tzinfo else moment.replace(tzinfo=zone)

@@ -177,6 +177,21 @@ PACK = Pack(
         "en": "en, eng, English",
         "total": "total, totals, grand total, subtotal, sub total, sum",
         "aside": "note, notes, source, prepared by, compiled by, signed, signature, village, hamlet",
+        # The folders and classes of a set of photos. A class's filler is single words.
+        "healthy": "healthy, normal, clear, no disease, disease free, not infected, uninfected",
+        "not_crop": "not crop, not rice, non rice",
+        "other_damage": "other, others, other damage, unhealthy, diseased, leaf scald, scald, narrow "
+        "brown spot, narrow brown leaf spot, downy mildew, bacterial panicle blight, "
+        "panicle blight, leaf smut, sheath rot, stem rot, bakanae, grassy stunt, ragged "
+        "stunt, grain discoloration, nitrogen deficiency, nutrient deficiency",
+        "class_filler": "rice, paddy, leaf, leaves, plant, plants, crop, disease, diseases, diseased, "
+        "infected, infection, affected, damage, damaged, symptom, symptoms, lesion, "
+        "lesions, pest, virus, image, images, img, imgs, photo, photos, pics, pictures, "
+        "sample, samples, class, data, dataset, set, folder, original, augmented, aug, "
+        "raw, resized, cropped, new, final, field, mild, severe, early, late",
+        "train_split": "train, training",
+        "val_split": "val, valid, validation, validate, dev",
+        "test_split": "test, testing",
         "joiner": "and",
     },
 )

@@ -170,6 +170,15 @@ PACK = Pack(
         "toàn HTX",
         "aside": "ghi chú, nguồn, người lập, người lập biểu, ký tên, ký và ghi rõ, ký ghi rõ, xác nhận, "
         "giám đốc, chủ nhiệm, chủ tịch, trưởng thôn, thôn, xóm, ấp, đội",
+        # The folders and classes of a set of photos. A class's filler is single words.
+        "healthy": "khỏe, khỏe mạnh, bình thường, không bệnh, không bị bệnh, sạch bệnh",
+        "not_crop": "không phải lúa",
+        "other_damage": "khác, bệnh khác, sâu bệnh khác, tổn thương khác, vàng lá, lem lép hạt, vàng lùn,"
+        " lùn xoắn lá, lùn sọc đen, thối bẹ, bỏng lá, gạch nâu, thiếu đạm, nghẹt rễ",
+        "class_filler": "lúa, lá, cây, bệnh, bị, nhiễm, hại, trên, ảnh, hình, mẫu, tập, nặng, nhẹ",
+        "train_split": "huấn luyện",
+        "val_split": "kiểm định, xác thực, thẩm định",
+        "test_split": "kiểm tra, kiểm thử",
         "joiner": "và",
     },
 )

@@ -1,6 +1,12 @@
-import pytest
+import json
 
+import pytest
+from PIL import Image
+
+from paddyvision.commands.dataset import command
 from paddyvision.datasets import DatasetError, Example, read_for_training, read_split, repeats, with_scenes
+from paddyvision.decoding import decode
+from tests.support.imports import checked
 
 
 def write(root, files):
@@ -109,3 +115,107 @@ def test_a_table_of_scenes_that_would_do_nothing_is_refused(tmp_path, text, caus
     (tmp_path / "scenes.csv").write_text(text)
     with pytest.raises(DatasetError, match=cause):
         with_scenes([Example(tmp_path / "a.jpg", frozenset())], tmp_path / "scenes.csv")
+
+
+def check(root, files):
+    return checked(command, write(root, files))
+
+
+@pytest.mark.parametrize(
+    ("label", "names"),
+    [
+        (
+            "leaf_blast",
+            [
+                "Đạo ôn",
+                "Bệnh đạo ôn lá",
+                "Leaf_blast_Disease",
+                "01_RiceBlast",
+                "blastimages",
+                "Đạo ôn (Blast)",
+            ],
+        ),
+        ("healthy", ["Lá khỏe", "khoẻ mạnh", "Healthy_Leaves", "Rice___healthy", "Không bệnh"]),
+        ("stem_borer", ["white_stem_borer", "yellow_stem_borer", "Sâu đục thân"]),
+        ("neck_blast", ["Neck_Blast_Disease"]),
+        ("other", ["narrow_brown_spot", "leaf_scald", "bacterial_panicle_blight"]),
+    ],
+)
+def test_a_class_is_known_by_its_name_in_either_language_and_with_words_around_it(tmp_path, label, names):
+    report = check(tmp_path, {f"{name}/a.jpg": "" for name in names})
+    assert (report["photos"], report["problems"]) == ({label: len(names)}, [])
+
+
+@pytest.mark.parametrize("name", ["Lớp 3", "not_healthy", "blast_free"])
+def test_a_name_that_means_nothing_is_reported(tmp_path, caplog, name):
+    (problem,) = check(tmp_path, {f"train/{name}/a.jpg": ""})["problems"]
+    assert f"“{name}” is not known" in problem
+    read_split(tmp_path, "train")
+    assert problem in caplog.text
+
+
+def test_a_problem_that_the_models_do_not_name_is_learnt_as_other_damage_and_said_to_be(tmp_path):
+    report = check(tmp_path, {"rats/a.jpg": "", "downy_mildew/b.jpg": ""})
+    assert report["notes"] == [
+        "These count as other damage, which the models do not name: downy_mildew, rats."
+    ]
+    assert {example.labels for example in read_split(tmp_path, "")} == {frozenset(["other"])}
+
+
+def test_splits_are_found_under_any_of_their_names_and_at_any_depth(tmp_path):
+    names = (
+        "Rice set/Train/Blast/day 1/a.jpg",
+        "Blast/training_set/b.jpg",
+        "Validation/Blast/c.jpg",
+        "TEST2017/blast/d.jpg",
+    )
+    write(tmp_path, dict.fromkeys(names, ""))
+    splits = [read_split(tmp_path, split) for split in ("train", "val", "test")]
+    assert [sorted(example.path.stem for example in split) for split in splits] == [["a", "b"], ["c"], ["d"]]
+    assert {example.labels for split in splits for example in split} == {frozenset(["leaf_blast"])}
+
+
+def test_other_kinds_of_picture_are_decoded_or_named(tmp_path):
+    (tmp_path / "blast").mkdir()
+    for name, kind in {"a.jfif": "JPEG", "b.BMP": "BMP", "c.avif": "AVIF", "d.tif": "TIFF"}.items():
+        Image.new("RGB", (32, 16), "green").save(tmp_path / "blast" / name, kind)
+    assert [decode(example.path, 32).size for example in read_split(tmp_path, "")] == [(32, 16)] * 3
+    assert "d.tif" in check(tmp_path, {})["problems"][0]
+
+
+BOXED = {"data.yaml": "names: [blast]", "images/train/Leaf 1.jpg": "", "images/train/clean.jpg": ""}
+
+
+@pytest.mark.parametrize("name", ["Leaf 1.jpg.txt", "leaf_1.TXT", "Leaf 1_jpg.rf.0a1b.txt"])
+def test_a_label_file_that_is_nearly_named_as_its_photo_is_used(tmp_path, name):
+    report = check(tmp_path, BOXED | {f"labels/train/{name}": "0 0.5 0.5 0.2 0.2"})
+    assert (report["photos"], report["problems"]) == ({"healthy": 1, "leaf_blast": 1}, [])
+
+
+@pytest.mark.parametrize("name", ["first.txt", "Leaf 1.xml"])
+def test_labels_that_match_no_photo_never_leave_diseased_photos_healthy(tmp_path, name):
+    report = check(tmp_path, BOXED | {f"labels/train/{name}": "0 0.5 0.5 0.2 0.2"})
+    assert (report["photos"], "would count as healthy" in report["problems"][0]) == ({}, True)
+    with pytest.raises(DatasetError, match="would count as healthy"):
+        read_split(tmp_path, "train")
+
+
+@pytest.mark.parametrize(
+    ("file", "folder"),
+    [("valid/_annotations.coco.json", "valid"), ("annotations/instances_val.json", "images")],
+)
+def test_coco_gives_the_same_boxes_as_yolo(tmp_path, file, folder):
+    coco = {
+        "categories": [{"id": 0, "name": "rice-leaves"}, {"id": 5, "name": "Brown Spot"}],
+        "images": [{"id": n, "file_name": f"{n}.jpg", "width": 200, "height": 80} for n in (1, 2, 3)],
+        "annotations": [{"id": 1, "image_id": 1, "category_id": 5, "bbox": [50, 10, 100, 20]}],
+    }
+    report = check(tmp_path, {file: json.dumps(coco), **{f"{folder}/{n}.jpg": "" for n in (1, 2, 4)}})
+    assert [example.boxes for example in read_split(tmp_path, "val")] == [
+        ((1, 0.25, 0.125, 0.75, 0.375),),
+        (),
+    ]
+    assert report["photos"] == {"brown_spot": 1, "healthy": 1}
+    assert [
+        name in problem for name, problem in zip(("3.jpg", "4.jpg"), report["problems"], strict=True)
+    ] == [True] * 2
