@@ -25,6 +25,7 @@ in_cooperative = [
     path("seasons/correct/", seasons.amend, name="season-amend"),
     path("seasons/harvest/", seasons.end, name="season-end"),
     path("seasons/reopen/", seasons.reopen, name="season-reopen"),
+    path("seasons/remove/", seasons.remove, name="season-remove"),
     path("weather/", weather.weather, name="weather"),
     path("weather/upload/", importing.upload, {"kind": "weather"}, name="weather-upload"),
     path("weather/open-meteo/", weather.open_meteo, name="open-meteo"),

@@ -158,6 +158,8 @@ UPLOADS_A_MINUTE = env.int("PADDYWATCH_UPLOADS_A_MINUTE", 1200)
 IMPORTERS = {
     "plots": "farm.imports.plotfiles.importing.PlotImporter",
     "farmers": "alerts.farmers.importing.FarmerImporter",
+    "seasons": "farm.imports.seasons.SeasonImporter",
+    "nodes": "devices.importing.NodeImporter",
     "weather": "farm.imports.station.importing.WeatherImporter",
 }
 

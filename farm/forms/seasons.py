@@ -7,6 +7,7 @@ from django.db.models import QuerySet
 from django.utils.translation import gettext_lazy as _
 
 from farm.forms.plots import PlotFilter
+from farm.land.seasons import LONGEST_CROP, SHORTEST_CROP
 from farm.models.land import Plot, Season
 
 
@@ -52,7 +53,7 @@ class CropForm(forms.Form):
     )
     variety = forms.CharField(label=_("Variety"), max_length=60, required=False)
     duration_days = forms.IntegerField(
-        label=_("Days from sowing to harvest"), min_value=75, max_value=240, initial=110
+        label=_("Days from sowing to harvest"), min_value=SHORTEST_CROP, max_value=LONGEST_CROP, initial=110
     )
 
     def details(self) -> dict[str, Any]:
@@ -78,3 +79,4 @@ class CorrectionForm(CropForm):
 
 class HarvestForm(forms.Form):
     harvested_on = DayField(label=_("Harvested on"))
+    is_lost = forms.BooleanField(label=_("The crop was lost or given up before it was ripe"), required=False)

@@ -51,6 +51,7 @@ class Importer:
     megabytes: ClassVar[int] = grid.MAX_MEGABYTES
     most_rows: ClassVar[int] = grid.MAX_ROWS
     preview_template: ClassVar[str] = "imports/preview.html"
+    done_template: ClassVar[str] = "imports/done.html"
 
     member: Member  # not set for a `check`, which only reads
 

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 from django.apps import apps
 from django.core.serializers.json import DjangoJSONEncoder
-from django.db import models
+from django.db import IntegrityError, models, transaction
 
 from farm.imports.importer import Importer
 from farm.models.imports import Import, ImportedRow
@@ -116,11 +116,14 @@ def _restore(rows: models.QuerySet[Any], entries: list[ImportedRow]) -> int:
         now = json.loads(
             json.dumps({name: getattr(row, name) for name in entry.after}, cls=DjangoJSONEncoder)
         )
-        if now == entry.after and (before := _values(rows.model, entry.before)):
-            vars(row).update(before)
-            row.save(update_fields=[*before, *_stamps(rows.model)])
-        else:
-            kept += 1
+        before = _values(rows.model, entry.before) if now == entry.after else {}
+        vars(row).update(before)
+        try:
+            with transaction.atomic():
+                row.save(update_fields=before and [*before, *_stamps(rows.model)])
+        except IntegrityError:  # it would clash with a row that was made since
+            before = {}
+        kept += not before
     return kept
 
 

@@ -104,7 +104,7 @@ def detail(request: MemberRequest, import_id: int) -> HttpResponse:
     if source.is_busy:
         return render(request, "imports/busy.html", context)
     return render(
-        request, importer.preview_template if source.stage == Stage.READY else "imports/done.html", context
+        request, importer.preview_template if source.stage == Stage.READY else importer.done_template, context
     )
 
 

@@ -17,6 +17,9 @@ from farm.models.people import Member
 # Seedlings for the next crop are often sown in a nursery before the last is harvested.
 NURSERY = timedelta(days=60)
 PLANNED_AHEAD = timedelta(days=60)
+# Days from sowing to harvest. A harvest may come a little sooner or later than any crop is planned for.
+SHORTEST_CROP, LONGEST_CROP = 75, 240
+SOONEST_HARVEST, SOONEST_AFTER_TRANSPLANTING, LATEST_HARVEST = 60, 40, 300
 CODES_IN_LOG = 10
 
 
@@ -49,14 +52,11 @@ def amend(member: Member, plots: QuerySet[Plot], **details: Any) -> int:
 
 
 @transaction.atomic
-def harvest(member: Member, plots: QuerySet[Plot], harvested_on: date) -> int:
-    if harvested_on > member.cooperative.today():
-        raise ValidationError(_("The harvest cannot be in the future. Record it once it is in."))
+def harvest(member: Member, plots: QuerySet[Plot], harvested_on: date, is_lost: bool = False) -> int:
     growing = Season.objects.filter(plot__in=plots, harvested_on=None)
     seasons = list(growing.select_related("plot"))
     for season in seasons:
-        if harvested_on < season.started_on:
-            raise ValidationError(_("The season of %(plot)s began after this date.") % {"plot": season.plot})
+        check_harvest(season, harvested_on, member.cooperative.today(), is_lost=is_lost)
     growing.update(harvested_on=harvested_on)
     return _record(member, gettext_noop("Recorded a harvest. Plots (%(count)s): %(plots)s"), seasons)
 
@@ -68,24 +68,51 @@ def undo_harvest(member: Member, plots: QuerySet[Plot]) -> int:
     return _record(member, gettext_noop("Took back a harvest. Plots (%(count)s): %(plots)s"), seasons)
 
 
+@transaction.atomic
+def remove(member: Member, plots: QuerySet[Plot]) -> int:
+    """Each plot's latest season. Its photos, surveys and outbreaks stay."""
+    seasons = list(latest_seasons(plots))
+    Season.objects.filter(pk__in=[season.pk for season in seasons]).delete()
+    return _record(member, gettext_noop("Removed a season. Plots (%(count)s): %(plots)s"), seasons)
+
+
+def check_harvest(season: Season, day: date, today: date, *, is_lost: bool = False) -> None:
+    """A crop that is lost may end at any age."""
+    if day > today:
+        raise ValidationError(_("The harvest cannot be in the future. Record it once it is in."))
+    if day < max(season.started_on, season.sown_on or day):
+        raise ValidationError(_("The season of %(plot)s began after this date.") % {"plot": season.plot})
+    ages = ((season.sown_on, SOONEST_HARVEST), (season.transplanted_on, SOONEST_AFTER_TRANSPLANTING))
+    for since, soonest in ages:
+        values = {"plot": season.plot, "days": since and (day - since).days}
+        if since and (day - since).days < soonest and not is_lost:
+            raise ValidationError(
+                _("%(plot)s: no rice is ripe after %(days)d days. Check the dates.") % values
+            )
+        if since and (day - since).days > LATEST_HARVEST:
+            raise ValidationError(_("%(plot)s: no rice stands for %(days)d days. Check the dates.") % values)
+
+
+def settle(season: Season, previous: date | None, today: date) -> None:
+    """Checks its dates, and starts it at sowing, but never before the `previous` harvest."""
+    sown, transplanted = season.sown_on, season.transplanted_on
+    values = {"plot": season.plot, "days": NURSERY.days}
+    if sown and transplanted and not sown <= transplanted <= sown + NURSERY:
+        raise ValidationError(_("%(plot)s: transplanting must follow sowing, within %(days)d days.") % values)
+    if season.established_on and season.established_on > today + PLANNED_AHEAD:
+        message = _("%(plot)s: the crop is dated more than %(days)d days ahead. Check the year.")
+        raise ValidationError(message % (values | {"days": PLANNED_AHEAD.days}))
+    if previous and ((sown and sown < previous - NURSERY) or (transplanted and transplanted < previous)):
+        raise ValidationError(_("%(plot)s: the crop is dated before the last harvest there.") % values)
+    first = min(sown or transplanted or season.started_on or today, today)
+    season.started_on = max(first, previous or first)
+
+
 def _settle_dates(seasons: list[Season], plots: QuerySet[Plot], today: date) -> None:
-    """Checks each season's dates, and starts it at sowing, but never before the harvest that precedes it."""
     harvests = Season.objects.filter(plot__in=plots).values_list("plot").annotate(Max("harvested_on"))
     last_harvest = dict(harvests)
     for season in seasons:
-        previous = last_harvest.get(season.plot_id)
-        sown, transplanted = season.sown_on, season.transplanted_on
-        values = {"plot": season.plot, "days": NURSERY.days}
-        if sown and transplanted and not sown <= transplanted <= sown + NURSERY:
-            message = _("%(plot)s: transplanting must follow sowing, within %(days)d days.")
-            raise ValidationError(message % values)
-        if season.established_on and season.established_on > today + PLANNED_AHEAD:
-            message = _("%(plot)s: the crop is dated more than %(days)d days ahead. Check the year.")
-            raise ValidationError(message % (values | {"days": PLANNED_AHEAD.days}))
-        if previous and ((sown and sown < previous - NURSERY) or (transplanted and transplanted < previous)):
-            raise ValidationError(_("%(plot)s: the crop is dated before the last harvest there.") % values)
-        first = min(sown or transplanted or season.started_on or today, today)
-        season.started_on = max(first, previous or first)
+        settle(season, last_harvest.get(season.plot_id), today)
 
 
 def _record(member: Member, sentence: str, seasons: list[Season]) -> int:

@@ -113,6 +113,23 @@ def reopen(request: MemberRequest) -> HttpResponse:
     )
 
 
+@requires(Right.MANAGE)
+def remove(request: MemberRequest) -> HttpResponse:
+    plots = _chosen(request).filter(pk__in=Season.objects.values("plot"))
+    return _change(
+        request,
+        plots,
+        forms.Form(posted(request)),
+        lambda: seasons.remove(request.member, plots),
+        title=_("Remove the season"),
+        intro=_(
+            "For a season that was entered by mistake. Each plot loses its latest one, and its open "
+            "outbreaks may close. Photos and surveys stay. This cannot be undone."
+        ),
+        none=_("Tick at least one plot that has a season."),
+    )
+
+
 def _growing() -> QuerySet[Season, Any]:
     return Season.objects.filter(harvested_on=None).values("plot")
 

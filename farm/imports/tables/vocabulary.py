@@ -63,8 +63,9 @@ def opening(cell: str, meaning: str) -> list[str] | None:
 
 
 def is_heading(cell: str) -> bool:
-    """Whether it is a known heading of any kind, with at most a unit or a remark in brackets."""
-    return fold(re.split(r"[(\[]", cell)[0]) in _phrases("headings")
+    """Whether all its words are those of headings, of any kind, but for a unit or a remark in brackets."""
+    found = terms(re.split(r"[(\[]", cell[:LONGEST_HEADING])[0], _all_headings())
+    return bool(found) and all(term.meaning for term in found) and not re.search(r"[;\t|]", cell)
 
 
 def every_spelling(meaning: str, table: str = "words") -> list[str]:
@@ -88,6 +89,11 @@ def _meaning(table: str, run: list[str], among: Collection[str]) -> str:
 def _letters(text: str) -> str:
     """The same for "khỏe" and "khoẻ", which are both right."""
     return "".join(sorted(unicodedata.normalize("NFD", text)))
+
+
+@cache
+def _all_headings() -> tuple[str, ...]:
+    return tuple(dict.fromkeys(meaning for pack in PACKS.values() for meaning in pack.headings))
 
 
 @cache
