@@ -17,9 +17,9 @@ from farm.models.people import Member
 # Seedlings for the next crop are often sown in a nursery before the last is harvested.
 NURSERY = timedelta(days=60)
 PLANNED_AHEAD = timedelta(days=60)
-# Days from sowing to harvest. A harvest may come a little sooner or later than any crop is planned for.
+# Days from sowing to harvest. A real harvest gets wide margins, since sowing dates are often guesses.
 SHORTEST_CROP, LONGEST_CROP = 75, 240
-SOONEST_HARVEST, SOONEST_AFTER_TRANSPLANTING, LATEST_HARVEST = 60, 40, 300
+SOONEST_HARVEST, SOONEST_AFTER_TRANSPLANTING, LATEST_HARVEST = 40, 25, 300
 CODES_IN_LOG = 10
 
 

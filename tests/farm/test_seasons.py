@@ -66,7 +66,7 @@ def test_correcting_many_plots_keeps_what_differs_between_them(change, coop, plo
 def test_a_harvest_closes_outbreaks_and_can_be_taken_back(change, plot, ago):
     outbreak = break_out(plot)
 
-    assert "Harvested on" in change("harvest", [plot], harvested_on=ago(0), is_lost="on")
+    assert "Harvested on" in change("harvest", [plot], harvested_on=ago(0))
     run_jobs("messages.assess")
     outbreak.refresh_from_db()
     assert outbreak.closed_at is not None
@@ -77,13 +77,13 @@ def test_a_harvest_closes_outbreaks_and_can_be_taken_back(change, plot, ago):
 
 def test_a_harvest_date_that_one_plot_refuses_ends_no_season(change, coop, plot, ago):
     late = make_plot(coop, "B1", sown_days_ago=5)
-    assert "season of B1 began after" in change("harvest", [plot, late], harvested_on=ago(10), is_lost="on")
+    assert "season of B1 began after" in change("harvest", [plot, late], harvested_on=ago(10))
     assert "future" in change("harvest", [plot], harvested_on=ago(-2))
     assert Season.objects.filter(harvested_on=None).count() == 2
 
 
 def test_a_nursery_sown_before_the_last_harvest_does_not_overlap_the_seasons(change, plot, ago):
-    change("harvest", [plot], harvested_on=ago(5), is_lost="on")
+    change("harvest", [plot], harvested_on=ago(5))
     assert "before the last harvest" in change("start", [plot], sown_on=ago(365), duration_days=110)
     assert "must follow sowing" in change(
         "start", [plot], sown_on=ago(1), transplanted_on=ago(2), duration_days=110
@@ -132,6 +132,8 @@ def test_an_impossible_harvest_is_refused(change, coop, ago, sown, harvested, ca
     change("start", [plot], sown_on=ago(sown), duration_days=110)
     assert cause in change("harvest", [plot], harvested_on=ago(harvested))
     assert Season.objects.get().harvested_on is None
+    change("harvest", [plot], harvested_on=ago(harvested), is_lost="on")
+    assert (Season.objects.get().harvested_on is not None) == ("ripe" in cause)
 
 
 def test_a_season_entered_by_mistake_is_removed_and_the_one_before_stays(change, coop, ago):

@@ -22,7 +22,7 @@ from api.models import ReaderToken
 from api.readers.tokens import issue
 from detection.models import ModelVersion
 from farm.access import working_for
-from farm.imports.plotimport import keep_upload
+from farm.imports import running
 from farm.models.land import Hamlet
 from farm.models.people import Invitation, Role
 from surveys.models import OwnProblem
@@ -109,8 +109,9 @@ def things(coop, admin):
         "visit_id": Visit.objects.create(**own, plot=plot, on=coop.today(), condition="brown_spot").pk,
         "member_id": world.make_member(coop, "viewer", "another").pk,
         "invitation_id": Invitation.objects.create(**own, **invitation).pk,
-        "plotupload_id": keep_upload(
-            coop, ContentFile(plotfiles.geojson({"B": plotfiles.square()}), name="a.geojson")
+        "kind": "plots",
+        "import_id": running.begin(
+            admin, "plots", ContentFile(plotfiles.geojson({"B": plotfiles.square()}), name="a.geojson")
         ).pk,
         "version_id": ModelVersion.objects.create(**own, **model).pk,
         "token_id": ReaderToken.objects.get().pk,
