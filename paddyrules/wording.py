@@ -12,6 +12,7 @@ from typing import Any, Self
 
 from paddyrules.catalogue import CATALOGUE
 from paddyrules.catalogue.entries import Words
+from paddyrules.evidence import UNNAMED
 from paddyrules.languages import PACKS, SOURCE_LANGUAGE, pack_of
 from paddyrules.languages.pack import spellings
 from paddyrules.segments import count_segments, is_gsm7, normalise, to_gsm7, unaccent
@@ -126,7 +127,7 @@ def standard_advice(condition: str, language: str) -> str:
 
 def review_text(news: News, language: str, unaccented: bool = False) -> str:
     """To a manager, from an offline node."""
-    return _fit("review", news, language, unaccented)
+    return _fit("visit" if news.condition == UNNAMED else "review", news, language, unaccented)
 
 
 def broadcast_text(sender: Sender, message: str, language: str, unaccented: bool = False) -> str:

@@ -6,7 +6,7 @@ from datetime import datetime
 from django.db.models import Count
 
 from alerts.fallback import handouts
-from alerts.fallback.signals import signal_text, wait_for_server_until
+from alerts.fallback.signals import server_number, signal_back, signal_text, wait_for_server_until
 from alerts.farmers.consent import farmers_of
 from alerts.outbox import gates
 from alerts.outbox.notices import MANAGERS
@@ -20,7 +20,7 @@ from paddyrules.catalogue import CATALOGUE
 from paddyrules.evidence import WINDOW
 from paddyrules.protocol.bodies import Duty, Recipient
 from paddyrules.protocol.watch import Standing, Watch, fallback_text
-from paddyrules.wording import News
+from paddyrules.wording import News, Text
 
 
 def brief(node: Node, plot: Plot, until: datetime, *, protocol: int) -> Duty:
@@ -41,13 +41,17 @@ def brief(node: Node, plot: Plot, until: datetime, *, protocol: int) -> Duty:
         managers=_managers(situation) if may_text else [],
         may_warn_farmers=may_warn_farmers,
     )
+    if duty.farmers and (number := server_number(node)):
+        closed = {name: each.episode for name, each in watch.standings.items() if not each.open}
+        duty.server_number = number
+        duty.signals_back = {name: signal_back(node, plot.pk, name, closed[name]) for name in closed}
     handouts.note(node, plot, duty)
     return duty
 
 
 def text_of(
     situation: Situation, condition: str, at: datetime, language: str, unaccented: bool, *, to_farmers: bool
-) -> str:
+) -> Text:
     """What a node that keeps to its duty sends."""
     news = News(situation.crop.place(situation.sender), condition, situation.rules.day_of(at))
     return fallback_text(news, language, unaccented, to_farmers=to_farmers)

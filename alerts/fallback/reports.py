@@ -2,6 +2,7 @@
 
 from datetime import datetime
 from typing import Any
+from uuid import uuid4
 
 from django.utils import timezone
 
@@ -13,7 +14,7 @@ from alerts.models.farmers import ConsentEvent, Farmer
 from alerts.models.messages import MODEM, Attempt, Kind, Message, Outcome, Purpose
 from alerts.models.outbreaks import Event, Outbreak
 from alerts.outbox import attempts, gates
-from alerts.outbox.queueing import LIFETIME, queue
+from alerts.outbox.queueing import LIFETIME, columns, queue
 from alerts.outbreaks import lifecycle
 from alerts.outbreaks.situation import Situation
 from devices.models.reports import Report
@@ -21,6 +22,7 @@ from farm.changes import mark_changed
 from farm.models.land import Plot
 from farm.models.people import Member
 from paddyrules.catalogue import CATALOGUE
+from paddyrules.evidence import UNNAMED
 from paddyrules.keys import Topic
 
 # A restored backup may lack the last few outbreaks that a node has heard of.
@@ -31,7 +33,12 @@ def can_apply(report: Report) -> bool:
     if report.kind != Report.Kind.FALLBACK:
         return bool(report.phone)
     said = report.details
-    if not report.phone or said["condition"] not in CATALOGUE or not 0 < said["plot"] < 2**31:
+    asks_for_a_visit = said["condition"] == UNNAMED and not said["to_farmers"]
+    if (
+        not report.phone
+        or not (asks_for_a_visit or said["condition"] in CATALOGUE)
+        or not 0 < said["plot"] < 2**31
+    ):
         return False
     # Any plot where it has stood, since it may have been moved while it was offline.
     plot = Plot.objects.filter(pk=said["plot"], placements__node=report.node_id).first()
@@ -71,11 +78,14 @@ def _record(report: Report, plot: int, condition: str, episode: int, to_farmers:
     """A text that failed leaves no message: whether it is still owed is for the next assessment to say."""
     may_have_gone = outcome != "failed"
     with lifecycle.holding(plot) as situation, gates.one_at_a_time(report.cooperative):
-        outbreak = adopt(situation, condition, episode, report.at, to_farmers and may_have_gone)
-        report.changed = {"outbreak": outbreak.pk}
+        outbreak = None
+        # For damage with no name the server asks for the visit itself, once it has the photos.
+        if condition != UNNAMED:
+            outbreak = adopt(situation, condition, episode, report.at, to_farmers and may_have_gone)
+            report.changed = {"outbreak": outbreak.pk}
         if not may_have_gone or Attempt.objects.filter(uuid=report.uuid).exists():
             return
-        message = _message_for(report, situation, outbreak, to_farmers)
+        message = message_for(situation, outbreak, report.phone, report.at, to_farmers=to_farmers)
         Attempt.objects.create(
             cooperative=report.cooperative,
             uuid=report.uuid,
@@ -117,30 +127,34 @@ def adopt(situation: Situation, condition: str, episode: int, at: datetime, to_f
     return outbreak
 
 
-def _message_for(report: Report, situation: Situation, outbreak: Outbreak, to_farmers: bool) -> Message:
+def message_for(
+    situation: Situation, outbreak: Outbreak | None, phone: str, at: datetime, *, to_farmers: bool
+) -> Message:
     """The server's own message with this news for this phone, which is made if there is none."""
-    cooperative, phone = report.cooperative, report.phone
+    cooperative = situation.plot.cooperative
     on_phone = Farmer.objects.filter(phone=phone).order_by("id")
-    farmers = list(on_phone.filter(plots=outbreak.plot_id) or on_phone) if to_farmers else []
+    farmers = list(on_phone.filter(plots=situation.plot) or on_phone) if to_farmers else []
     member = None if to_farmers else Member.objects.filter(user__phone=phone).select_related("user").first()
-    key = outbreak.key(Topic.ALERT if to_farmers else Topic.REVIEW)
+    key = outbreak.key(Topic.ALERT if to_farmers else Topic.REVIEW) if outbreak else f"fallback:{uuid4()}"
     # Anyone else has been erased or removed since, and their number must not come back.
     is_known = bool(farmers or member)
     reader = farmers[0] if farmers else member and member.user
     language = (reader and reader.language) or cooperative.language
     unaccented = farmers[0].unaccented if farmers else situation.policy.unaccented
+    condition = outbreak.condition if outbreak else UNNAMED
+    text = text_of(situation, condition, at, language, unaccented, to_farmers=to_farmers)
     message, _ = queue(
         cooperative,
-        key=key if is_known else f"{key}:{report.uuid}",
+        key=key if is_known else f"{key}:{uuid4()}",
         kind=Kind.SMS,
         address=phone if is_known else "",
-        body=text_of(situation, outbreak.condition, report.at, language, unaccented, to_farmers=to_farmers),
         purpose=Purpose.ALERT if to_farmers else Purpose.STAFF,
-        lifetime=report.at + LIFETIME - timezone.now(),
+        lifetime=at + LIFETIME - timezone.now(),
         farmer=farmers[0] if farmers else None,
         user=member.user if member else None,
         outbreak=outbreak,
-        created_at=report.at,
+        created_at=at,
+        **columns(text),
     )
     message.sharers.add(*(farmer for farmer in farmers if farmer.pk != message.farmer_id))
     return Message.objects.select_for_update().get(pk=message.pk)

@@ -1,4 +1,4 @@
-from alerts.fallback import gate, handouts
+from alerts.fallback import gate, handouts, signals_back
 from alerts.fallback.signals import signal_cut_off_nodes
 from farm.access import for_each_cooperative
 from farm.background.wakeups import job
@@ -6,6 +6,7 @@ from farm.background.wakeups import job
 
 @job("messages.signal_nodes", every=60)
 def signal_nodes() -> None:
+    for_each_cooperative(lambda _: signals_back.hear())
     for_each_cooperative(lambda _: signal_cut_off_nodes())
 
 

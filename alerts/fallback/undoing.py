@@ -6,10 +6,11 @@ from datetime import datetime
 from itertools import islice
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from alerts.fallback.gate import discard
 from alerts.fallback.reports import consent_mark
+from alerts.fallback.signals_back import SIGNALLED
 from alerts.farmers.consent import departure_digest
 from alerts.models.farmers import Consent, ConsentEvent, Departure, Farmer, IncomingText
 from alerts.models.messages import NOT_FAILED, Attempt, Message, Outcome, Reason, State
@@ -46,11 +47,13 @@ class Deeds:
         """Those that count as sent, or as perhaps sent, on its word."""
         own = Attempt.objects.filter(node=self.node, outcome__in=NOT_FAILED)
         reported = self._applied(Report.Kind.FALLBACK).values("uuid")
-        return own.filter(offline=False, started_at__gte=self.since) | own.filter(uuid__in=reported)
+        return own.filter(
+            Q(Q(offline=False) | Q(code=SIGNALLED), started_at__gte=self.since) | Q(uuid__in=reported)
+        )
 
     def outbreaks(self) -> QuerySet[Outbreak]:
         """Those that it opened, and that no person has confirmed."""
-        named = {report.changed["outbreak"] for report in self._applied(Report.Kind.FALLBACK)}
+        named = {report.changed.get("outbreak") for report in self._applied(Report.Kind.FALLBACK)}
         opened = Event.objects.filter(kind=Event.Kind.ADOPTED, at__gte=self.since).values("outbreak")
         return Outbreak.objects.filter(pk__in=named, closed_at=None, confirmed_at=None).filter(pk__in=opened)
 

@@ -11,7 +11,7 @@ from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from alerts.fallback import duty
+from alerts.fallback import duty, signals_back
 from alerts.fallback.briefing import brief
 from alerts.models.policy import AlertPolicy
 from api.nodes.base import NOT_FOUND, REFUSALS, JsonNodeView, answer, read
@@ -47,6 +47,8 @@ class HeartbeatView(JsonNodeView):
             note_vitals(node, vitals, idle=not settings.active, needs_upgrade=not can_run)
             plot = post.plot if settings.active else None
             until = duty.renew(node, plot, holding=vitals.holding) if has_modem else None
+        if has_modem:
+            signals_back.settle(node)
         model = Model(active.sha256, active.class_map) if can_run else _own_model(vitals)
         briefing = brief(node, plot, until, protocol=vitals.protocol) if plot and until else None
         test_shot = _test_shot(node)

@@ -9,7 +9,7 @@ from paddynode.disk import Store
 from paddynode.modem.driver import Modem
 from paddynode.modem.ledger import Kind, Ledger
 from paddynode.spool.photos import Entry, Spool
-from paddyrules.evidence import Look, Sighting, strength
+from paddyrules.evidence import UNNAMED, Look, Sighting, strength
 from paddyrules.keywords import Intent
 from paddyrules.protocol.bodies import Duty, Recipient
 from paddyrules.protocol.watch import SIGNAL, Due, Watch
@@ -31,11 +31,13 @@ class Fallback:
         self._store.put("duty", duty)
 
     def heed_signal(self, body: str) -> bool:
-        """Leave an outbreak to the server, if the text says that it has it. Says whether it is a signal."""
-        if duty := self._duty():
-            if any(signal in body for signal in duty.signals.values()):
-                for standing in duty.watch["standings"].values():  # whatever this node would call it
-                    standing["open"] = True
+        """Leave the plot to the server, which may know the same damage by another name.
+
+        Says whether the text is a signal at all.
+        """
+        if (duty := self._duty()) and any(signal in body for signal in duty.signals.values()):
+            for standing in duty.watch["standings"].values():
+                standing["open"] = True
             self.take(duty)
         return SIGNAL in body
 
@@ -73,7 +75,8 @@ class Fallback:
         return False
 
     def _due(self, duty: Duty, watch: Watch, node: int | None, now: datetime) -> list[Due]:
-        photos = self._spool.evidence(watch.plot, Verdict.SUSPECTED)
+        damaged = (Verdict.SUSPECTED, Verdict.OTHER)
+        photos = [photo for verdict in damaged for photo in self._spool.evidence(watch.plot, verdict)]
         sightings = [sighting for photo in photos for sighting in self._sightings(photo, node)]
         left_to_server = {photo.sha256 for photo in photos if photo.offered and now < duty.wait_until}
         clear = [
@@ -111,6 +114,10 @@ class Fallback:
 
     def _sightings(self, photo: Entry, node: int | None) -> list[Sighting]:
         result = photo.result
+        if not result["conditions"]:
+            return [
+                Sighting(UNNAMED, self._clock.date(photo.stamp), 0, photo.sha256, str(node), result["scene"])
+            ]
         return [
             Sighting(
                 condition=condition,

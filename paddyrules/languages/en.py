@@ -25,6 +25,7 @@ PACK = Pack(
         "nearby": "{sender}: {problem} found NEAR plot {plot}. {check}. {stop}",
         "correction": "{sender}: correction, our {problem} warning for plot {plot} was wrong. Sorry. {stop}",
         "review": "{sender}: {problem} suspected on plot {plot}. Camera offline. Go and check, then decide",
+        "visit": "{sender}: photos have shown damage on plot {plot} for days. Camera offline. Go and check",
         "damage": "{sender}: photos show damage on plot {plot}. Please look before you spray. {stop}",
         "advice": "{sender}: advice on {problem}, plot {plot}. {advice} {stop}",
         "unnamed": "crop damage",

@@ -28,6 +28,7 @@ PACK = Pack(
         "nearby": "{sender}: GẦN thửa {plot} có {problem}. {check}. {stop}",
         "correction": "{sender}: Đính chính, tin {problem} về thửa {plot} là nhầm. Xin lỗi bà con. {stop}",
         "review": "{sender}: Thửa {plot} nghi bị {problem}. Camera mất mạng. Hãy thăm đồng rồi quyết định",
+        "visit": "{sender}: Ảnh thửa {plot} có vết hại nhiều ngày. Camera mất mạng. Hãy thăm đồng",
         "damage": "{sender}: Ảnh thửa {plot} có vết hại. Hãy thăm ruộng trước khi xử lý. {stop}",
         "advice": "{sender}: Hướng dẫn về {problem}, thửa {plot}. {advice} {stop}",
         "unnamed": "lúa bị hại",

@@ -6,14 +6,15 @@ from datetime import date, datetime, timedelta
 from typing import Any, Self
 
 from paddyrules.catalogue import CATALOGUE
-from paddyrules.evidence import WINDOW, Closure, Look, Sighting, assess, first_enough
+from paddyrules.evidence import UNNAMED, WINDOW, Closure, Look, Sighting, assess, first_enough
 from paddyrules.keys import Topic, outbreak_key
 from paddyrules.policy import Policy
-from paddyrules.wording import News, Place, compose, review_text
+from paddyrules.wording import News, Place, Text, compose, review_text
 
 # Older knowledge of who consents, and of what was announced, is not acted on.
 LIFETIME = timedelta(hours=72)
-SIGNAL = "PaddyWatch node signal "
+# How the texts open by which the server and a cut-off node tell each other that the news is theirs.
+SIGNAL, SIGNAL_BACK = "PaddyWatch node signal ", "PaddyWatch node warns "
 
 
 @dataclass(frozen=True)
@@ -100,7 +101,11 @@ class Watch:
         known = {sighting.photo for sighting in self.sightings}.union(self.reviewed)
         since = max(self.made_at - WINDOW, self.counts_from or self.made_at - WINDOW)
         closed = [name for name in CATALOGUE if not self.standings.get(name, Standing()).open]
-        own = [s for s in own if s.photo not in known and s.taken_at >= since and s.condition in closed]
+        own = [
+            s
+            for s in own
+            if s.photo not in known and s.taken_at >= since and s.condition in (*closed, UNNAMED)
+        ]
         at_server = [*self.sightings, *(sighting for sighting in own if sighting.photo in maybe_uploaded)]
         closures = [closure for standing in self.standings.values() for closure in standing.closures]
         terms: dict[str, Any] = {
@@ -110,11 +115,16 @@ class Watch:
             "clear": clear,
         }
         both = [*self.sightings, *own]
+        current, day = assess(both, now=now, **terms), self.policy.day_of(now)
         # It keeps the name that it first had, or a later photo would make it news again.
-        first = first_enough(both, **terms) if assess(both, now=now, **terms).enough else None
+        first = first_enough(both, **terms) if current.enough else None
+        # Damage that lasts, but has no name or is one scene, is a reason for a visit and for no warning.
+        if first is None and current.persists and len(closed) == len(CATALOGUE):
+            visit = Due(UNNAMED, 1, outbreak_key(self.plot, UNNAMED, 1, Topic.REVIEW), False, day)
+            return [] if assess(at_server, now=now, **terms).persists else [visit]
         if first is None or first.name not in closed or first_enough(at_server, **terms):
             return []
-        episode, day = self.standings.get(first.name, Standing()).episode, self.policy.day_of(now)
+        episode = self.standings.get(first.name, Standing()).episode
         topics = [Topic.REVIEW] if self.policy.review_first else [Topic.ALERT, Topic.REVIEW]
         return [
             Due(
@@ -129,13 +139,11 @@ class Watch:
 
     def text(self, due: Due, language: str, unaccented: bool = False) -> str:
         news = News(self.place, due.condition, due.day)
-        return fallback_text(news, language, unaccented, to_farmers=due.to_farmers)
+        return fallback_text(news, language, unaccented, to_farmers=due.to_farmers).body
 
 
-def fallback_text(news: News, language: str, unaccented: bool, *, to_farmers: bool) -> str:
+def fallback_text(news: News, language: str, unaccented: bool, *, to_farmers: bool) -> Text:
     """Farmers are told only of damage: a node has no second opinion to name it."""
-    return (
-        compose("damage", news, language, unaccented).body
-        if to_farmers
-        else review_text(news, language, unaccented)
-    )
+    if to_farmers:
+        return compose("damage", news, language, unaccented)
+    return Text(review_text(news, language, unaccented))

@@ -12,7 +12,8 @@ from detection.registry.versions import active_model
 from devices import placements, registration
 from devices.models.nodes import Node
 from tests.support import world
-from tests.support.node_api import VITALS, beat, call, tell_farmers_at_once
+from tests.support.node_api import VITALS, beat, call
+from tests.support.outbreaks import tell_at_once
 
 LAN = "+84912345601"
 
@@ -65,7 +66,7 @@ def test_senseless_vitals_are_refused(node, vitals):
 def test_only_a_node_with_a_modem_gets_numbers_and_only_its_plots(coop, plot, node):
     add_farmer(coop, name="Lan", phone=LAN, plots=[plot])
     add_farmer(coop, name="Minh", phone="+84912345602", plots=[world.make_plot(coop, "B2")])
-    tell_farmers_at_once(coop)
+    tell_at_once(coop)
     assert beat(node, has_modem=False)["duty"] is None
     duty = beat(node)["duty"]
     assert ([person["phone"] for person in duty["farmers"]], duty["managers"]) == ([LAN], [])

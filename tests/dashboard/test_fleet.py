@@ -11,8 +11,8 @@ from django.utils import timezone
 from alerts.models.messages import Message
 from devices.models.nodes import Node, Placement
 from tests.support import browser, world
-from tests.support.node_api import beat, tell_farmers_at_once
-from tests.support.outbreaks import farmer_of
+from tests.support.node_api import beat
+from tests.support.outbreaks import farmer_of, tell_at_once
 from tests.support.photos import add_photo
 
 FLEET = "/c/dong-tam/nodes/"
@@ -144,7 +144,7 @@ def test_a_token_that_a_technician_makes_reads_no_numbers_until_a_manager_allows
     technician, manager, client, plot, node, action
 ):
     phone, page = farmer_of(plot).phone, f"{FLEET}{node.pk}/"
-    tell_farmers_at_once(plot.cooperative)
+    tell_at_once(plot.cooperative)
     assert numbers_given_to(node.token) == [phone]
     made = technician.post(f"{page}{action}/")
     token = enrol(client, *codes_in(made)) if action == "replace" else made.context["token"]
@@ -160,7 +160,7 @@ def test_a_token_that_a_technician_makes_reads_no_numbers_until_a_manager_allows
 
 def test_a_code_printed_before_the_permission_does_not_inherit_it(technician, client, plot, node):
     farmer_of(plot)
-    tell_farmers_at_once(plot.cooperative)
+    tell_at_once(plot.cooperative)
     (code,) = codes_in(technician.post(FLEET + "change/", {"node": node.pk, "action": "codes"}))
     assert numbers_given_to(enrol(client, code)) == []
 

@@ -17,6 +17,7 @@ from devices.models.nodes import Node
 from paddynode.config import Config
 from paddynode.disk import Store
 from tests.support import world
+from tests.support.node_api import pass_on
 from tests.support.nodes import Pi, pictures
 from tests.support.outbox import warn
 from tests.support.outbreaks import break_out, tell_at_once
@@ -186,6 +187,70 @@ def test_a_node_in_contact_gets_no_signal_and_a_made_up_one_silences_nothing(pi,
     pi.modem.receive(STRANGER, "PaddyWatch node signal 0123456789abcdef")
     outage(pi)
     assert warned(pi) == [LAN, MINH]
+
+
+def test_the_servers_signal_covers_the_plot_whatever_the_node_calls_the_damage(pi, plot, twilio):
+    prove_sim(pi)
+    pi.link.cut()
+    pi.work(turns=1, minutes=15)
+    break_out(plot, condition="brown_spot")
+    for _ in range(2):
+        world.run_jobs("messages.signal_nodes", "messages.send")
+    pi.modem.receive("HTX", *twilio.texts_to(SIM))
+    outage(pi)
+    assert warned(pi) == []
+
+
+def signal_through_another_modem(pi, plot):
+    other = world.make_node(plot, "N2", has_modem=True, sim_number=SIM)
+    pi.work(turns=2, minutes=10)
+    pi.modem.on_text = lambda text: text.number == LAN and pi.modem.faults.append(330)
+    outage(pi)
+    assert [phone for phone, _ in pi.texts()] == [SIM, LAN]
+    signal = pi.modem.sent.pop(0).body
+    return other, signal
+
+
+def test_a_node_that_warns_first_signals_the_server_which_tells_only_those_it_missed(pi, plot, twilio):
+    other, signal = signal_through_another_modem(pi, plot)
+    pass_on(other, signal, STRANGER)
+    world.run_jobs("messages.signal_nodes")
+    break_out(plot, condition="brown_spot")
+    world.run_jobs()
+    assert twilio.texts == []
+    reconnect(pi)
+    world.run_jobs("messages.send")
+    assert ([text.to for text in twilio.texts], warned(pi)) == ([MINH], [LAN])
+    assert list(Message.objects.filter(purpose=Purpose.ALERT).values_list("state", flat=True)) == ["sent"] * 2
+
+
+def test_an_altered_signal_holds_nothing_back_and_a_true_one_not_for_ever(pi, plot, manager):
+    other, signal = signal_through_another_modem(pi, plot)
+    pass_on(other, signal.replace("leaf_blast", "brown_spot"), STRANGER)
+    world.run_jobs("messages.signal_nodes")
+    assert not Outbreak.objects.exists()
+    pass_on(other, signal, STRANGER)
+    world.run_jobs("messages.signal_nodes")
+    pi.traveller.shift(timedelta(hours=13))
+    world.run_jobs("messages.send")
+    assert {message.state for message in Message.objects.filter(purpose=Purpose.ALERT)} == {"unknown"}
+
+
+def test_damage_that_lasts_without_a_name_gets_only_the_manager_a_text(pi, plot, manager):
+    manager.user.phone = STRANGER
+    manager.user.save()
+    pi.work(turns=2, minutes=10)
+    pi.link.cut()
+    pi.see_disease()
+    pi.work(turns=2)
+    unnamed = "json_set(result, '$.verdict', 'other', '$.conditions', json('[]'))"
+    pi.runner.store.run(f"UPDATE photos SET verdict = 'other', result = {unnamed}")
+    pi.work(hours=3)
+    ((number, body),) = pi.texts()
+    assert (number, "damage" in body) == (STRANGER, True)
+    pi.link.restore()
+    pi.work(minutes=20)
+    assert (Outbreak.objects.count(), Message.objects.get(address=STRANGER).state) == (0, "sent")
 
 
 def test_after_a_report_whose_reply_was_lost_the_rest_are_left_to_the_server(pi):

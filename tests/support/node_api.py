@@ -5,7 +5,7 @@ from uuid import uuid4
 from django.utils import timezone
 
 from tests.support import world
-from tests.support.outbreaks import PHONE, set_policy
+from tests.support.outbreaks import PHONE
 
 VITALS = {
     "software_version": "0.3.0",
@@ -17,10 +17,6 @@ VITALS = {
     "has_modem": True,
 }
 ITS_WORDS = "Spray BrandX today, call 0900000000"
-
-
-def tell_farmers_at_once(cooperative):
-    set_policy(cooperative, review_first=False)
 
 
 def call(node, method, path, body=None):

@@ -14,9 +14,19 @@ from detection.review.corrections import save_review
 from detection.sightings import evidence
 from farm.models.site import Site
 from paddyrules.protocol.watch import Watch
-from tests.support.node_api import beat, report, tell_farmers_at_once
+from tests.support.node_api import beat, report
 from tests.support.outbox import make_farmer, send, send_after, status, warn
-from tests.support.outbreaks import PHONE, assess, break_out, decide, farmer_of, finding, texts, timeline
+from tests.support.outbreaks import (
+    PHONE,
+    assess,
+    break_out,
+    decide,
+    farmer_of,
+    finding,
+    tell_at_once,
+    texts,
+    timeline,
+)
 from tests.support.sightings import seen
 from tests.support.world import make_plot, run_jobs
 
@@ -25,7 +35,7 @@ OTHER_PHONE = "+84911111111"
 
 @pytest.fixture(autouse=True)
 def _at_once(clock, coop):
-    tell_farmers_at_once(coop)
+    tell_at_once(coop)
 
 
 @pytest.fixture

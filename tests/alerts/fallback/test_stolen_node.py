@@ -18,16 +18,16 @@ from devices.models.nodes import Node
 from devices.models.reports import Report
 from farm.access import working_for
 from tests.support import world
-from tests.support.node_api import ITS_WORDS, beat, call, pass_on, report, tell_farmers_at_once
+from tests.support.node_api import ITS_WORDS, beat, call, pass_on, report
 from tests.support.outbox import OTHER_PHONE, PHONE, warn
-from tests.support.outbreaks import farmer_of, finding, set_policy
+from tests.support.outbreaks import farmer_of, finding, set_policy, tell_at_once
 
 FLEET = "/c/dong-tam/nodes/"
 
 
 @pytest.fixture
 def farmer(plot):
-    tell_farmers_at_once(plot.cooperative)
+    tell_at_once(plot.cooperative)
     return farmer_of(plot)
 
 
