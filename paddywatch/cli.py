@@ -25,6 +25,7 @@ COMMANDS = {
     "plots": Entry("farm.commands:plots", "Check a file of plot boundaries."),
     "weather": Entry("farm.commands:weather", "Check a weather station's file."),
     "farmers": Entry("alerts.commands:farmers", "Check a list of farmers."),
+    "surveys": Entry("surveys.commands:surveys", "Check a survey sheet."),
     "doctor": Entry("paddywatch.operations.commands:doctor", "Check the site, and say what to fix."),
     "backup": Entry("paddywatch.backups.commands:backup", "Write the whole site to one file."),
     "restore": Entry("paddywatch.backups.commands:restore", "Fill an empty data folder from a backup."),

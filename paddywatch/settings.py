@@ -156,6 +156,7 @@ PHOTO_SECONDS = env.float("PADDYWATCH_PHOTO_SECONDS", 20)
 UPLOADS_A_MINUTE = env.int("PADDYWATCH_UPLOADS_A_MINUTE", 1200)
 
 IMPORTERS = {
+    "surveys": "surveys.sheets.SurveyImporter",
     "plots": "farm.imports.plotfiles.importing.PlotImporter",
     "farmers": "alerts.farmers.importing.FarmerImporter",
     "seasons": "farm.imports.seasons.SeasonImporter",

@@ -103,12 +103,12 @@ class Task(AboutProblem):
     user = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")  # None if a rule asked
     created_at = models.DateTimeField(default=timezone.now)
     # What a recount follows.
-    after_survey = models.ForeignKey(Survey, models.PROTECT, null=True, related_name="+")
+    after_survey = models.ForeignKey(Survey, models.SET_NULL, null=True, related_name="+")
     after_treatment = models.ForeignKey(Treatment, models.PROTECT, null=True, related_name="+")
 
     closed_at = models.DateTimeField(null=True)
     closed_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
-    survey = models.ForeignKey(Survey, models.PROTECT, null=True, related_name="+")  # that answered it
+    survey = models.ForeignKey(Survey, models.SET_NULL, null=True, related_name="+")  # that answered it
 
     class Meta:
         constraints = [
