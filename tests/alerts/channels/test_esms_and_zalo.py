@@ -5,14 +5,16 @@ from itertools import permutations
 import pytest
 
 from alerts.models.farmers import Consent
-from alerts.models.messages import Kind
+from alerts.models.messages import Kind, Message
 from alerts.models.notices import Notice
 from alerts.outbox.routing import Routes
 from alerts.routes.wording import TEMPLATES
 from paddyrules.wording import Text
 from tests.support.esms import BRAND, DELIVERED, FAILED, FORM, QUEUED, ZALO_FORM, call_back, refuse
 from tests.support.outbox import OTHER_PHONE, PHONE, WARNING, make_farmer, send, send_after, status, warn
+from tests.support.outbreaks import break_out, decide, go_ahead, page_of, set_policy
 from tests.support.providers import HANG_AFTER_SENDING, HANG_BEFORE_SENDING
+from tests.support.world import logged_in
 
 pytestmark = pytest.mark.usefixtures("clock")
 
@@ -185,3 +187,22 @@ def test_esms_leaves_free_text_and_unapproved_wording_to_another_route_or_refuse
 def test_esms_approvals_lapse_with_the_brand(plot, brandname, desk):
     desk.save("esms", FORM, brand="TanLap")
     assert "not approved" in Routes(plot.cooperative).quote(Kind.SMS, PHONE, WARNING).refusal
+
+
+def test_esms_carries_a_managers_decision_and_refuses_a_broadcast_before_it_is_queued(
+    plot, brandname, manager
+):
+    make_farmer(plot)
+    set_policy(plot.cooperative, help_phone="+842438123456")
+    client = logged_in(manager)
+    form = {"field": plot.field_id, "message": "Mai họp"}
+    preview = client.post(page_of("broadcast", plot.cooperative), form, follow=True)
+    assert "only registered wording" in preview.text
+    go_ahead(client, preview)
+    assert not Message.objects.filter(kind=Kind.SMS).exists()
+
+    decide(manager, break_out(plot), "warn")
+    send()
+    (body,) = brandname.texts_to(PHONE)
+    assert body.startswith(f"{BRAND}: Thua A1 da co dao on la.")
+    assert body.endswith("Huy tin: bao HTX")
