@@ -3,7 +3,7 @@ BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint requirements.lock
 PORT ?= 8000
 
-.PHONY: install install-dev install-train demo test check drill lock translations
+.PHONY: install install-dev install-train demo test check drill lock pictures translations
 
 install: .venv/base.stamp
 install-dev: .venv/dev.stamp
@@ -45,6 +45,10 @@ bench-%: install-dev
 
 drill: install-dev
 	@$(BIN)/python -m benchmarks.drill $(ARGS)
+
+# Needs Chromium.
+pictures: install-dev
+	$(BIN)/python -m tests.pictures $(ARGS)
 
 # Needs uv. Keeps the versions already locked, unless ARGS=--upgrade.
 lock:

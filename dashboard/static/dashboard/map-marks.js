@@ -91,8 +91,8 @@ function* epidemics(view, room) {
 
 /** @param {PlotMap} view @param {Plot[]} visible @param {Room} room */
 function* fields(view, visible, room) {
-  for (const { plots } of view.epidemics) {
-    const { x, y, width, height } = box(view.map, plotsOf(view, plots));
+  for (const plot of visible.filter(({ look }) => look.loud)) {
+    const { x, y, width, height } = box(view.map, [plot]);
     room.keepClear(x, y, width, height);
   }
   for (const [id, name] of view.setup.fields) {
