@@ -94,7 +94,8 @@ def run_once(
         cooperative, cameras = rig.make_fleet(nodes + 2 * PROBES)
         site = RunningSite(Path(folder, "log"), {}, "serve", "--workers", str(workers))
         with working_for(cooperative):
-            AlertPolicy.objects.update(sensitivity="early")  # so that the second day's photo decides
+            # So that the second day's photo opens an outbreak, and its text waits for no person.
+            AlertPolicy.objects.update(sensitivity="early", review_first=False)
             store_history(cooperative, rows)
             site.start()
             try:

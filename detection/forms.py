@@ -45,7 +45,11 @@ class PlotForm(forms.Form):
 
 class UploadForm(PlotForm):
     plot = PlotField(label=_("Plot"), required=False, empty_label=_("Find it from each photo's GPS position"))
-    day = DayField(label=_("Day taken"), required=False, help_text=_("Only for photos that carry no date."))
+    day = DayField(
+        label=_("Day taken"),
+        required=False,
+        help_text=_("Needed for photos that carry no date, such as those from a chat app."),
+    )
 
     def plots(self) -> QuerySet[Plot]:
         return Plot.objects.filter(archived_at=None)

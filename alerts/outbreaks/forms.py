@@ -96,7 +96,7 @@ class VisitForm(forms.ModelForm):
         label=_("Which problem?"), choices=lambda: [("", "—"), *_problems()], required=False
     )
     confirm = forms.BooleanField(
-        label=_("If I found it, confirm an outbreak. I choose next whether farmers are warned"),
+        label=_("If I found it, confirm the outbreak. I choose next whether farmers are warned"),
         required=False,
     )
 

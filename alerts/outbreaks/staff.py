@@ -17,6 +17,7 @@ from paddyrules.segments import to_gsm7
 
 ONE_TEXT_IN = timedelta(days=1)
 _SUSPECTED = gettext_noop("%(problem)s suspected on plot %(plot)s")
+_REPORTED = gettext_noop("%(problem)s reported on plot %(plot)s")
 
 
 def tell_opened(outbreak: Outbreak) -> None:
@@ -38,8 +39,9 @@ def tell_opened(outbreak: Outbreak) -> None:
         if other.pk < outbreak.pk
     )
     by_text = not (by_review or is_known)
+    subject = _REPORTED if outbreak.origin == Outbreak.Origin.PERSON else _SUSPECTED
     _tell_managers(
-        outbreak, outbreak.key(Topic.REVIEW), _SUSPECTED, body, by_text=by_text, by_email=not by_review
+        outbreak, outbreak.key(Topic.REVIEW), subject, body, by_text=by_text, by_email=not by_review
     )
 
 
@@ -77,7 +79,7 @@ def tell_of_visit(visit: Visit, url: str) -> None:
 
     def subject() -> str:
         if visit.finding == Visit.Finding.PRESENT:
-            return gettext("%(problem)s reported on plot %(plot)s") % (values | {"problem": visit.found})
+            return gettext(_REPORTED) % (values | {"problem": visit.found})
         return gettext("Plot %(plot)s was visited: %(finding)s") % (
             values | {"finding": visit.get_finding_display()}
         )

@@ -10,7 +10,6 @@ _members = [
     path("outbreaks/decisions/<int:decision_id>/undo/", decisions.undo, name="undo"),
     path("outbreaks/<int:outbreak_id>/visit/", visits.visit_outbreak, name="outbreak-visit"),
     path("plots/<int:plot_id>/visit/", visits.visit_plot, name="visit"),
-    path("visits/<int:visit_id>/open/", visits.open_from_visit, name="visit-open"),
     path("visits/<int:visit_id>/delete/", visits.delete_visit, name="visit-delete"),
     path("text-a-field/", broadcasts.text_a_field, name="broadcast"),
     path("alert-settings/", settings.alert_settings, name="settings"),

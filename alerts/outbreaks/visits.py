@@ -1,9 +1,8 @@
 """Visits and treatments, and what a find in the field sets off."""
 
-from django.urls import reverse
 from django.utils.translation import gettext as _
 
-from alerts.models.outbreaks import Outbreak, Visit
+from alerts.models.outbreaks import Outbreak, Visit, name_of
 from alerts.outbreaks import deciding, lifecycle, retracting, staff
 from alerts.outbreaks.situation import Situation
 from alerts.sending.step import Refused
@@ -14,9 +13,9 @@ from surveys.models import Task
 
 
 def log_visit(member: Member, visit: Visit, *, confirm: bool = False) -> Visit:
-    """Saves a visit, once for each `uuid`. With `confirm`, a manager's find opens or confirms its outbreak.
+    """Saves a visit, once for each `uuid`. A find opens an outbreak, which a manager may `confirm` at once.
 
-    Nobody is warned: that outbreak then waits for the decision.
+    Nobody is warned: the outbreak waits for that decision.
     """
     with lifecycle.holding(visit.plot_id) as situation:
         if visit.uuid and (known := Visit.objects.filter(uuid=visit.uuid).first()):
@@ -37,14 +36,8 @@ def log_visit(member: Member, visit: Visit, *, confirm: bool = False) -> Visit:
                 plot=visit.plot_id, reason__in=[Task.Reason.OUTBREAK, Task.Reason.DAMAGE]
             )
             tasks.close(asked.filter(from_day__lte=visit.on), user=member.user)
-        outbreak = visit.outbreak
-        if outbreak and outbreak.closed_at:
-            return visit
-        if confirm and visit.finding == Visit.Finding.PRESENT:
-            _confirm(situation, member, visit)
-        elif not member.may(Right.MANAGE) and _is_news(visit, outbreak):
-            page = reverse("outbreaks:visit", args=[member.cooperative.slug, visit.plot_id])
-            staff.tell_of_visit(visit, outbreak.get_absolute_url() if outbreak else page)
+        if visit.finding and not (visit.outbreak and visit.outbreak.closed_at):
+            _follow_up(situation, member, visit, confirm=confirm and visit.finding == Visit.Finding.PRESENT)
     return visit
 
 
@@ -62,29 +55,21 @@ def _concerned(situation: Situation, visit: Visit) -> list[Outbreak]:
     return [outbreak] if outbreak else []
 
 
-def _is_news(visit: Visit, outbreak: Outbreak | None) -> bool:
-    return (
-        bool(visit.finding) and outbreak.awaits_decision
-        if outbreak
-        else visit.finding == Visit.Finding.PRESENT
-    )
-
-
-def open_from(member: Member, visit: Visit) -> Outbreak:
-    """Takes up a find that was logged earlier."""
-    with lifecycle.holding(visit.plot_id) as situation:
-        visit.refresh_from_db()
-        return visit.outbreak or _confirm(situation, member, visit)
-
-
-def _confirm(situation: Situation, member: Member, visit: Visit) -> Outbreak:
-    if visit.on < situation.rules.day_of(situation.now - WINDOW):
+def _follow_up(situation: Situation, member: Member, visit: Visit, *, confirm: bool) -> None:
+    is_recent = visit.on >= situation.rules.day_of(situation.now - WINDOW)
+    if confirm and not is_recent:
         raise Refused(_("This visit is more than a week old, too old to warn farmers from."))
-    name = visit.condition, visit.problem
-    outbreak = visit.outbreak or deciding.open_outbreak(situation.plot, *name, user=member.user)
+    name, outbreak = (visit.condition, visit.problem), visit.outbreak
+    is_find = (
+        visit.finding == Visit.Finding.PRESENT and visit.condition and is_recent and not situation.crop.paused
+    )
+    if outbreak is None and (is_find or confirm):
+        outbreak = visit.outbreak = deciding.open_outbreak(situation.plot, *name, user=member.user)
+        visit.save()
+        if not member.may(Right.MANAGE):
+            staff.tell_opened(outbreak)
+    elif outbreak and outbreak.awaits_decision and not member.may(Right.MANAGE):
+        staff.tell_of_visit(visit, outbreak.get_absolute_url())
     # To rename what farmers were told would send corrections, and that needs the outbreak's own page.
-    if not (outbreak.announced_at and visit.found != outbreak.title):
-        deciding.confirm([outbreak], member.user, name=name)
-    visit.outbreak = outbreak
-    visit.save()
-    return outbreak
+    if confirm and outbreak and not (outbreak.announced_at and name_of(*name) != outbreak.name):
+        deciding.confirm([outbreak], member.user, name=name if visit.condition else None)

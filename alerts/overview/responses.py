@@ -3,13 +3,13 @@
 from datetime import date, datetime, timedelta
 from typing import Any, NamedTuple
 
-from django.db.models import Exists, OuterRef, QuerySet, Subquery
+from django.db.models import Exists, F, OuterRef, QuerySet, Subquery
 from django.utils import timezone
 
-from alerts.models.messages import WENT, Kind, Message
+from alerts.models.messages import WENT, Kind, Purpose
 from alerts.models.outbreaks import Event, Outbreak, Visit
+from alerts.models.sendings import Addressee
 from alerts.overview.states import belonging_to
-from paddyrules.keys import Topic
 
 HOUR = timedelta(hours=1)
 
@@ -23,13 +23,23 @@ class Response(NamedTuple):
 
 
 def with_responses(outbreaks: QuerySet[Outbreak]) -> QuerySet[Any]:
-    texts = belonging_to(
-        Message, outbreak=OuterRef("pk"), kind=Kind.SMS, state__in=WENT, sent_at__isnull=False
+    warnings = (
+        belonging_to(
+            Addressee,
+            outbreak=OuterRef("pk"),
+            nearby=False,
+            farmer__messages__sending=F("sending"),
+            farmer__messages__purpose=Purpose.ALERT,
+            farmer__messages__kind=Kind.SMS,
+            farmer__messages__state__in=WENT,
+            farmer__messages__sent_at__isnull=False,
+        )
+        .values(sent_at=F("farmer__messages__sent_at"))
+        .order_by("sent_at")
     )
-    warnings = texts.filter(key__endswith=f":{Topic.ALERT}").order_by("sent_at")
     visits = belonging_to(Visit, outbreak=OuterRef("pk")).order_by("on")
     return outbreaks.defer("seen").annotate(
-        first_text_at=Subquery(warnings.values("sent_at")[:1]),
+        first_text_at=Subquery(warnings[:1]),
         first_visit_on=Subquery(visits.values("on")[:1]),
         reported=Exists(belonging_to(Event, outbreak=OuterRef("pk"), kind=Event.Kind.REPORTED)),
     )

@@ -13,7 +13,7 @@ from django.db.models import Count, Exists, Max, OuterRef, Q, QuerySet, Subquery
 from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
 
-from alerts.models.outbreaks import Outbreak
+from alerts.models.outbreaks import Outbreak, Visit
 from detection.models import DailyTotal
 from detection.names import CONDITION_LABELS
 from farm.access import across_cooperatives
@@ -121,6 +121,7 @@ class Standing:
         default_factory=dict
     )  # its current surveys, by condition
     overruled: Collection[str] = ()  # outbreaks that rest on photos, and that a later count did not bear out
+    days_since_cleared: int | None = None  # by a person who looked at the whole plot and found nothing
 
     def state(self, condition: str = "") -> State:
         """A count outranks what photos say of the same condition."""
@@ -133,6 +134,14 @@ class Standing:
             return State.RESTING
         if any(survey.level == Level.LIGHT for survey in counts):
             return State.LIGHT
+        cleared, photographed = self.days_since_cleared, self.days_since_usable
+        if (
+            cleared is not None
+            and cleared < RECENT_DAYS
+            and not counts
+            and (photographed is None or cleared <= photographed)
+        ):
+            return State.CLEAR  # a person has been there since the last photo
         settled = {survey.condition for survey in counts if survey.is_below}
         shown = {key for key in self.recent.conditions if condition in ("", key)}
         if self.recent.showing(condition) and not (shown and shown <= settled):
@@ -147,7 +156,7 @@ class Standing:
             return State.UNUSABLE
         if self.recent.usable:
             return State.CLEAR
-        return State.UNWATCHED if self.days_since_usable is None else State.STALE
+        return State.UNWATCHED if photographed is None and cleared is None else State.STALE
 
 
 def bounds(cooperative: Cooperative, start: date, end: date) -> tuple[datetime, datetime]:
@@ -203,7 +212,7 @@ def survey(
     standings = []
     for row in _with_history(plots, day):
         latest, tally = recent.get(row[0], (None, NO_PHOTOS))
-        last_usable = row[-1]
+        last_usable, cleared_on = row[-2:]
         age = (day - last_usable).days if last_usable else None
         spoilt = latest not in (None, last_usable) and (age is None or age >= UNUSABLE_AFTER_DAYS)
         found = (
@@ -211,8 +220,9 @@ def survey(
             confirmed.get(row[0], ()),
             counts.get(row[0], {}),
             overruled.get(row[0], ()),
+            (day - cleared_on).days if cleared_on else None,
         )
-        standings.append(Standing(*row[:-1], age, spoilt, tally, *found))  # type: ignore[call-arg]
+        standings.append(Standing(*row[:-2], age, spoilt, tally, *found))  # type: ignore[call-arg]
     return standings
 
 
@@ -220,11 +230,24 @@ def _with_history(plots: QuerySet[Plot], day: date) -> QuerySet[Any, tuple[Any, 
     seasons = belonging_to(Season, plot=OuterRef("pk"))
     growing = seasons.filter(started_on__lte=day).exclude(harvested_on__lte=day)
     usable = belonging_to(DailyTotal, plot=OuterRef("pk")).filter(day__lte=day, usable__gt=0)
+    cleared = belonging_to(
+        Visit, plot=OuterRef("pk"), finding=Visit.Finding.ABSENT, condition="", on__lte=day
+    )
     return plots.annotate(
+        cleared_on=Subquery(cleared.order_by("-on").values("on")[:1]),
         resting=~Exists(growing) & Exists(seasons.filter(harvested_on__lte=day)),
         last_usable=Subquery(usable.order_by("-day").values("day")[:1]),
     ).values_list(
-        "pk", "code", "field", "field__name", "hectares", "longitude", "latitude", "resting", "last_usable"
+        "pk",
+        "code",
+        "field",
+        "field__name",
+        "hectares",
+        "longitude",
+        "latitude",
+        "resting",
+        "last_usable",
+        "cleared_on",
     )
 
 

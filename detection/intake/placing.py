@@ -35,6 +35,10 @@ def upload(member: Member, data: bytes, *, name: str, plot: Plot | None, day: da
     if plot is None:
         raise _unplaced(has_position=capture.position is not None)
 
+    if not (capture.taken_at or day):
+        # A photo that came through a chat app may be of last season, and would count as today's evidence.
+        detail = _("It carries no date. Choose the day on which it was taken, and try again.")
+        raise Refusal(HTTPStatus.UNPROCESSABLE_ENTITY, "no_date", detail)
     chosen = timezone.now()
     if day and day != cooperative.today():
         chosen = datetime.combine(day, time(12), cooperative.zone)

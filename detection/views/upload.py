@@ -25,7 +25,7 @@ RESULTS_AT_ONCE = 50
 @requires(Right.SCOUT)
 def upload_page(request: MemberRequest) -> HttpResponse:
     context = {
-        "form": UploadForm(initial={"plot": request.GET.get("plot"), "day": request.cooperative.today()}),
+        "form": UploadForm(initial={"plot": request.GET.get("plot")}),
         "has_plots": Plot.objects.filter(archived_at=None).exists(),
         "max_bytes": str(MAX_BYTES),
         "suffixes": ",".join(sorted(SUFFIXES)),

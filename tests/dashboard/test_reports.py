@@ -11,6 +11,7 @@ from django.urls import reverse
 
 from alerts.models.messages import Message
 from alerts.models.outbreaks import Event
+from alerts.models.sendings import Sending
 from dashboard.reports.tables import TABLES
 from devices.activity import note_contact
 from farm.land.plots import set_archived
@@ -55,10 +56,12 @@ def month(coop, plot):
     outbreak_on(third, days_ago=45, closed_days_ago=35)
     visited(plot, 8, outbreak=blast, note="Seen by the dyke")
     photographed(plot, "leaf_blast", "clear", "unusable", days_ago=10)
+    sending = Sending.objects.create(cooperative=plot.cooperative, purpose="alert")
     for n, state in enumerate(["delivered", "sent", "failed", "queued"]):
         message = warn(make_farmer(plot, phone=f"{PHONE[:-1]}{n}"), outbreak=blast)
+        sending.addressees.create(cooperative=plot.cooperative, farmer=message.farmer, outbreak=blast)
         went = ago(10, minutes=-30) if n < 2 else None
-        Message.objects.filter(pk=message.pk).update(state=state, sent_at=went)
+        Message.objects.filter(pk=message.pk).update(state=state, sent_at=went, sending=sending)
 
 
 def test_the_summary_counts_each_hectare_once_and_no_false_alarm(manager, month):

@@ -58,6 +58,13 @@ def test_a_photo_with_no_date_takes_the_chosen_day(upload, plot, time):
     assert str(Photo.objects.get().day) == "2025-06-01"
 
 
+def test_a_photo_with_no_date_is_not_taken_for_todays(upload, plot, manager):
+    assert not logged_in(manager).get("/c/dong-tam/photos/upload/").context["form"]["day"].value()
+    response = upload(picture(), plot=plot.pk)
+    assert (response.status_code, response.json()["code"]) == (422, "no_date")
+    assert not Photo.objects.exists()
+
+
 def test_south_and_west_are_negative():
     data = picture(exif=exif(gps=("S", (3, 30, 0), "W", (75, 15, 36))))
     assert read_capture(data, UTC).position == pytest.approx((-75.26, -3.5))
@@ -79,14 +86,14 @@ def test_a_photo_that_cannot_be_placed_asks_for_a_plot(upload, gps, code):
 
 def test_a_chosen_plot_wins_but_the_position_is_pointed_out(upload, coop):
     chosen = make_plot(coop, "B2", longitude=105.71)
-    response = upload(picture(exif=exif(gps=IN_A1)), plot=chosen.pk)
+    response = upload(picture(exif=exif(gps=IN_A1)), plot=chosen.pk, day="2025-06-01")
     assert Photo.objects.get().plot == chosen
     assert response.json()["notes"] == ["Its GPS position lies in plot A1."]
 
 
 def test_uploading_a_file_twice_stores_it_once(upload, plot):
     data = picture()
-    first, second = (upload(data, plot=plot.pk).json() for _ in range(2))
+    first, second = (upload(data, plot=plot.pk, day="2025-06-01").json() for _ in range(2))
     assert first["uuid"] == second["uuid"] == str(Photo.objects.get().uuid)
     assert second["notes"] == ["It had already been uploaded."]
 
@@ -121,6 +128,7 @@ def test_many_photos_upload_with_progress_and_a_bad_one_spoils_no_other(start_si
         "iphone.heic": heic(exif=exif(gps=IN_A1)),
         "unplaced.png": picture("PNG"),
     }
+    page.get_by_label("Day taken").fill("2025-06-01")
     page.set_input_files(
         "#files", [{"name": n, "mimeType": "image/jpeg", "buffer": b} for n, b in files.items()]
     )

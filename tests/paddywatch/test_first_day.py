@@ -6,7 +6,7 @@ from alerts.models.policy import AlertPolicy
 from tests.support import plotfiles
 from tests.support.browser import assert_sound
 from tests.support.nodes import pictures
-from tests.support.outbreaks import PHONE
+from tests.support.outbreaks import PHONE, end_countdown
 from tests.support.waiting import wait_for
 from tests.support.world import PASSWORD
 
@@ -55,15 +55,25 @@ def test_from_login_through_a_drawn_plot_and_its_photos_to_the_map_and_the_messa
         {"name": f"{number}.jpg", "mimeType": "image/jpeg", "buffer": jpeg}
         for number, jpeg in enumerate(pictures("leaf_blast", 4))
     ]
+    page.get_by_label("Day taken").fill(str(coop.today()))
     page.set_input_files("#files", files)
     press("Upload")
     page.get_by_text("Analysed: 4").wait_for()
-    wait_for(lambda: twilio.texts and smtp.emails)
+    wait_for(lambda: smtp.emails)
+    assert twilio.texts == []
+
+    follow("Outbreaks")
+    follow("Decide")
+    press("Warn farmers")
+    press("Send to 1 farmer")
+    page.get_by_text("It goes in").wait_for()
+    end_countdown()
+    wait_for(lambda: twilio.texts)
 
     follow("Map")
     page.locator("path[data-plot=A1][data-state=outbreak]").wait_for()
     assert_sound(page)
     follow("Farm", "Messages")
-    page.get_by_text("Thửa A1 nghi bị đạo ôn lá").wait_for()
+    page.get_by_text("Thửa A1 đã có đạo ôn lá").wait_for()
     assert [text.to for text in twilio.texts] == [PHONE]
     assert len(smtp.emails) == 1

@@ -23,7 +23,7 @@ def postgres():
 def test_a_site_moves_to_many_machines_and_warns_a_farmer_from_there(
     site_env, admin, plot, node, postgres, redis, twilio, tmp_path
 ):
-    set_policy(plot.cooperative, quiet_from=time(0), quiet_until=time(0))
+    set_policy(plot.cooperative, review_first=False, quiet_from=time(0), quiet_until=time(0))
     farmer_of(plot)
     old = add_photo(plot)
     assert paddywatch("backup", tmp_path / "one.tar", env=site_env).returncode == 0
@@ -45,7 +45,7 @@ def test_a_site_moves_to_many_machines_and_warns_a_farmer_from_there(
             for days_ago, jpeg in enumerate(photos):
                 site = SimpleNamespace(url=env["PADDYWATCH_URL"])
                 assert send_photo(site, node, jpeg, timezone.now() - timedelta(days_ago)).status_code == 201
-            assert "leaf blast" in wait_for(lambda: twilio.texts_to(PHONE))[0].lower()
+            assert "on plot A1" in wait_for(lambda: twilio.texts_to(PHONE))[0]
             wait_for(lambda: paddywatch("doctor", env=env).returncode == 0)
             assert paddywatch("backup", tmp_path / "many.tar", env=env).returncode == 0
 

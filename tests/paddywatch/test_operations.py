@@ -10,7 +10,7 @@ from farm.models.site import Site
 from paddywatch.logs import DiscreetFormatter
 from paddywatch.models import Pulse
 from tests.support.outbox import make_farmer, make_modem, send, send_after, status, warn
-from tests.support.outbreaks import break_out
+from tests.support.outbreaks import break_out, warned
 from tests.support.photos import pending_photo
 from tests.support.site import paddywatch
 from tests.support.world import logged_in, run_jobs
@@ -52,7 +52,7 @@ def test_a_text_in_line_for_a_modem_raises_a_banner_only_once_no_modem_is_in_rea
 
 def test_a_site_without_email_has_a_banner_only_for_a_farmer_who_has_no_phone(clock, twilio, manager, plot):
     make_farmer(plot, email="lan@example.org")
-    break_out(plot)
+    warned(break_out(plot))
     send_after(clock, minutes=16)
     assert "Messages are" not in text_of(manager, HOME)
     warn(make_farmer(plot, "Minh", "", email="minh@example.org"))

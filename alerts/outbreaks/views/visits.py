@@ -54,17 +54,6 @@ def _visit_page(request: MemberRequest, visit: Visit) -> HttpResponse:
 
 @requires(Right.MANAGE)
 @require_POST
-def open_from_visit(request: MemberRequest, visit_id: int) -> HttpResponse:
-    visit = get_object_or_404(Visit, pk=visit_id, finding=Visit.Finding.PRESENT)
-    try:
-        visits.open_from(request.member, visit)
-    except Refused as error:
-        messages.error(request, str(error))
-    return _back_to(visit)
-
-
-@requires(Right.MANAGE)
-@require_POST
 def delete_visit(request: MemberRequest, visit_id: int) -> HttpResponse:
     visit = get_object_or_404(Visit, pk=visit_id)
     visit.delete()

@@ -24,7 +24,7 @@ def test_a_manager_goes_from_the_list_through_a_visit_to_a_text_for_the_field(
 
     page.get_by_role("link", name="Log a visit or treatment").click()
     page.get_by_label("Found it", exact=True).check()
-    page.get_by_label("confirm an outbreak").check()
+    page.get_by_label("confirm the outbreak").check()
     assert_sound(page)
     page.get_by_role("button", name="Save").click()
     page.get_by_role("heading", name="Leaf blast on plot A1").wait_for()

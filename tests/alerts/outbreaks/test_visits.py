@@ -1,13 +1,17 @@
 from datetime import timedelta
+from uuid import uuid4
 
 import pytest
 
 from alerts.models.notices import Notice
 from alerts.models.outbreaks import Outbreak, Visit
+from alerts.outbreaks.visits import log_visit
+from alerts.overview.epidemics import decisions_waiting
+from alerts.overview.states import survey
 from farm.land import seasons
 from farm.models.land import Plot
 from surveys.models import Task
-from tests.support.outbreaks import break_out, decide, farmer_of, page_of, texts, timeline
+from tests.support.outbreaks import break_out, decide, farmer_of, finding, page_of, texts, timeline
 from tests.support.world import logged_in, make_member, make_plot
 
 HOPPERS = {"finding": "present", "condition": "other", "problem": "rầy nâu"}
@@ -50,11 +54,13 @@ def test_a_scouts_find_texts_nobody_until_a_manager_takes_it_up(coop, plot, mana
     farmer_of(plot)
     log(make_member(coop, "scout"), plot, confirm="on", finding="present", condition="brown_spot")
     assert texts() == []
-    assert Notice.objects.get().url == page_of("visit", coop, plot.pk)
+    (epidemic,) = decisions_waiting()
+    assert Notice.objects.values_list("subject", "url").get() == (
+        "Brown spot reported on plot A1",
+        epidemic.get_absolute_url(),
+    )
+    assert survey(coop, coop.today())[0].state() == "outbreak"
 
-    for _ in range(2):
-        logged_in(manager).post(page_of("visit-open", coop, Visit.objects.get().pk))
-    assert Outbreak.objects.get().vouched_for
     decide(manager, Outbreak.objects.get(), "warn")
     assert ["brown spot found" in text for text in texts()] == [True]
 
@@ -70,6 +76,27 @@ def test_a_visit_logged_from_the_plot_answers_its_outbreak_and_its_task(coop, pl
     assert Visit.objects.get().outbreak == outbreak
     assert Task.objects.get().state == "done"
     assert Notice.objects.filter(user=manager.user).first().subject == "Plot A1 was visited: Found nothing"
+
+
+def test_a_visit_that_found_nothing_shows_in_the_plots_state_for_a_week(coop, plot, manager, clock):
+    def state():
+        return survey(coop, coop.today())[0].state()
+
+    log(manager, plot, finding="unsure")
+    assert state() == "unwatched"
+    finding(plot, "one misread leaf", 1)
+    log(manager, plot, finding="absent")
+    assert state() == "clear"
+    clock.shift(timedelta(days=1))
+    finding(plot, "another")
+    assert state() == "suspected"
+    clock.shift(timedelta(days=9))
+    assert state() == "stale"
+
+
+def test_a_visit_that_a_phone_sends_twice_is_logged_once(coop, plot, manager):
+    fields = {"plot": plot, "uuid": uuid4(), "on": coop.today(), "finding": "absent"}
+    assert log_visit(manager, Visit(**fields)) == log_visit(manager, Visit(**fields)) == Visit.objects.get()
 
 
 def test_what_a_scout_found_is_the_first_name_offered(coop, plot, manager):
