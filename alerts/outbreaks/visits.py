@@ -48,7 +48,7 @@ def _concerned(situation: Situation, visit: Visit) -> list[Outbreak]:
         visit.condition, visit.problem = visit.outbreak.condition, visit.outbreak.problem
         return [] if visit.outbreak.closed_at else [visit.outbreak]
     if not visit.condition:
-        return situation.open if visit.kind == Visit.Kind.VISIT else []
+        return situation.open if visit.finding else []
     # What a person found on the plot is the likeliest name for damage that has none yet.
     named = situation.open_outbreak(visit.condition, visit.problem)
     outbreak = named or (situation.unnamed if visit.finding == Visit.Finding.PRESENT else None)

@@ -13,7 +13,6 @@ from paddyrules.catalogue import find_condition
 from paddyrules.evidence import UNNAMED, strength
 from paddyrules.verdicts import Verdict
 from paddyvision.detector import Detector
-from paddyvision.labels import CONDITIONS
 
 HEALTHY = "healthy"
 SOURCES = ("canopy", "leaves", "closeups")
@@ -35,11 +34,13 @@ Pools = dict[str, dict[str, list[Scene]]]
 
 
 class Reader:
-    """Reads each photo once for each model: the readings are kept in `cache`."""
+    """The server's final answer on each photo, worked out once for each model and kept in `cache`."""
 
     def __init__(self, cache: Path, model: Path | None) -> None:
-        self.detector, self.conditions = Detector(model), CONDITIONS
-        self.file = cache / f"{self.detector.checksum[:16]}-{FRAMES}.jsonl"
+        self.detector = Detector(model).with_second_opinion()
+        self.file = (
+            cache / f"{self.detector.checksum[:16]}-{self.detector.takes_second_opinion:d}-{FRAMES}.jsonl"
+        )
         cache.mkdir(parents=True, exist_ok=True)
         self.read = dict(map(json.loads, self.file.read_text().splitlines())) if self.file.exists() else {}
 
@@ -56,7 +57,7 @@ class Reader:
         labels = {
             found: find_condition(found.name) or found.name for found in sorted((data / folder).glob("*/"))
         }
-        wanted = [found for found, label in labels.items() if label in (HEALTHY, *self.conditions)]
+        wanted = [found for found, label in labels.items() if label in (HEALTHY, *self.detector.conditions)]
         scenes: dict[str, list[Scene]] = {}
         for path in tqdm(
             [path for found in wanted for path in sorted(found.glob("*.jpg"))], desc=str(folder), disable=None

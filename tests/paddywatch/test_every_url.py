@@ -48,7 +48,7 @@ ALLOWED = [
         "surveys:list surveys:detail surveys:thresholds surveys:tasks surveys:treatments surveys:treatment "
         "surveys:spray-record surveys:hamlets surveys:report* "
         "dashboard:* guide:* farm:plots farm:export farm:weather fleet:nodes fleet:node "
-        "outbreaks:list outbreaks:detail outbox:notices* detection:photo detection:photos "
+        "outbreaks:list outbreaks:detail outbreaks:epidemic outbox:notices* detection:photo detection:photos "
         "detection:thumbnail detection:picture",
     ),
     (

@@ -48,6 +48,7 @@ def break_out(plot, **options):
 def warned(outbreak):
     """As if a manager had decided to warn, half a minute ago."""
     dispatch(deciding.warn([outbreak], None))
+    assess()
     outbreak.refresh_from_db()
     return outbreak
 
