@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from itertools import count
+from typing import Any
 
 from django import forms
 from django.contrib import messages
@@ -138,7 +139,7 @@ def _ids_form(request: MemberRequest, entries: list[Entry]) -> forms.Form:
 def _keep(way: Way, entries: list[Entry], ids: dict[str, str]) -> None:
     route = editing.row_of(way)
     for entry in entries:
-        which = {
+        which: dict[str, Any] = {
             "cooperative": route.cooperative,
             "route": route,
             "template": entry.template,
