@@ -12,6 +12,7 @@ from django.utils.decorators import method_decorator
 from django.utils.translation import gettext as _
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
+from rest_framework.exceptions import ParseError, UnsupportedMediaType
 from rest_framework.parsers import JSONParser
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -120,7 +121,10 @@ class RecordView(ScoutView):
     parser_classes = [JSONParser]
 
     def read(self, serializer: type[RecordSerializer]) -> dict[str, Any]:
-        form = serializer(data=self.request.data)
+        try:
+            form = serializer(data=self.request.data)
+        except (ParseError, UnsupportedMediaType) as error:
+            raise Refusal(400, "invalid", str(error)) from error
         if not form.is_valid():
             raise Refusal(400, "invalid", " ".join(_sentences(form.errors)))
         if form.validated_data.pop("user") != self.member.user_id:

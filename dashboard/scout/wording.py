@@ -1,6 +1,7 @@
 """The sentences that the app's scripts show, by the keys that they ask for."""
 
 from django.utils.translation import gettext_lazy as _
+from django.utils.translation import pgettext_lazy
 from django_stubs_ext import StrOrPromise
 
 from alerts.models.outbreaks import Visit
@@ -147,9 +148,9 @@ _SURVEY = {
     "affected": _("Of those, affected"),
     "what_plants": _("plants"),
     "what_found": _("number found"),
-    "on_hills": _("on %(count)s hills"),
-    "in_frame": _("in the %(area)s m² frame"),
-    "next": _("Next"),
+    "on_hills": _("%(what)s on %(count)s hills"),
+    "in_frame": _("%(what)s in the %(area)s m² frame"),
+    "next": pgettext_lazy("survey step", "Next"),
     "see_result": _("See the result"),
     "discard_warning": _("Throw away what you have entered?"),
     "not_kept_full": _("The phone could not save this. Free some space, and do not close the app."),

@@ -66,6 +66,35 @@ def paddy_model(red_means="leaf_blast"):
     return _model(graph, constants, {"paddywatch": json.dumps(settings)})
 
 
+def second_format_model():
+    """Red is hispa, with no box. Blue is other damage, and black is too far away."""
+    graph = """colours (uint8[1, H, W, 3] pixels) => (float[1, 6, 1] boxes, float[1, 3] scores,
+            float[1, 5] faults, float[1, 3] features) {
+        floats = Cast<to = 1>(pixels)
+        features = ReduceMean<axes = [1, 2], keepdims = 0>(floats)
+        scores = MatMul(features, meanings)
+        distance = Gemm(features, dimming, far_below)
+        faults = Sigmoid(distance)
+        boxes = Identity(nothing)
+    }"""
+    constants = {
+        "meanings": np.array([[0, 1, 0], [0, 0, 0], [0, 0, 1]]) / 255,
+        "dimming": [[0, 0, 0, 0, -1]] * 3,
+        "far_below": [-9, -9, -9, -9, 60],
+        "nothing": np.zeros((1, 6, 1)),
+    }
+    shares = {"tungro": 0.5, "hispa": 0.5, "other": 0.5}
+    settings = {
+        "format": 2,
+        "conditions": ["tungro", "hispa"],
+        "overview": 256,
+        "detail": 640,
+        "overlap": 0.45,
+    }
+    settings |= {"thresholds": shares, "box_thresholds": shares}
+    return _model(graph, constants, {"paddywatch": json.dumps(settings)})
+
+
 def yolo_model():
     """As Ultralytics exports it: each of 25 cells is a box, scored by its red, green and blue."""
     graph = """colours (float[1, 3, 320, 320] images) => (float[1, 7, 25] output0) {

@@ -40,7 +40,7 @@ export async function sync({ afresh = false } = {}) {
   const unfinished =
     state.entries.some(isSendable) ||
     state.photos.some((photo) => isSendable(photo) || (photo.state === "sent" && !photo.result));
-  const settled = state.link === "online" && state.model.stage !== "missing" && !unfinished;
+  const settled = state.link === "online" && state.model.stage !== "missing" && state.work && !unfinished;
   timer = setTimeout(sync, settled ? REFRESH_MS : RETRY_MS);
 }
 
@@ -48,12 +48,12 @@ async function talk() {
   const account = await refreshAccount();
   if (identityOf(account) !== identityOf(state.account)) return location.reload();
   update({ account, link: "online" });
-  await sendLanguage(account.token);
-  const stale = performance.now() - refreshedAt >= REFRESH_MS || state.model.stage === "missing";
+  await sendLanguage(account.token).catch(carryOn);
+  const stale = performance.now() - refreshedAt >= REFRESH_MS || state.model.stage === "missing" || !state.work;
   if (state.cooperative && stale) {
     // The model takes far longer than these, and a scout can work without it.
-    await refresh("plots");
-    await refresh("work");
+    await refresh("plots").catch(carryOn);
+    await refresh("work").catch(carryOn);
     refreshedAt = performance.now();
     updateModel();
   }
@@ -61,11 +61,20 @@ async function talk() {
   await reloadQueues(); // the service worker or another tab may have sent them
   // What was handed in closes tasks, and may ask for a recount.
   const askedAt = Number(state.work?.askedAt);
-  if (state.entries.some(({ sentAt = 0 }) => sentAt >= askedAt)) await refresh("work");
+  if (state.entries.some(({ sentAt = 0 }) => sentAt >= askedAt)) await refresh("work").catch(carryOn);
   for (const wait of POLL_MS) {
     if (again || !(await collectAnswers(account, reloadPhotos, keepPicture))) break;
     await new Promise((resolve) => setTimeout(resolve, wait));
   }
+}
+
+/**
+ * A fault on the server in fetching must not hold up handing in.
+ * @param {{ status?: number }} error
+ */
+function carryOn(error) {
+  if (!error.status || error.status === 401) throw error;
+  console.warn(error);
 }
 
 const reloadQueues = () => Promise.all([reloadPhotos(), reloadEntries()]);

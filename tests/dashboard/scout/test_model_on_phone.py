@@ -72,6 +72,20 @@ def test_a_new_model_replaces_the_old_only_once_its_checksum_is_right(app, mast,
     assert (downloads(mast), downloads(mast, ".wasm.gzip")) == (3, 1)
 
 
+def test_a_second_format_model_is_read_by_its_own_classes_and_faults(phone, mast, scout, plot):
+    colour_models.activate(scout, colour_models.second_format_model())
+    phone.stand_in(plot)
+    phone.open(mast, scout)
+    phone.context.set_offline(True)
+    phone.take(leaf("sick", (1600, 1200)))
+    phone.shows("#shown-verdict", "Suspected: Hispa")
+    expect(phone.page.locator("#shown-boxes rect")).to_have_count(0)
+    phone.take(leaf("other"))
+    phone.shows("#shown-verdict", "Damage, not named")
+    phone.take(leaf("dark"))
+    phone.shows("#shown-hint", "Move closer")
+
+
 def test_a_phone_without_webassembly_asks_the_server(phone, mast, scout, plot):
     colour_models.activate(scout, colour_models.paddy_model())
     phone.context.add_init_script("delete window.WebAssembly")

@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 from alerts.models.outbreaks import Visit
 from detection.models import Photo
 from surveys import sums, tasks
-from surveys.models import Survey, Task
+from surveys.models import OwnProblem, Survey, Task, Threshold
 from tests.support import browser, world
 from tests.support.colour_models import leaf
 
@@ -123,6 +123,25 @@ def test_tasks_come_in_walking_order_and_are_done_offline(app, coop, scout, plot
         "hispa",
         "Only old damage",
     )
+
+
+def test_a_cooperatives_own_problem_is_counted_against_its_own_threshold(
+    phone, mast, coop, scout, manager, plot
+):
+    own = OwnProblem.objects.create(cooperative=coop, name="Rice bug", unit="per_m2")
+    limits = {"by_stage": {"booting": 6}, "source": "District", "user": manager.user}
+    Threshold.objects.create(cooperative=coop, condition=own.key, unit="per_m2", **limits)
+    phone.context.add_init_script("delete window.WebAssembly")  # a survey needs no model
+    phone.stand_in(plot)
+    phone.open(mast, scout, until="cannot run the model")
+    phone.start_survey(own.key, stage="booting", frame=0.2)
+    phone.count({"count": 3})
+    phone.page.click("#finish-early")
+    phone.shows("#results", "Threshold 6.")
+    phone.shows("#results .state", "Heavy")
+    phone.save_survey()
+    phone.hand_in()
+    assert Survey.objects.values_list("problem", "value", "level").get() == ("Rice bug", 15, "heavy")
 
 
 def random_points(chance):

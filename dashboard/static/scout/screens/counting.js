@@ -33,8 +33,10 @@ export function editSheet(edit) {
 function labelsFor(sheet, part) {
   const what = part.count.what || say(isDensity(part) ? "what_found" : "what_plants");
   const area =
-    sheet.method === "hills" ? say("on_hills", { count: HILLS }) : say("in_frame", { area: figure(areaOf(sheet)) });
-  return { examined: say("examined", { what }), affected: say("affected"), count: `${what} ${area}` };
+    sheet.method === "hills"
+      ? say("on_hills", { what, count: HILLS })
+      : say("in_frame", { what, area: figure(areaOf(sheet)) });
+  return { examined: say("examined", { what }), affected: say("affected"), count: area };
 }
 
 function draw() {
@@ -101,7 +103,8 @@ function leaveStep(edit, countsThisStep) {
   const fault = sheet && (countsThisStep || sheet.step < sheet.reached) && stepFault(sheet);
   if (fault) return tell($("step-fault"), say(fault));
   editSheet(edit);
-  $("main").scrollTo(0, 0);
+  // On a short screen, the counters matter more than the heading.
+  $("main").scrollTo(0, sheet?.finished ? 0 : $("main").scrollHeight);
 }
 
 $("step-next").addEventListener("click", ({ detail }) => {
