@@ -135,10 +135,19 @@ def _hold(node: Node, reports: list[Report]) -> None:
         and not waiting.filter(is_stop=True, phone=report.phone).exists()
     ]
     Report.objects.bulk_create([*reports[:room], *stops])
-    cooperative, names = node.cooperative, {"node": node.name}
+    _tell_managers(node)
+
+
+def remind_of_stops() -> None:
+    for node in Node.objects.filter(pk__in=held().filter(is_stop=True).values("node")):
+        _tell_managers(node)
+
+
+def _tell_managers(node: Node) -> None:
+    cooperative, names, waiting = node.cooperative, {"node": node.name}, held().filter(node=node)
     notify_staff(
         cooperative,
-        # Daily while any wait, and at once for the first after they were seen to.
+        # Once a day, and at once for the first after they were seen to.
         key=f"held:{waiting.values_list('pk', flat=True).first()}:{cooperative.today()}",
         subject=lambda: _("Texts from camera %(node)s wait for your decision") % names,
         body=lambda: _(

@@ -16,6 +16,7 @@ from devices.models.duties import FallbackDuty
 from devices.models.nodes import Node
 from farm.models.cooperative import Cooperative
 from paddyrules.protocol.watch import LIFETIME, SIGNAL, SIGNAL_BACK
+from paddyrules.wording import Text
 
 # An outbreak is dated a moment before it commits, so a check-in just after that date can have missed it.
 COMMIT_SLACK = timedelta(minutes=1)
@@ -58,9 +59,15 @@ def server_number(node: Node) -> str:
 def wait_for_server_until(node: Node) -> datetime:
     """How long the node must leave a warning to the server, when the server may have the photos for it."""
     now = timezone.now()
-    if _is_only_route(node):
+    routes = routing.Routes(node.cooperative)
+    if _is_only_route(node, routes):
         return now
-    if node.sim_number and node.self_test_passed:
+    # A route that takes only registered wording cannot carry a signal.
+    if (
+        node.self_test_passed
+        and node.sim_number
+        and not routes.quote(Kind.SMS, node.sim_number, Text(SIGNAL)).refusal
+    ):
         # By then the server's texts have either gone, and the signal with them, or expired.
         return now + queueing.LIFETIME + timedelta(hours=1)
     return now + LIFETIME
@@ -74,7 +81,9 @@ def signal_cut_off_nodes() -> None:
     duties = FallbackDuty.objects.filter(until__gt=now, plot__in=recent.values("plot"))
     for duty in duties.exclude(node__sim_number="").select_related("node", "cooperative"):
         node, briefed_at = duty.node, duty.until - LIFETIME
-        if now - briefed_at < timedelta(seconds=2 * node.heartbeat_seconds) or _is_only_route(node):
+        if now - briefed_at < timedelta(seconds=2 * node.heartbeat_seconds) or _is_only_route(
+            node, routing.Routes(duty.cooperative)
+        ):
             continue
         for outbreak in recent.filter(plot=duty.plot_id, opened_at__gt=briefed_at - COMMIT_SLACK):
             queueing.queue(
@@ -88,6 +97,5 @@ def signal_cut_off_nodes() -> None:
             )
 
 
-def _is_only_route(node: Node) -> bool:
-    providers = routing.Routes(node.cooperative).providers(Kind.SMS)
-    return not providers and not routing.modems().exclude(pk=node.pk).exists()
+def _is_only_route(node: Node, routes: routing.Routes) -> bool:
+    return not routes.providers(Kind.SMS) and not routing.modems().exclude(pk=node.pk).exists()

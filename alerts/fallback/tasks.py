@@ -14,3 +14,8 @@ def signal_nodes() -> None:
 def forget_node_reports() -> None:
     for_each_cooperative(lambda _: gate.forget_old())
     for_each_cooperative(lambda _: handouts.forget_old())
+
+
+@job("chores.remind_of_held_stops", every=3600, irreversible=True)
+def remind_of_held_stops() -> None:
+    for_each_cooperative(lambda _: gate.remind_of_stops())

@@ -18,8 +18,7 @@ from django.utils import timezone
 from alerts.fallback.gate import held
 from alerts.farmers.consent import add_farmer, farmers_of
 from alerts.models.messages import Message, Purpose
-from detection.models import Photo
-from detection.registry.versions import active_model
+from detection.models import Activation, ModelVersion, Photo
 from devices.models.duties import FallbackDuty
 from devices.models.nodes import Node
 from farm.models.land import Plot
@@ -68,7 +67,8 @@ def released(sample, script, argument):
     command = [sys.executable, "-c", OPENING + script, argument]
     done = subprocess.run(command, cwd=sample / "program", capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
-    assert "Traceback" not in done.stderr, done.stderr
+    # It logs each job that fails, and each request that the server refuses.
+    assert not done.stderr
     return json.loads(done.stdout)
 
 
@@ -104,16 +104,19 @@ def waiting_photos(sample):
 
 @pytest.mark.slow
 def test_a_released_node_hands_in_what_it_holds_and_keeps_a_model_that_it_can_read(
-    sample, upgraded_site, live_server
+    sample, upgraded_site, live_server, admin
 ):
+    own = {"cooperative": admin.cooperative}
+    newer = ModelVersion.objects.create(**own, uploaded_by=admin.user, size=1, sha256="b" * 64, format=2)
+    Activation.objects.create(**own, version=newer)
     photos, card = waiting_photos(sample), sample / "card"
     (card / "camera").mkdir()
     Config(live_server.url, upgraded_site.token, camera=f"folder:{card}/camera").save(card)
     backlog, failed_model = released(sample, TURNS, str(card))
+    Activation.objects.all().delete()
     assert_all_was_handed_in(photos)
     node = Node.objects.get()
-    newer = active_model(node.cooperative).format > 1
-    assert (backlog, failed_model, node.problems, node.needs_upgrade) == (0, None, [], newer)
+    assert (backlog, failed_model, node.problems, node.needs_upgrade) == (0, None, [], True)
 
 
 @pytest.mark.slow

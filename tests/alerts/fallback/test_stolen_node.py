@@ -70,13 +70,15 @@ def test_its_keywords_wait_for_a_manager_who_accepts_or_discards_them(farmer, pl
     assert (phones(plot), call(stranger, "post", "/texts/lease").status_code) == ([], 204)
 
 
-def test_a_held_stop_outlasts_a_flood_and_any_wait(farmer, plot, stranger, clock, monkeypatch):
+def test_a_held_stop_outlasts_a_flood_and_any_wait(farmer, plot, stranger, manager, clock, monkeypatch):
     monkeypatch.setattr(gate, "MOST_HELD", 2)
     for body, sender in [("hello", PHONE)] * 3 + [("STOP", OTHER_PHONE), ("STOP", PHONE), ("STOP", PHONE)]:
         pass_on(stranger, body, sender)
     assert gate.held().count() == 3
     clock.shift(timedelta(days=31))
     gate.forget_old()
+    world.run_jobs("chores.remind_of_held_stops", "chores.remind_of_held_stops")
+    assert Notice.objects.count() == 2
     assert list(gate.held().values_list("body", "phone")) == [("STOP", PHONE)]
     erase(farmer, None)
     assert not Report.objects.exclude(phone="", body="").exists()
