@@ -116,8 +116,8 @@ def follow_surveys(cooperative: Cooperative, surveys: Sequence[Survey], task_id:
 
 
 def _answers(survey: Survey, task: Task, *, named: bool) -> bool:
-    # "other" stands for a problem that nobody has named, so the scout's word that it is this one will do.
-    about_it = task.condition in ("", survey.condition) or (named and task.condition == "other")
+    # What a scout was sent to see may turn out to be something else.
+    about_it = task.condition in ("", survey.condition) or (named and task.reason != Reason.RECOUNT)
     return about_it and survey.day >= task.from_day
 
 

@@ -140,6 +140,7 @@ class Decision(TenantModel):
         WARN = "warn", _("Warn farmers")
         RELEASE = "release", _("Tell the plots' farmers to look")
         CONFIRM = "confirm", _("Confirm, and tell nobody")
+        COUNT = "count", _("Confirmed by a count")
         LOOK = "look", _("Send someone to look")
         DISMISS = "dismiss", _("False alarm")
         RESOLVE = "resolve", _("It is over")

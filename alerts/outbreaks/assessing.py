@@ -1,4 +1,4 @@
-"""Brings a changed plot's outbreaks into line with its photos, its reviews and its season.
+"""Brings a changed plot's outbreaks into line with its surveys, its photos, its reviews and its season.
 
 All that the photos decide is worked out afresh each time. That is why undoing a review restores an outbreak.
 """
@@ -10,7 +10,7 @@ from django.db.models import Min, Q
 
 from alerts.models.notices import Notice
 from alerts.models.outbreaks import Event, Outbreak, Visit
-from alerts.outbreaks import asking, at_once, lifecycle, retracting, staff
+from alerts.outbreaks import asking, at_once, counts, lifecycle, retracting, staff
 from alerts.outbreaks.situation import Situation
 from alerts.sending.drafts import dispatch
 from detection.models import Photo
@@ -56,6 +56,7 @@ def drain() -> None:
 
 
 def assess_plot(situation: Situation) -> None:
+    counts.follow_counts(situation)
     for outbreak in situation.outbreaks:
         if outbreak.node_reported:
             at_once.account_for_node(outbreak)

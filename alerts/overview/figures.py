@@ -29,6 +29,7 @@ from devices.uptime import uptime
 from farm.models.cooperative import Cooperative
 from farm.models.land import Plot
 from paddyrules.catalogue import CATALOGUE
+from surveys.results import standing_treatments
 
 
 class Harm(NamedTuple):
@@ -159,7 +160,9 @@ class Figures:
 
     @property
     def treatments(self) -> int:
-        return sum(visit.kind == Visit.Kind.TREATMENT for visit in self.visits)
+        """Of one plot each. Earlier releases logged them as visits."""
+        recorded = standing_treatments().filter(day__range=(self.start, self.end))
+        return recorded.count() + sum(visit.kind == Visit.Kind.TREATMENT for visit in self.visits)
 
     @cached_property
     def texts(self) -> list[Texts]:

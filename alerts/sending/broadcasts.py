@@ -3,19 +3,30 @@
 from collections.abc import Collection
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from alerts.models.farmers import Farmer
 from alerts.models.messages import Purpose
 from alerts.models.sendings import Addressee
 from alerts.sending.drafts import Draft
 from farm.models.cooperative import Cooperative
+from farm.models.land import Hamlet
 from paddyrules.wording import Text, broadcast_text
 
 
-def draft_broadcast(cooperative: Cooperative, plots: Collection[int] | QuerySet[Any], message: str) -> Draft:
+def draft_broadcast(
+    cooperative: Cooperative,
+    plots: Collection[int] | QuerySet[Any],
+    message: str,
+    hamlet: Hamlet | None = None,
+) -> Draft:
+    """Those who live in `hamlet` get it too, wherever they farm."""
     draft, texts = Draft(cooperative, Purpose.BROADCAST), {}
-    farmers = Farmer.objects.filter(plots__in=plots).distinct().order_by("pk")
+    farmers = (
+        Farmer.objects.filter(Q(plots__in=plots) | (Q(hamlet=hamlet) if hamlet else Q()))
+        .distinct()
+        .order_by("pk")
+    )
     for readers in draft.readers(Addressee(farmer=farmer) for farmer in farmers):
         script = readers[0].farmer.language, readers[0].farmer.unaccented
         if script not in texts:

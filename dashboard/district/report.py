@@ -186,7 +186,7 @@ class Report:
             _("Difference"),
             _("Treated"),
         ]
-        headings += [_("Below light"), _("No threshold"), _("Unknown"), _("Unknown the week before")]
+        headings += [str(Level.NONE.label), _("No threshold"), _("Unknown"), _("Unknown the week before")]
         return Table(
             f"4. {_('Infected area, in hectares')}", headings, rows, [4, *[2] * 12], " ".join(self._method())
         )

@@ -78,17 +78,10 @@ def _headlines(report: Report) -> Iterator[tuple[float, str, float | None, str]]
         now, before, unknown = line.now.infected, line.before.infected, line.now.hectares[UNKNOWN]
         if now is not None:
             alike = abs(unknown - line.before.hectares[UNKNOWN]) <= report.week.hectares / 20
-            note = (
-                gettext("infected; %(area)s ha unknown") % {"area": shown(unknown)}
-                if unknown
-                else gettext("infected")
-            )
-            yield (
-                now,
-                report.problems.label(line.condition),
-                now - before if alike and before is not None else None,
-                note,
-            )
+            change = now - before if alike and before is not None else None
+            notes = [gettext("on the week before")] if change is not None else []
+            notes += [gettext("%(area)s ha unknown") % {"area": shown(unknown)}] if unknown else []
+            yield now, report.problems.label(line.condition), change, "; ".join(notes)
 
 
 @requires(Right.VIEW)

@@ -67,7 +67,7 @@ def summary(figures: Figures) -> Iterator[Row]:
     yield _("Median hours to a check"), waits["hours_to_check"].median
     yield _("Outbreaks never checked"), waits["hours_to_check"].of - waits["hours_to_check"].answered
     yield _("Median days to a visit"), waits["days_to_visit"].median
-    yield _("Visits"), len(figures.visits) - figures.treatments
+    yield _("Visits"), sum(visit.kind == visit.Kind.VISIT for visit in figures.visits)
     yield _("Treatments"), figures.treatments
     yield _("Photos"), figures.photos.photos
     yield _("Usable photos"), figures.photos.usable

@@ -2,18 +2,24 @@
 
 from typing import Any
 
+from django.contrib import messages
 from django.http import HttpResponse
-from django.shortcuts import get_object_or_404, render
+from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
 
 from alerts.models.outbreaks import Outbreak
+from alerts.outbreaks import deciding, lifecycle
+from alerts.outbreaks.counts import follow_counts
+from alerts.sending import fates
+from alerts.sending.step import Refused, check_first
 from detection.models import Photo
 from farm.access import MemberRequest, requires
 from farm.models.people import Right
 from paddyrules.catalogue.entries import GRADES, Unit
 from surveys import sums, tasks
 from surveys.models import Level, Survey, Task, Threshold
-from surveys.results import current_counts, standing_treatments
+from surveys.results import current_counts, standing_surveys, standing_treatments
 from surveys.treatments import JUDGED_WITHIN, outcomes
 from surveys.views.counts import may_change
 
@@ -33,11 +39,15 @@ def page(request: MemberRequest, survey_id: int) -> HttpResponse:
     headings = {"examined": _("Examined"), "affected": _("Affected"), "count": _("Count"), "area_m2": "m²"}
     headings |= {f"grade{grade}": _("Grade %(grade)d") % {"grade": grade} for grade in GRADES}
     keys = [key for key in sums.POINT_KEYS if any(key in point for point in survey.points)]
+    outbreak = Outbreak.objects.filter(**about, closed_at=None).first()
     context = {
         "survey": survey,
         "gauge": _gauge(survey),
         "current": current,
-        "outbreak": Outbreak.objects.filter(**about, closed_at=None).first(),
+        "outbreak": outbreak,
+        "reach": outbreak
+        and fates.reaches(fates.warnings().filter(outbreak=outbreak), "outbreak")[outbreak.pk],
+        "was_real": bool(survey.value or (outbreak and outbreak.confirmed_at)),
         "recount": tasks.open_tasks().filter(**about, reason=Task.Reason.RECOUNT).first(),
         "outcomes": [o for o in outcomes(list(near)) if survey in (o.before, o.after)],
         "headings": [headings[key] for key in keys],
@@ -47,6 +57,37 @@ def page(request: MemberRequest, survey_id: int) -> HttpResponse:
         "may_change": may_change(request.member, survey),
     }
     return render(request, "surveys/detail.html", context)
+
+
+@requires(Right.MANAGE)
+@require_POST
+def decide(request: MemberRequest, survey_id: int) -> HttpResponse:
+    """Confirms the survey's outbreak, opening it if need be, and goes on to the warning or to its page."""
+    survey = get_object_or_404(standing_surveys().select_related("plot"), pk=survey_id)
+    back, today = survey.get_absolute_url(), request.cooperative.today()
+    try:
+        if current_counts(today, [survey.plot_id]).get(survey.plot_id, {}).get(survey.condition) != survey:
+            raise Refused(_("This count no longer speaks for the plot, so nothing was changed."))
+        with lifecycle.holding(survey.plot_id) as situation:
+            follow_counts(situation)  # the worker may not have come to it yet
+            outbreak = deciding.open_outbreak(
+                survey.plot, survey.condition, survey.problem, user=request.user
+            )
+            if not outbreak.confirmed_at:
+                deciding.confirm([outbreak], request.user)
+    except Refused as refusal:
+        messages.warning(request, str(refusal))
+        return redirect(back)
+    if request.POST.get("decision") != "warn":
+        return redirect(outbreak)
+    done = _("It is confirmed. Nobody was told, since no farmer is listed on these plots or near them.")
+    return check_first(
+        request,
+        lambda: deciding.warn([outbreak], request.user),
+        title=_("Warn farmers"),
+        back=back,
+        done=done,
+    )
 
 
 def _gauge(survey: Survey) -> dict[str, Any] | None:

@@ -7,6 +7,7 @@ app_name = "surveys"
 _pages = [
     path("", include("surveys.urls")),
     path("surveys/<int:survey_id>/", detail.page, name="detail"),
+    path("surveys/<int:survey_id>/decide/", detail.decide, name="decide"),
     path("hamlets/", hamlets.index, name="hamlets"),
     path("hamlets/new/", hamlets.edit, name="new-hamlet"),
     path("hamlets/<int:hamlet_id>/", hamlets.edit, name="hamlet"),

@@ -26,7 +26,7 @@ class Stage(models.TextChoices):
 
 
 class Level(models.TextChoices):
-    NONE = "none", pgettext_lazy("survey level", "None")
+    NONE = "none", pgettext_lazy("survey level", "Very low")
     LIGHT = "light", pgettext_lazy("survey level", "Light")
     MEDIUM = "medium", pgettext_lazy("survey level", "Medium")
     HEAVY = "heavy", pgettext_lazy("survey level", "Heavy")

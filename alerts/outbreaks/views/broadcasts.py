@@ -14,7 +14,7 @@ from farm.models.people import Right
 
 @requires(Right.MANAGE)
 def text_a_field(request: MemberRequest) -> HttpResponse:
-    """To a field, or to the plots in `?plot=ID&plot=ID`."""
+    """To a field, a hamlet, or to the plots in `?plot=ID&plot=ID`."""
     initial = request.GET.dict() | {
         "plots": ",".join(request.GET.getlist("plot")) or request.GET.get("plots", "")
     }
@@ -23,7 +23,12 @@ def text_a_field(request: MemberRequest) -> HttpResponse:
         return render(request, "outbreaks/broadcast.html", {"form": form, "plots": form.chosen_plots()})
 
     def act() -> list[Draft]:
-        draft = draft_broadcast(request.cooperative, form.plot_ids(), form.cleaned_data["message"])
+        draft = draft_broadcast(
+            request.cooperative,
+            form.plot_ids(),
+            form.cleaned_data["message"],
+            form.cleaned_data.get("hamlet"),
+        )
         if not draft.addressees:
             raise Refused(gettext("No farmer is listed on these plots."))
         log(

@@ -2,13 +2,14 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from datetime import datetime, time
+from datetime import datetime, time, timedelta
 from typing import Any, NamedTuple
 
 from django.core.paginator import Paginator
-from django.db.models import Count
+from django.db.models import Count, QuerySet
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
+from django.utils import timezone
 from django.utils.translation import get_language
 from django.utils.translation import gettext_lazy as _
 
@@ -28,11 +29,14 @@ from farm.models.people import Right
 from paddyrules.catalogue import CATALOGUE
 from paddyrules.evidence import Novelty
 from paddyrules.verdicts import Verdict
+from surveys.models import Survey
+from surveys.results import CURRENT_DAYS, standing_surveys
 
 PAGE_SIZE = 50
 CLOSED_PAGE_SIZE = 200  # outbreaks, which are then grouped
 BEST_PHOTOS, PHOTOS_SHOWN = 4, 16
 NAMES_OFFERED = 3
+COUNTS_SHOWN = 5
 
 NOVELTIES = {
     Novelty.CONFIRMED: _("Confirmed by a person"),
@@ -145,10 +149,21 @@ def _outbreak_page(request: MemberRequest, outbreak: Outbreak) -> HttpResponse:
         "photos": photos[BEST_PHOTOS:],
         "photo_count": outbreak.evidence.count(),
         "timeline": _timeline(outbreak),
+        "counts": _counts(outbreak),
         "in_doubt": outbreak.closed_at is None and Case(situation, outbreak).is_in_doubt(),
         **_to_decide(request, [outbreak], [outbreak]),
     }
     return render(request, "outbreaks/detail.html", context)
+
+
+def _counts(outbreak: Outbreak) -> QuerySet[Survey]:
+    day_of = outbreak.cooperative.day_of
+    days = (
+        day_of(outbreak.opened_at) - timedelta(days=CURRENT_DAYS),
+        day_of(outbreak.closed_at or timezone.now()),
+    )
+    surveys = standing_surveys().filter(plot=outbreak.plot_id, condition=outbreak.condition, day__range=days)
+    return surveys.order_by("-day", "-pk")[:COUNTS_SHOWN]
 
 
 def _to_decide(

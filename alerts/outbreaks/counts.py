@@ -1,0 +1,121 @@
+"""What surveys do to outbreaks. A count over the threshold confirms one, and a manager does the rest."""
+
+from datetime import timedelta
+
+from django.utils import translation
+from django.utils.translation import gettext, gettext_noop
+
+from alerts.models.outbreaks import Decision, Outbreak
+from alerts.outbox.notices import notify_staff
+from alerts.outbreaks import deciding
+from alerts.outbreaks.situation import Situation
+from alerts.sending.drafts import dispatch
+from surveys.models import OVER, Survey
+from surveys.results import CURRENT_DAYS, current_counts, standing_surveys
+
+_CLOSING = (Decision.Kind.DISMISS, Decision.Kind.RESOLVE)
+
+
+def follow_counts(situation: Situation) -> None:
+    """Call before anything reads `situation.outbreaks`, which this changes."""
+    plot = situation.plot
+    news = Survey.objects.filter(plot=plot, is_news=True)
+    changed = set(news.values_list("condition", flat=True))
+    if changed:
+        news.update(is_news=False)
+    if situation.crop.paused:
+        return
+    _take_back_the_groundless(situation)
+    counts = current_counts(plot.cooperative.today(), [plot.pk]).get(plot.pk, {}) if changed else {}
+    for condition in sorted(changed & counts.keys()):
+        survey = counts[condition]
+        outbreaks = Outbreak.objects.filter(plot=plot, condition=condition).defer("seen")
+        outbreak = outbreaks.filter(closed_at=None).first()
+        # Whoever closed one after the count came in has had their say on that count.
+        overruled = outbreaks.filter(
+            closed_at__gte=survey.recorded_at, decisions__kind__in=_CLOSING, decisions__user__isnull=False
+        )
+        if survey.is_over and (outbreak or not overruled.exists()):
+            _confirm(survey, outbreak)
+        elif outbreak and survey.is_below and not _predates(survey, outbreak):
+            subject = gettext_noop("%(problem)s is below the threshold on plot %(plot)s")
+            _tell(survey, subject, gettext_noop("The count is %(reading)s. You may close its outbreak."))
+
+
+def _predates(survey: Survey, outbreak: Outbreak) -> bool:
+    """A count that came in first, from an earlier day, cannot speak of what opened the outbreak."""
+    return (
+        survey.day < survey.cooperative.day_of(outbreak.opened_at)
+        and outbreak.origin != Outbreak.Origin.PERSON
+    )
+
+
+def _confirm(survey: Survey, outbreak: Outbreak | None) -> None:
+    outbreak = outbreak or deciding.open_outbreak(
+        survey.plot, survey.condition, survey.problem, user=survey.user
+    )
+    if not outbreak.vouched_for:
+        with translation.override(survey.cooperative.language):
+            note = survey.reading
+        deciding.confirm([outbreak], survey.user, note)
+        Decision.objects.filter(pk=outbreak.decisions.latest("pk").pk).update(kind=Decision.Kind.COUNT)
+        outbreak.refresh_from_db()
+    subject = gettext_noop("%(problem)s is over the threshold on plot %(plot)s")
+    if outbreak.awaits_decision:
+        _tell(
+            survey, subject, gettext_noop("The count is %(reading)s. Farmers are not told until you decide.")
+        )
+    else:
+        _tell(survey, subject, gettext_noop("The count is %(reading)s."))
+
+
+def _take_back_the_groundless(situation: Situation) -> None:
+    """Undoes a confirmation whose count has since been corrected, withdrawn or regraded."""
+    confirmations = Decision.objects.filter(
+        kind=Decision.Kind.COUNT, undone_at=None, outbreaks__plot=situation.plot, outbreaks__closed_at=None
+    )
+    for decision in confirmations:
+        outbreak = decision.outbreaks.get()
+        since = situation.rules.day_of(decision.at) - timedelta(days=CURRENT_DAYS)
+        surveys = standing_surveys().filter(plot=situation.plot, condition=outbreak.condition, day__gt=since)
+        if surveys.filter(level__in=OVER).exists() or surveys.filter(lost=True).exists():
+            continue
+        if deciding.why_final(decision):
+            _tell_it_changed(outbreak, decision)
+            continue
+        dispatch(deciding.undo(decision, None))
+        outbreak.refresh_from_db()
+        rests_on_nothing = not (
+            outbreak.confirmed_at or outbreak.visits.exists() or outbreak.evidence.exists()
+        )
+        if outbreak.origin == Outbreak.Origin.PERSON and rests_on_nothing:
+            dispatch(deciding.dismiss([outbreak], None))
+
+
+def _tell(survey: Survey, subject: str, body: str) -> None:
+    def worded(sentence: str) -> str:
+        return gettext(sentence) % {
+            "problem": survey.title,
+            "plot": survey.plot.code,
+            "reading": survey.reading,
+        }
+
+    notify_staff(
+        survey.cooperative,
+        key=f"survey:{survey.pk}:{survey.is_over}",
+        subject=lambda: worded(subject),
+        body=lambda: worded(body),
+        url=survey.get_absolute_url(),
+    )
+
+
+def _tell_it_changed(outbreak: Outbreak, decision: Decision) -> None:
+    notify_staff(
+        outbreak.cooperative,
+        key=f"count-changed:{decision.pk}",
+        subject=lambda: (
+            gettext("The count behind an outbreak has changed: %(outbreak)s") % {"outbreak": outbreak}
+        ),
+        body=lambda: gettext("It is no longer over the threshold. If it was a false alarm, say so."),
+        url=outbreak.get_absolute_url(),
+    )
