@@ -9,9 +9,9 @@ def fetch_weather() -> None:
     openmeteo.refresh_due_feeds()
 
 
-@job(running.JOB, every=60)
+@job(running.JOB, every=15)
 def run_imports() -> None:
-    for_each_cooperative(lambda _: running.run_due())
+    running.run_all_due()
 
 
 @job("chores.forget_imports", every=3600, irreversible=True)

@@ -5,6 +5,7 @@ worker takes over if the first dies: it takes back what was half saved, and begi
 """
 
 import logging
+import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -20,6 +21,7 @@ from django.utils.module_loading import import_string
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
+from farm.access import for_each_cooperative
 from farm.accounts.digests import new_token
 from farm.background.leases import claim, held
 from farm.background.wakeups import wake
@@ -44,6 +46,9 @@ BATCH = 250
 PAUSE_SECONDS = 0.12
 UNSAVED_LIFE = timedelta(days=1)
 UNDO_LIFE = timedelta(days=30)
+
+# The worker's other threads stay free for texts.
+_threads = threading.Semaphore(2)
 
 
 class _Overtaken(Exception):
@@ -86,7 +91,15 @@ def discard(source: Import) -> None:
         _delete_file(source)
 
 
-def run_due() -> None:
+def run_all_due() -> None:
+    if _threads.acquire(blocking=False):
+        try:
+            for_each_cooperative(lambda _cooperative: _run_due())
+        finally:
+            _threads.release()
+
+
+def _run_due() -> None:
     while source := claim(Import.objects.filter(stage__in=BUSY).order_by("id"), LEASE):
         try:
             _work(source, in_background=True)
