@@ -38,7 +38,7 @@ class Words:
 def to_register(template: str, language: str, brand: str, *, accents: bool) -> str:
     """The sentence that other routes send too, with the brand in it and no number in its way to stop."""
     pack = pack_of(language)
-    sentence = pack.texts.get(template) or "{sender}: " + pack.replies.get(template, "{name}: {news}")
+    sentence = pack.texts.get(template) or "{sender}: " + pack.replies[template]
     if template == Reply.TEST:
         sentence += " ({code})"
     slots = {name: f"{{{name},{room}}}" for name, room in TEMPLATES[template].items()}

@@ -29,6 +29,7 @@ PACK = Pack(
         "damage": "{sender}: photos show damage on plot {plot}. Please look before you spray. {stop}",
         "advice": "{sender}: advice on {problem}, plot {plot}. {advice} {stop}",
         "unnamed": "crop damage",
+        "staff": "{sender}: for {name}. {news}. See PaddyWatch.",
         "broadcast": "{sender}: {message} {stop}",
         "other": "Please check your rice",
         "text": "To stop text STOP to {number}",

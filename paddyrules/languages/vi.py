@@ -32,6 +32,7 @@ PACK = Pack(
         "damage": "{sender}: Ảnh thửa {plot} có vết hại. Hãy thăm ruộng trước khi xử lý. {stop}",
         "advice": "{sender}: Hướng dẫn về {problem}, thửa {plot}. {advice} {stop}",
         "unnamed": "lúa bị hại",
+        "staff": "{sender}: Gửi {name}. {news}. Xem trên PaddyWatch.",
         "broadcast": "{sender}: {message} {stop}",
         "other": "Hãy thăm ruộng",
         "text": "Hủy: nhắn HUY tới {number}",

@@ -7,6 +7,7 @@ import pytest
 from alerts.models.farmers import Consent
 from alerts.models.messages import Kind, Message
 from alerts.models.notices import Notice
+from alerts.outbox.notices import notify_staff
 from alerts.outbox.routing import Routes
 from alerts.routes.wording import TEMPLATES
 from paddyrules.wording import Text
@@ -206,3 +207,13 @@ def test_esms_carries_a_managers_decision_and_refuses_a_broadcast_before_it_is_q
     (body,) = brandname.texts_to(PHONE)
     assert body.startswith(f"{BRAND}: Thua A1 da co dao on la.")
     assert body.endswith("Huy tin: bao HTX")
+
+
+def test_esms_carries_a_notice_to_staff_in_its_registered_wording(brandname, manager, coop):
+    manager.user.phone, manager.user.language, manager.user.first_name = PHONE, "vi", "Hoa"
+    manager.user.save()
+    notify_staff(
+        coop, key="k", subject="A1 cần xem", body="", text="Xem https://example.org", users=[manager.user]
+    )
+    send()
+    assert brandname.texts_to(PHONE) == [f"{BRAND}: Gui Hoa. A1 can xem. Xem tren PaddyWatch."]
