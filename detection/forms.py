@@ -137,4 +137,4 @@ class ReviewForm(forms.Form):
 
     def clean(self) -> None:
         if self.cleaned_data.get("verdict") == Verdict.SUSPECTED and not self.cleaned_data.get("conditions"):
-            raise ValidationError(_("Tick the condition that you see, or choose another answer."))
+            raise ValidationError(_("Tick the problem that you see, or choose another answer."))

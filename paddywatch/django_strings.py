@@ -16,6 +16,8 @@ MISSING = (
         "This password is too short. It must contain at least %d character.",
         "This password is too short. It must contain at least %d characters.",
     ),
+    gettext_noop("Enter a valid JSON."),
+    gettext_noop("Enter a valid UUID."),
     gettext_noop("Null characters are not allowed."),
     gettext_noop("“%(pk)s” is not a valid value."),
     gettext_noop(

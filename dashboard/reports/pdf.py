@@ -142,7 +142,7 @@ def _headlines(figures: Figures) -> Table:
 
 
 def _charts(figures: Figures) -> Iterator[Flowable]:
-    yield say(_("Share of usable photos that show each condition"), HEADING)
+    yield say(_("Share of usable photos that show each problem"), HEADING)
     if not figures.photos.usable:
         yield say(_("There is no usable photo in this period, so nothing is known of the crop's health."))
         return

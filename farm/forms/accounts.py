@@ -10,7 +10,7 @@ from farm.accounts.phone_numbers import parse_mobile
 from farm.models.people import Invitation, Role, User
 
 ROLES_IN_WORDS = _(
-    "Viewers read. Scouts also add photos and visits. Technicians also look after nodes. Managers do all "
+    "Viewers read. Scouts also add photos and visits. Technicians also look after cameras. Managers do all "
     "of that, and run plots, outbreaks and farmers. Admins also run people and settings. Only managers "
     "and admins see farmers' numbers."
 )

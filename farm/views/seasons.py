@@ -94,7 +94,7 @@ def end(request: MemberRequest) -> HttpResponse:
         form,
         lambda: seasons.harvest(request.member, plots, **form.cleaned_data),
         title=_("Record the harvest"),
-        intro=_("This closes their outbreaks, and pauses their nodes and texts until the next season."),
+        intro=_("This closes their outbreaks, and pauses their cameras and texts until the next season."),
         none=_("Tick at least one plot that is in season."),
     )
 
@@ -108,7 +108,9 @@ def reopen(request: MemberRequest) -> HttpResponse:
         forms.Form(posted(request)),
         lambda: seasons.undo_harvest(request.member, plots),
         title=_("Take back the harvest"),
-        intro=_("Their last season goes on, and their nodes and texts resume. Closed outbreaks stay closed."),
+        intro=_(
+            "Their last season goes on, and their cameras and texts resume. Closed outbreaks stay closed."
+        ),
         none=_("Tick at least one plot that has been harvested."),
     )
 

@@ -74,6 +74,8 @@ def fill(admin: Member) -> None:
     tasks.ask(
         plots["B19"], "rats", reason=Task.Reason.ASKED, user=admin.user, note="Runs seen along the bund."
     )
+    # Anybody's, so that the phone app lists them for the demo's own login too.
+    tasks.open_tasks().filter(reason=Task.Reason.ROTA).update(assignee=None)
     Bulletin.objects.create(
         cooperative=cooperative,
         end=today,

@@ -72,7 +72,9 @@ def _providers() -> Iterator[Finding]:
 def _address() -> Finding:
     if settings.BEHIND_PROXY:
         return Finding(_("Address"), "good", settings.PUBLIC_URL)
-    detail = _("%(url)s is not HTTPS, which nodes, phones and providers' reports need outside this machine.")
+    detail = _(
+        "%(url)s is not HTTPS, which cameras, phones and providers' reports need outside this machine."
+    )
     return Finding(_("Address"), "warning", detail % {"url": settings.PUBLIC_URL})
 
 

@@ -35,8 +35,8 @@ def watch_disk() -> None:
                 key=f"disk:{cooperative.today()}",
                 subject=_("The server's disk is nearly full"),
                 body=_(
-                    "New photos are refused until there is room. Nodes and phones keep theirs and try again. "
-                    "Add space, or keep photo files for fewer days."
+                    "New photos are refused until there is room. Cameras and phones keep theirs and try "
+                    "again. Add space, or keep photo files for fewer days."
                 ),
                 roles=[Role.ADMIN],
                 url=reverse("health", args=[cooperative.slug]),

@@ -143,7 +143,7 @@ def test_the_pdf_has_every_part(manager, month):
         "Camera uptime",
     ):
         assert part in text
-    assert "Share of usable photos that show each condition Leaf blast" in text
+    assert "Share of usable photos that show each problem Leaf blast" in text
 
 
 def test_the_pdf_opens_with_a_one_page_summary_that_tells_counts_from_suspicions(manager, coop, plot):

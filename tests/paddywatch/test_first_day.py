@@ -21,15 +21,14 @@ def test_from_login_through_a_drawn_plot_and_its_photos_to_the_map_and_the_messa
         page.get_by_role("button", name=name, exact=True).click()
 
     def follow(*names):
-        for menu in names[:-1]:
-            press(menu)
-        page.get_by_role("link", name=names[-1], exact=True).first.click()
+        for name in names:
+            page.get_by_role("link", name=name, exact=True).first.click()
 
     page.goto(site.url)
     page.get_by_label("Username").fill(admin.user.username)
     page.get_by_label("Password").fill(PASSWORD)
     press("Log in")
-    follow("Farm", "Plots")
+    follow("Add your plots")
     follow("Draw a plot")
     page.get_by_label("Name").fill("Đồng Trên")
     press("Save")
@@ -41,7 +40,7 @@ def test_from_login_through_a_drawn_plot_and_its_photos_to_the_map_and_the_messa
     follow("Map")
     page.locator("path[data-plot=A1][data-state=unwatched]").wait_for()
 
-    follow("Farm", "Farmers")
+    follow("Farmers")
     follow("Add a farmer")
     page.get_by_label("Name").fill("Lan")
     page.get_by_label("Mobile number").fill("0912 345 678")
@@ -49,7 +48,7 @@ def test_from_login_through_a_drawn_plot_and_its_photos_to_the_map_and_the_messa
     page.locator("[value=in_person]").check()
     press("Save")
 
-    follow("Photos", "Upload")
+    follow("Field work", "Upload photos")
     page.get_by_label("Plot", exact=True).select_option(label="A1")
     files = [
         {"name": f"{number}.jpg", "mimeType": "image/jpeg", "buffer": jpeg}
@@ -73,7 +72,7 @@ def test_from_login_through_a_drawn_plot_and_its_photos_to_the_map_and_the_messa
     follow("Map")
     page.locator("path[data-plot=A1][data-state=outbreak]").wait_for()
     assert_sound(page)
-    follow("Farm", "Messages")
+    follow("Farmers", "Messages")
     page.get_by_text("Thửa A1 đã có đạo ôn lá").wait_for()
     assert [text.to for text in twilio.texts] == [PHONE]
     assert len(smtp.emails) == 1
