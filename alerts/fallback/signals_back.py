@@ -35,10 +35,10 @@ def hear() -> None:
         with transaction.atomic():
             is_mine = IncomingText.objects.filter(pk=text.pk).delete()[0]
             if is_mine and (signal := read_signal_back(text.body)):
-                node, *news = signal
+                node = signal[0]
                 # One that has checked in since has made its full report.
                 if not node.last_contact_at or node.last_contact_at < text.received_at:
-                    _leave_to(node, *news)
+                    _leave_to(*signal)
 
 
 def _leave_to(node: Node, plot_id: int, condition: str, episode: int) -> None:
