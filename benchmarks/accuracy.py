@@ -12,16 +12,25 @@ from PIL import Image, ImageFilter
 
 from paddyrules.verdicts import Verdict
 from paddyvision.boxes import overlaps
-from paddyvision.datasets import Example, photos_under, read_split
+from paddyvision.datasets import Example, photos_under, read_split, read_unsplit, with_scenes
 from paddyvision.decoding import Picture, decode
 from paddyvision.detector import Detector
 from paddyvision.evaluation.lesions import LesionScores
 from paddyvision.evaluation.trials import Trial, run_trials, share
 from paddyvision.evaluation.verdicts import verdict_scores
+from paddyvision.labels import CONDITIONS, EVIDENCE
+from paddyvision.learning.fitting import targets
+from paddyvision.learning.lessons import Lesson, learn
 from paddyvision.results import Result
+from paddyvision.scoring import probabilities
+from paddyvision.training.clutter import distant_field
+from paddyvision.training.deployed import FEATURES
 from paddyvision.training.swaps import on_backgrounds, wide_view
 
 DATA = Path(__file__).parents[2] / "shared" / "data"
+SETS = ("lesions", "canopy", "leaves", "closeups")
+UNSEEN = DATA / "extra" / "indonesia"  # kept out of all training, calibration and tuning
+TAUGHT = 20
 WIDE = (1920, 1080)
 LESION_PIXELS = (8, 12, 16, 24, 32, 48, 64, 96, 128)
 Figures = dict[str, Any]
@@ -38,9 +47,10 @@ def summary(trials: Sequence[Trial]) -> Figures:
 
 
 class Bench:
-    def __init__(self, detector: Detector, split: str) -> None:
-        self.detector = detector
-        self.sets = {name: read_split(DATA / name, split) for name in ("lesions", "canopy", "leaves")}
+    def __init__(self, detector: Detector, split: str, fused: bool) -> None:
+        self.detector = detector.with_second_opinion() if fused else detector
+        self.split, self.fused = split, fused
+        self.sets = {name: read_split(DATA / name, split) for name in SETS}
         self.healthy_canopy = [example for example in self.sets["canopy"] if not example.labels]
         self.sample = [example for examples in self.sets.values() for example in examples][::6]
 
@@ -55,6 +65,50 @@ class Bench:
             "rice_unusable": rate(
                 not trial.result.verdict.usable for each in trials.values() for trial in each
             ),
+        }
+
+    def unseen(self) -> Figures:
+        """Healthy photos of a source that no model has seen, before and after `learn` on twenty of them."""
+        if self.split != "test":
+            return {}
+        examples = with_scenes(read_unsplit(UNSEEN), DATA / "photos.csv")
+        scenes = (
+            np.random.default_rng(0)
+            .permutation(sorted({str(example.scene) for example in examples}))
+            .tolist()
+        )
+        examples.sort(key=lambda example: scenes.index(example.scene))
+        taught = examples[:TAUGHT]
+        rest = [example for example in examples if example.scene not in {each.scene for each in taught}]
+        both = Detector().with_second_opinion()
+        outcome = learn(
+            [Lesson(both.read(each.path)[1].features, each.labels, each.scene) for each in taught]
+        )
+        figures = {"all": summary(run_trials(self.detector, examples)), "finding": outcome.finding}
+        if outcome.model:
+            learnt = Detector(outcome.model)
+            learnt = learnt.with_second_opinion() if self.fused else learnt
+            figures["before"] = summary(run_trials(self.detector, rest))
+            figures["after"] = summary(run_trials(learnt, rest))
+            figures["elsewhere"] = {name: summary(run_trials(learnt, self.sets[name])) for name in SETS[1:]}
+        return figures
+
+    def likeness(self) -> Figures:
+        """Each model's own first guess. If both made the same mistakes, agreement would mean nothing."""
+        both, guesses = Detector().with_second_opinion(), []
+        for example in (example for name in SETS[1:] for example in self.sets[name]):
+            features = both.read(example.path)[1].features
+            logits = [features[start : start + len(EVIDENCE)] for start in (0, FEATURES)]
+            guesses.append(
+                [*probabilities(np.array(logits)).argmax(1), targets([example.labels])[0, :-2].argmax()]
+            )
+        small, large, truth = np.transpose(guesses)
+        named = (small == large) & (small < len(CONDITIONS))
+        return {
+            "small_right": rate(small == truth),
+            "large_right": rate(large == truth),
+            "agreed_names_right": rate((small == truth)[named]),
+            "small_mistakes_repeated": rate((small == large)[small != truth]),
         }
 
     def swap(self) -> Figures:
@@ -85,9 +139,14 @@ class Bench:
 
     def unusable(self) -> Figures:
         photos = [decode(example.path, 256).image for example in self.sample[::3]]
+        chance = np.random.default_rng(0)
         spoiled = {
             "a_fifth_of_the_light": (photo.point(lambda level: level // 5) for photo in photos),
             "blurred_by_2_percent": (p.filter(ImageFilter.GaussianBlur(max(p.size) / 50)) for p in photos),
+            "made_distant": (
+                Image.fromarray(distant_field(np.asarray(decode(example.path, 256).image), 480, chance))
+                for example in self.healthy_canopy
+            ),
             "not_crop": (
                 decode(path, 640).image for path in photos_under(DATA / "transfer/coco128/images/val")
             ),
@@ -131,17 +190,18 @@ class Bench:
         return any(overlaps(np.array(box.box), placed).max() >= 0.3 for box in self.read(view, tiled).boxes)
 
 
-PARTS = ("splits", "swap", "scale", "unusable", "smallest")
+PARTS = ("splits", "unseen", "likeness", "swap", "scale", "unusable", "smallest")
 
 
 @click.command()
 @click.argument("parts", nargs=-1, type=click.Choice(PARTS))
 @click.option("--model", type=click.Path(exists=True, path_type=Path))
 @click.option("--split", type=click.Choice(["val", "test"]), default="test", help="Use val while tuning.")
-def main(parts: tuple[str, ...], model: Path | None, split: str) -> None:
+@click.option("--quick", is_flag=True, help="The small model alone.")
+def main(parts: tuple[str, ...], model: Path | None, split: str, quick: bool) -> None:
     if not DATA.exists():
         raise click.ClickException("This needs the data sets in ../shared/data.")
-    bench = Bench(Detector(model), split)
+    bench = Bench(Detector(model), split, not quick)
     print(json.dumps({part: getattr(bench, part)() for part in parts or PARTS}))
 
 

@@ -67,9 +67,8 @@ def _of_new_cameras(unreviewed: PhotoQuerySet) -> list[Entry]:
 def _teaching(waiting: PhotoQuerySet) -> list[Entry]:
     """The least sure first, with a clear photo picked at random in every tenth place."""
     doubtful, checks = [], []
-    for pk, verdict, checksum, scores in waiting.values_list("pk", "verdict", "sha256", "analysis__scores")[
-        :LONGEST
-    ]:
+    rows = waiting.filter(analysis__isnull=False).values_list("pk", "verdict", "sha256", "analysis__scores")
+    for pk, verdict, checksum, scores in rows[:LONGEST]:
         if verdict == Verdict.CLEAR and checksum < SPOT_CHECKED_BELOW:
             checks.append(Entry(pk, SPOT_CHECK))
         else:

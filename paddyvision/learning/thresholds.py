@@ -12,7 +12,7 @@ NAMES_RIGHT = 0.87
 HEALTHY_NAMED, HEALTHY_FLAGGED = 0.02, 0.15  # of each set of healthy pictures
 FEWEST_PHOTOS = 10  # for a threshold to move
 _ODD_PHOTOS = 1.5  # may be wrong however small the set, or one wrong label would set a threshold
-_NAMING_CUTS = np.arange(0.5, 0.96, 0.01)
+_NAMING_CUTS = np.arange(0.6, 0.96, 0.01)
 _DAMAGE_CUTS = np.arange(0.4, 0.96, 0.01)
 _BOX_CUTS = np.arange(0.25, 0.96, 0.05)
 
@@ -20,20 +20,21 @@ _BOX_CUTS = np.arange(0.25, 0.96, 0.05)
 def with_thresholds(scorer: Scorer, features: NDArray, wanted: NDArray, healthy: Sequence[NDArray]) -> Scorer:
     """The lowest at which names are mostly right and each set of `healthy` features is mostly left alone.
 
-    All conditions share one, since each has too few photos to deserve its own.
+    Conditions start from one threshold, since each has too few photos to deserve its own.
     """
     scores, quiet = scorer.scores(features), [scorer.scores(each) for each in healthy]
-    thresholds = scorer.thresholds.copy()
+    thresholds = scorer.thresholds.astype(float)
     best, names = scores[:, :-1].max(1), scores[:, :-1].argmax(1)
-    right = wanted[np.arange(len(names)), names] > 0
-
-    def may_name(cut: float) -> bool:
-        return _few(~right[best >= cut], 1 - NAMES_RIGHT) and all(
-            _few(each[:, :-1].max(1) >= cut, HEALTHY_NAMED) for each in quiet
-        )
-
+    wrong = ~(wanted[np.arange(len(names)), names] > 0)
     if quiet and (best >= _NAMING_CUTS[0]).sum() >= FEWEST_PHOTOS:
-        thresholds[:-1] = next(filter(may_name, _NAMING_CUTS), _NAMING_CUTS[-1])
+        cuts = (cut for cut in _NAMING_CUTS if _few(wrong[best >= cut], 1 - NAMES_RIGHT))
+        thresholds[:-1] = next(cuts, _NAMING_CUTS[-1])
+    for each in quiet:
+        # The condition that raises the most false alarms gives way first.
+        while not _few(
+            (alarms := (each >= thresholds)[:, :-1] & (thresholds[:-1] < 0.98)).any(1), HEALTHY_NAMED
+        ):
+            thresholds[alarms.sum(0).argmax()] += 0.01
     if quiet:
         cuts = (
             cut for cut in _DAMAGE_CUTS if all(_few(each[:, -1] >= cut, HEALTHY_FLAGGED) for each in quiet)

@@ -11,6 +11,7 @@ from paddyvision.detector import SHIPPED_MODEL, Detector
 from paddyvision.modelfile import MAX_MODEL_BYTES, ModelError
 from paddyvision.sketches import sketch_jpeg
 from paddyvision.vetting import vet
+from tests.support.colour_models import leaf, paddy_model
 from tests.support.yolo import yolo_model
 
 NAMES = ("Healthy", "Rice Blast", "Leaf scald")
@@ -106,3 +107,25 @@ def test_vetting_refuses_a_broken_file_and_names_the_cause(make, cause):
 def test_a_model_that_is_no_usable_detector_is_refused(model, cause):
     with pytest.raises(ModelError, match=cause):
         Detector(model.SerializeToString()).detect(PHOTO)
+
+
+def with_classes(classes):
+    """A file in format 1 whose first output is red."""
+    model = onnx.load_from_string(paddy_model())
+    settings = json.loads(model.metadata_props[0].value) | {"conditions": classes}
+    settings["thresholds"] = settings["box_thresholds"] = dict.fromkeys([*classes, "other"], 0.5)
+    model.metadata_props[0].value = json.dumps(settings)
+    return model.SerializeToString()
+
+
+def test_a_file_is_read_by_its_own_list_of_classes():
+    result = Detector(with_classes(["rats", "leaf_folder", "brown_spot", "leaf_blast"])).detect(leaf("sick"))
+    assert (result.conditions, result.boxes[0].condition) == (("rats",), "rats")
+    with pytest.raises(ModelError, match="'rust', which is not a known condition"):
+        Detector(with_classes(["rust", "leaf_folder", "brown_spot", "leaf_blast"]))
+    with pytest.raises(ModelError, match="does not fit its classes"):
+        Detector(with_classes(["rats"])).detect(leaf("sick"))
+
+
+def test_a_model_that_was_not_calibrated_with_the_second_opinion_answers_alone():
+    assert not Detector(paddy_model()).with_second_opinion().detect(leaf("sick")).second_opinion

@@ -1,5 +1,6 @@
 """Photos for tests: files, uploads, and analysed photos whose result the test chooses."""
 
+import hashlib
 import io
 import itertools
 import random
@@ -14,6 +15,7 @@ from PIL import Image
 from detection.analysis.recording import record
 from detection.intake.ingest import store_photo
 from detection.models import Photo
+from detection.models.photos import SPOT_CHECKED_BELOW
 from farm.access import working_for
 from paddyrules.verdicts import Verdict
 from paddyvision.labels import CONDITIONS, FINDINGS
@@ -23,11 +25,13 @@ _serial = itertools.count()
 
 
 def picture(format="JPEG", size=(320, 240), **options):
-    """A file with other bytes at each call."""
+    """A file with other bytes at each call, and never one of those that are picked for a spot check."""
     image = Image.frombytes("L", (16, 12), random.Random(next(_serial)).randbytes(192)).resize(size)
     file = io.BytesIO()
     greens = Image.merge("RGB", [image, Image.new("L", size, 150), Image.new("L", size, 40)])
     greens.save(file, format, **options)
+    if hashlib.sha256(file.getvalue()).hexdigest() < SPOT_CHECKED_BELOW:
+        return picture(format, size, **options)
     return file.getvalue()
 
 

@@ -16,7 +16,6 @@ from paddyvision.labels import FINDINGS
 from paddyvision.opinion import PHOTO_LENGTH, SecondOpinion
 from paddyvision.training.pools import decoded
 
-_SOFTENING = 3  # training picks out a few patches, and the damage is wider than those
 _LEAST_PEAK = 2  # a logit; a teacher that sees less than this has nothing to teach
 
 
@@ -29,7 +28,8 @@ def hints_from(examples: Sequence[Example], evidence: NDArray) -> dict[Example, 
     for example, maps in zip(examples, evidence, strict=True):
         logits = maps[FINDINGS.index(*example.labels)].astype(np.float32)
         if logits.max() >= _LEAST_PEAK:
-            hints[example] = np.exp((logits - logits.max()) / _SOFTENING)
+            # Softened, since training picks out a few patches and the damage is wider than those.
+            hints[example] = np.exp(4 * (logits - logits.max()) / (logits.max() - np.median(logits) + 1))
     return hints
 
 

@@ -1,0 +1,127 @@
+import hashlib
+import itertools
+from uuid import uuid4
+
+import pytest
+from django.utils import timezone
+from PIL import Image
+
+from detection.analysis import queue
+from detection.analysis.recording import record, store_result
+from detection.models import Analysis, Features, Learning, ModelVersion, Photo
+from detection.registry.versions import active_model
+from detection.review.corrections import save_review
+from detection.review.ranking import NEW_CAMERA, SPOT_CHECK, review_queue
+from devices.models.nodes import Node
+from paddyvision.detector import Detector
+from paddyvision.sketches import sketch, sketch_jpeg
+from tests.support.colour_models import activate, yolo_model
+from tests.support.phones import jpeg
+from tests.support.photos import add_photo, pending_photo, put_photo, result
+from tests.support.world import logged_in, run_jobs
+
+MODELS = "/c/dong-tam/models/"
+
+
+def first_look(photo, finding):
+    """As if the shipped small model had said so."""
+    record(photo.cooperative, Detector().checksum, [(photo, result(finding))])
+    return photo
+
+
+def analysis(photo):
+    run_jobs("photos.analyse")
+    return Analysis.objects.get(photo=photo)
+
+
+def test_second_opinions_come_after_first_verdicts_and_flagged_or_hand_taken_photos_first(
+    plot, node, manager
+):
+    plain = first_look(pending_photo(plot, node=node), "clear")
+    flagged = first_look(pending_photo(plot, node=node), "other")
+    by_hand = first_look(pending_photo(plot, user=manager.user), "clear")
+    fresh = pending_photo(plot, node=node)
+    order = [photo for batch in iter(queue.take, []) for photo in batch]
+    assert (order[0], set(order[1:3]), order[3:]) == (fresh, {flagged, by_hand}, [plain])
+
+
+def test_the_second_opinion_adds_evidence_and_removes_it(plot):
+    missed = first_look(pending_photo(plot, sketch_jpeg("brown_spot", 1)), "clear")
+    mistaken = first_look(pending_photo(plot, sketch_jpeg(None, 1)), "leaf_blast")
+    assert list(Analysis.objects.get(photo=mistaken).evidence) == ["leaf_blast"]
+    found, cleared = analysis(missed), analysis(mistaken)
+    assert (found.second_opinion, list(found.evidence)) == (True, ["brown_spot"])
+    assert (cleared.verdict, cleared.evidence) == ("clear", {})
+    assert not Photo.objects.filter(due_at__isnull=False).exists()
+
+
+def test_damage_that_is_not_named_keeps_its_two_likeliest_names(plot):
+    unsure, photo = result("other"), pending_photo(plot)
+    unsure.scores.update(hispa=0.4, leaf_folder=0.3, tungro=0.1)
+    record(plot.cooperative, "0" * 64, [(photo, unsure)])
+    assert analysis(photo).likeliest == ["hispa", "leaf_folder"]
+
+
+def test_pixels_that_follow_a_nodes_result_are_analysed_and_its_claim_to_a_second_opinion_is_not_believed(
+    client, node
+):
+    data, uuid, now = sketch_jpeg("leaf_blast", 1), uuid4(), timezone.now()
+    said = result("brown_spot").as_json() | {"second_opinion": True}
+    photo, _ = store_result(
+        node, uuid, now, said, sha256=hashlib.sha256(data).hexdigest(), model_sha256=Detector().checksum
+    )
+    assert (analysis(photo).conditions, analysis(photo).second_opinion) == (["brown_spot"], False)
+    put_photo(client, node, data, now, uuid)
+    assert (list(analysis(photo).evidence), analysis(photo).second_opinion) == (["leaf_blast"], True)
+
+
+def reddened(seeds=itertools.count()):  # noqa: B008
+    _, green, blue = sketch(None, next(seeds)).split()
+    return jpeg(Image.merge("RGB", [green.point(lambda level: level + 70), green, blue]))
+
+
+def test_an_ultralytics_model_gives_evidence_only_once_reviews_have_calibrated_it(admin, plot):
+    version = activate(admin, yolo_model(), {"red": "leaf_blast", "green": None, "blue": None})
+    assert analysis(pending_photo(plot, reddened())).evidence == {}
+    assert "opens no outbreaks" in logged_in(admin).get(MODELS).text
+    for seed in range(10):
+        save_review(add_photo(plot, data=sketch_jpeg(None, seed)), admin, "clear")
+        save_review(add_photo(plot, data=reddened()), admin, "suspected", ["leaf_blast"])
+    logged_in(admin).post(f"{MODELS}compare/", {"version": version.pk})
+    while version.comparisons.get().due_at:
+        run_jobs("photos.compare")
+    assert list(analysis(pending_photo(plot, reddened())).evidence) == ["leaf_blast"]
+
+
+def test_a_new_camera_asks_for_twenty_reviews_and_a_few_clear_photos_are_always_offered(plot, node, manager):
+    photos = [add_photo(plot, node=node) for _ in range(23)]
+    assert review_queue() == []
+    Node.objects.update(created_at=timezone.now())
+    save_review(photos[0], manager, "clear")
+    assert [entry.reason for entry in review_queue()] == [NEW_CAMERA] * 19
+
+    files = (jpeg(Image.new("RGB", (8, 8)), comment=str(number)) for number in itertools.count())
+    data = next(data for data in files if hashlib.sha256(data).hexdigest() < "04")
+    picked = add_photo(plot, data=data)
+    assert review_queue()[-1] == (picked.pk, SPOT_CHECK)
+
+
+@pytest.mark.slow
+def test_one_button_learns_a_model_that_changes_nothing_until_it_is_activated(admin, coop, plot):
+    client = logged_in(admin)
+    assert "Review about 20 photos" in client.get(MODELS).text
+    for seed in range(6):
+        save_review(add_photo(plot, data=sketch_jpeg(None, seed)), admin, "clear")
+    for _ in range(2):
+        client.post(f"{MODELS}learn/")
+    assert "Learning: 0 of 6 photos read" in client.get(MODELS).text
+    while Learning.objects.get().due_at:
+        run_jobs("photos.learn")
+
+    page, version = client.get(MODELS).text, ModelVersion.objects.get()
+    assert "Too few reviews to tell" in page
+    assert version.name.startswith("Learnt from 6 reviews")
+    assert (Features.objects.count(), active_model(coop).version) == (6, None)
+    client.post(f"{MODELS}activate/", {"version": version.pk})
+    seen = analysis(pending_photo(plot, sketch_jpeg("leaf_blast", 2)))
+    assert (seen.model_sha256, seen.second_opinion, seen.conditions) == (version.sha256, True, ["leaf_blast"])

@@ -1,0 +1,130 @@
+import json
+
+import numpy as np
+import pytest
+from click.testing import CliRunner
+from PIL import Image
+
+from paddyvision.detector import Detector
+from paddyvision.labels import EVIDENCE
+from paddyvision.learning.fitting import calibrated, targets
+from paddyvision.learning.judging import Case, Finding, judge, overall
+from paddyvision.learning.lessons import Lesson, learn
+from paddyvision.learning.reference import Reference
+from paddyvision.learning.thresholds import for_boxes, with_thresholds
+from paddyvision.scenes import scene_numbers
+from paddyvision.scoring import Scorer
+from paddyvision.sketches import sketch
+from paddywatch.cli import main
+
+PLAIN = Scorer(np.eye(len(EVIDENCE) + 1, len(EVIDENCE)), np.full(9, 0.5))
+CLEAR, BLAST, BLIGHT = ["clear"], ["leaf_blast"], ["bacterial_blight"]
+
+
+def cases(count, truth, before, after, scene=None):
+    return [Case(scene or (*truth, *before, *after, number), truth, before, after) for number in range(count)]
+
+
+def test_losing_one_condition_is_worse_however_much_else_is_gained():
+    gains = cases(60, CLEAR, BLAST, CLEAR)
+    assert overall(judge(gains)) is Finding.BETTER
+    assert (
+        overall(judge(gains + cases(6, BLIGHT, BLIGHT, BLIGHT) + cases(16, BLIGHT, BLIGHT, CLEAR)))
+        is Finding.WORSE
+    )
+
+
+def test_many_photos_of_one_scene_or_a_few_of_many_are_too_few_to_tell():
+    assert overall(judge(cases(60, CLEAR, BLAST, CLEAR, scene="one camera"))) is Finding.TOO_FEW
+    assert overall(judge(cases(2, CLEAR, BLAST, CLEAR) + cases(4, CLEAR, CLEAR, CLEAR))) is Finding.TOO_FEW
+    assert (
+        overall(judge(cases(2, CLEAR, BLAST, CLEAR) + cases(40, CLEAR, CLEAR, CLEAR)))
+        is Finding.NO_DIFFERENCE
+    )
+
+
+def test_the_interval_is_agresti_and_mins():
+    [row, _] = judge(cases(6, CLEAR, BLAST, CLEAR) + cases(14, CLEAR, CLEAR, CLEAR))
+    reach = 1.96 * (7 - 36 / 22) ** 0.5 / 22
+    assert (row.before, row.after, row.gain) == (14, 20, 0.3)
+    assert (row.low, row.high) == pytest.approx((6 / 22 - reach, 6 / 22 + reach))
+
+
+def test_a_chain_of_like_photos_is_one_scene():
+    prints = [f"{bits:016x}" for bits in (0, 2**24 - 1, 2**64 - 1, 2**12 - 1)]
+    assert scene_numbers(prints) == [0, 0, 2, 0]
+
+
+def blast_logits(values):
+    logits = np.full((len(values), len(EVIDENCE)), -12.0)
+    logits[:, 0] = values
+    return logits
+
+
+def test_calibration_tames_a_model_that_is_three_times_too_sure():
+    chance = np.random.default_rng(0)
+    odds = chance.normal(0, 2, 3000)
+    sick = chance.random(3000) < 1 / (1 + np.exp(-odds))
+    wanted = targets([BLAST if each else [] for each in sick])
+    scorer = calibrated(PLAIN, [0], blast_logits(3 * odds), wanted, np.ones(3000))
+    assert scorer.scores(blast_logits([-3, 3]))[:, 0] == pytest.approx([0.27, 0.73], abs=0.05)
+
+
+def test_thresholds_keep_every_sources_healthy_photos_quiet_and_stay_put_without_any():
+    chance = np.random.default_rng(0)
+    sick, easy, hard = (blast_logits(chance.normal(middle, 1, 300)) for middle in (3, -4, 0))
+    wanted = targets([BLAST] * 300)
+    scorer = with_thresholds(PLAIN, sick, wanted, [easy, hard])
+    named, *_, flagged = (scorer.scores(hard) >= scorer.thresholds).mean(0)
+    assert 0 < named <= 0.02 < 0.1 < flagged <= 0.15
+    assert (with_thresholds(PLAIN, sick, wanted, []).thresholds == 0.5).all()
+
+
+def test_an_uncalibrated_model_is_trusted_only_where_and_from_where_it_was_right():
+    scores = [{"leaf_blast": 0.42, "hispa": 0.9}] * 10 + [{"leaf_blast": 0.8, "hispa": 0.9}] * 5
+    truths = [set()] * 10 + [{"leaf_blast"}] * 5
+    assert for_boxes(scores, truths) == {"leaf_blast": 0.45}
+    assert for_boxes(scores[1:], truths[1:]) == for_boxes(scores[:-1], truths[:-1]) == {}
+
+
+def test_reviews_that_contradict_the_reference_set_give_no_model_that_has_forgotten_it():
+    reference = Reference.load()
+    blight = reference.trials[reference.labels == "bacterial_blight"]
+    outcome = learn([Lesson(row, frozenset(), number) for number, row in enumerate(blight)])
+    assert (outcome.finding, outcome.model) == (Finding.WORSE, None)
+
+
+def run(*arguments):
+    return CliRunner().invoke(main, [str(argument) for argument in arguments], catch_exceptions=False)
+
+
+def variety(seed):
+    """A purple-leaved rice, which the shipped models take for damage."""
+    red, green, blue = sketch(None, seed).split()
+    return Image.merge("RGB", [green, red, blue])
+
+
+@pytest.mark.slow
+def test_learn_teaches_both_models_a_new_look_and_they_still_name_disease(tmp_path):
+    (tmp_path / "photos" / "Healthy").mkdir(parents=True)
+    (tmp_path / "new").mkdir()
+    for seed in range(26):
+        variety(seed).save(tmp_path / ("photos/Healthy" if seed < 20 else "new") / f"{seed}.jpg")
+    sketch("leaf_blast", 0).save(tmp_path / "blast.jpg")
+    model = tmp_path / "out" / "farm.onnx"
+
+    def clear(*options):
+        lines = run("detect", tmp_path / "new", "--json", *options).stdout.splitlines()
+        return sum(json.loads(line)["verdict"] == "clear" for line in lines)
+
+    assert "Better than the shipped models" in run("learn", tmp_path / "photos", "--out", model).stdout
+    assert clear() <= 3 < 5 <= clear("--model", model)
+    assert clear("--model", model, "--quick") >= clear("--quick")
+    assert Detector(model).with_second_opinion().detect(tmp_path / "blast.jpg").conditions == ("leaf_blast",)
+
+
+def test_learn_refuses_a_folder_with_too_few_photos(tmp_path):
+    (tmp_path / "healthy").mkdir()
+    sketch(None, 0).save(tmp_path / "healthy" / "one.jpg")
+    assert "Too few reviews to tell" in run("learn", tmp_path, "--out", tmp_path / "farm.onnx").stderr
+    assert not (tmp_path / "farm.onnx").exists()
