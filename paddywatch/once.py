@@ -10,7 +10,7 @@ from datetime import timedelta
 from typing import Any
 
 from django.contrib import messages
-from django.db import connection
+from django.db import connection, transaction
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
@@ -20,6 +20,7 @@ from django.utils.translation import gettext as _
 from paddywatch.models import SentForm
 
 FIELD = "sent-once"
+HALF = 32  # of a digest: the first names the form, and the second its answers
 KEPT = timedelta(days=14)  # as long as a login lasts
 
 
@@ -33,9 +34,11 @@ class SentOnce:
         state = vars(request)
 
         def watch(execute: Callable[..., Any], sql: str, *rest: Any) -> Any:
+            result = execute(sql, *rest)
             if "sent_form" in state and sql.startswith(("INSERT", "UPDATE", "DELETE")):
-                state["form_wrote"] = True
-            return execute(sql, *rest)
+                # A preview writes too, and then rolls back.
+                transaction.on_commit(lambda: state.update(form_wrote=True))
+            return result
 
         with connection.execute_wrapper(watch):
             response = self.get_response(request)
@@ -44,8 +47,11 @@ class SentOnce:
             done = response.status_code < 400 and "Content-Disposition" not in response
             if not (done and state.get("form_wrote")):
                 claim.delete()
-            elif led_to := response.get("Location"):
-                SentForm.objects.filter(pk=claim.pk).update(led_to=led_to)
+            else:
+                # Only the latest answers are remembered, so that one can go back and change one's mind twice.
+                same_form = SentForm.objects.filter(digest__range=(claim.pk[:HALF], claim.pk[:HALF] + "g"))
+                same_form.exclude(pk=claim.pk).delete()
+                same_form.update(led_to=response.get("Location", ""))
         return response
 
     def process_view(self, request: HttpRequest, view: Any, *arguments: Any) -> HttpResponse | None:
@@ -68,8 +74,10 @@ class SentOnce:
 def _digest(request: HttpRequest) -> str:
     answers = [answer for answer in request.POST.lists() if answer[0] != "csrfmiddlewaretoken"]
     files = [(file.name, file.size) for _name, chosen in request.FILES.lists() for file in chosen]
-    said = repr((request.get_full_path(), answers, files))
-    return salted_hmac(__name__, said, algorithm="sha256").hexdigest()  # keyed, as it may hold a password
+    # The CSRF secret changes at each login, after which the same login form is a new one.
+    form = request.get_full_path(), request.POST[FIELD], request.META.get("CSRF_COOKIE")
+    # Keyed, as the answers may hold a password.
+    return "".join(salted_hmac(__name__, repr(part)).hexdigest()[:HALF] for part in (form, (answers, files)))
 
 
 def forget_old() -> None:

@@ -11,10 +11,11 @@ from farm.models.cooperative import Cooperative
 from farm.models.people import Invitation, Role
 from paddywatch.models import SentForm
 from tests.support import world
-from tests.support.outbreaks import PHONE, farmer_of
+from tests.support.outbreaks import PHONE, break_out, farmer_of
 
 HOME = "/c/dong-tam/"
 INVITATION = {"name": "Lan", "role": "scout"}
+commits = pytest.mark.django_db(transaction=True)
 
 
 def links(page, menu):
@@ -62,6 +63,7 @@ def test_search_finds_plots_cameras_and_farmers_however_they_are_typed(coop, man
     assert "Nothing has that name" in scout.get(f"{HOME}search/", {"find": "hong"}).text
 
 
+@commits
 def test_a_form_sent_again_is_done_once(admin, plot):
     admin.user.is_superuser = True
     admin.user.save()
@@ -78,15 +80,33 @@ def test_a_form_sent_again_is_done_once(admin, plot):
         assert made.count() == 1
 
 
+@commits
 def test_other_answers_a_fresh_form_and_a_program_are_not_held_back(admin):
     client, url = world.logged_in(admin), f"{HOME}people/invite/"
     form = filled(client, url, **INVITATION)
-    for sent in (form, form | {"name": "Huệ"}, filled(client, url, **INVITATION), INVITATION, INVITATION):
+    for sent in (
+        form,
+        form | {"name": "Huệ"},
+        form,
+        filled(client, url, **INVITATION),
+        INVITATION,
+        INVITATION,
+    ):
         assert client.post(url, sent).status_code == 200
     client.post(url, form, headers={"X-CSRFToken": "a script's"})
-    assert Invitation.objects.count() == 6
+    assert Invitation.objects.count() == 7
 
 
+@commits
+def test_a_preview_can_be_asked_for_again_after_back(manager, plot):
+    farmer_of(plot)
+    client, page = world.logged_in(manager), break_out(plot).get_absolute_url()
+    form = filled(client, page, decision="warn")
+    for _ in range(2):
+        assert "Nothing is sent yet" in client.post(f"{page}decide/", form).text
+
+
+@commits
 def test_a_refused_form_shows_its_errors_again_and_old_forms_are_forgotten(admin):
     client, url = world.logged_in(admin), f"{HOME}people/invite/"
     form = filled(client, url, role="scout")
