@@ -42,7 +42,9 @@ class PlaceForm(PlotForm):
 class GridForm(forms.Form):
     """The photos that were ticked, among those that were shown."""
 
-    photos = forms.ModelMultipleChoiceField(None, to_field_name="uuid", required=False)
+    photos: "forms.ModelMultipleChoiceField[Photo]" = forms.ModelMultipleChoiceField(
+        None, to_field_name="uuid", required=False
+    )
     shown = forms.IntegerField(min_value=0, max_value=GRID, required=False)
 
     def __init__(self, data: QueryDict) -> None:
