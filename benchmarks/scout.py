@@ -47,7 +47,7 @@ def frames_a_second(phone: phones.Phone) -> float:
         return int(phone.page.locator("#live[data-frames]").get_attribute("data-frames") or 0)
 
     phone.page.click("#use-live")
-    phone.page.wait_for_timeout(2000)  # the browser compiles hot WebAssembly a second time
+    phone.page.wait_for_timeout(5000)  # a second worker starts, and hot WebAssembly is compiled again
     first, started = frames(), time.perf_counter()
     phone.page.wait_for_timeout(LIVE_SECONDS * 1000)
     rate = (frames() - first) / (time.perf_counter() - started)

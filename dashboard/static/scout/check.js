@@ -128,6 +128,9 @@ async function turnToPicked({ takenAt, position }) {
   if (!(sameWalk && plot?.id === check.plot?.id && (plot || check.picked))) await newCheck(plot, { picked: true });
 }
 
+/** From now on, a wandering GPS does not change the plot under the scout's thumb. */
+export const holdCheck = () => setCheck({ ...state.check, begun: true, activeAt: Date.now() });
+
 /** Lets go of a plot that the scout has left. */
 export async function catchUp() {
   if (state.check.picked || isOver(state.check) || hasMovedOn()) await startCheck();
@@ -140,7 +143,7 @@ export async function catchUp() {
 export async function checkForPhoto(origin) {
   if (origin.picked) await turnToPicked(origin);
   else await catchUp();
-  await setCheck({ ...state.check, begun: true, activeAt: Date.now() });
+  await holdCheck();
   return state.check;
 }
 

@@ -1,4 +1,5 @@
 // The start of a survey: which problems, at which stage, counted how.
+import { holdCheck } from "../check.js";
 import { $, say, stamp, tell } from "../page.js";
 import { state, watch } from "../state.js";
 import { keep, newUuid, recall } from "../store.js";
@@ -95,6 +96,7 @@ watch(["work", "check", "drafts"], () => {
 });
 
 form.addEventListener("input", showChoices);
+form.addEventListener("input", holdCheck);
 form.addEventListener("submit", async (event) => {
   event.preventDefault();
   const [sheet, { plot }] = [sheetOnForm(), state.check];
