@@ -49,7 +49,13 @@ class Week:
 
     def __init__(self, end: date, hamlet: Hamlet | None = None) -> None:
         self.start, self.end = end - timedelta(days=DAYS - 1), end
-        everywhere = crops_between(self.start, end, Plot.objects.select_related("field", "hamlet"))
+        plots = Plot.objects.select_related("field", "hamlet").defer("boundary")
+        surveys = standing_surveys().defer("points", "note", "photos")
+        this_week = list(surveys.filter(day__range=(self.start, end)))
+        everywhere = crops_between(self.start, end, plots)
+        # A plot that was surveyed has a crop, though nobody started its season.
+        unlisted = {survey.plot_id for survey in this_week} - {crop.plot.pk for crop in everywhere}
+        everywhere += [Crop(plot, None) for plot in plots.filter(pk__in=unlisted)]
         self._crops = {crop.plot.pk: crop for crop in everywhere}
         self.crops = {pk: c for pk, c in self._crops.items() if not hamlet or c.plot.hamlet_id == hamlet.pk}
         self._strata = stratify(everywhere)
@@ -59,13 +65,12 @@ class Week:
         self._areas = [_hectares(self._own(stratum)) for stratum in self._strata]
         self.hectares = sum(self._areas)
 
-        surveys = standing_surveys().defer("points", "note", "photos")
         # What is lost stays lost, though nobody counts there again.
         lost = surveys.filter(lost=True, day__range=(end - timedelta(days=200), end))
         self._worst: dict[tuple[str, str], dict[int, Survey]] = defaultdict(dict)
-        for survey in sorted([*surveys.filter(day__range=(self.start, end)), *lost], key=severity):
+        for survey in sorted([*this_week, *lost], key=severity):
             crop = self._crops.get(survey.plot_id)
-            if crop and survey.day >= (crop.season.started_on if crop.season else self.start):
+            if crop and survey.day >= min(crop.season.started_on if crop.season else end, self.start):
                 self._worst[survey.condition, survey.unit][survey.plot_id] = survey
         self.counted = set(self._worst)
 

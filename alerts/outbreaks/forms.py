@@ -3,7 +3,7 @@ from datetime import date
 from typing import Any
 
 from django import forms
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 from django_scopes.forms import SafeModelChoiceField, SafeModelMultipleChoiceField
@@ -14,7 +14,8 @@ from alerts.models.policy import AlertPolicy
 from alerts.models.sendings import Advice
 from farm.accounts.phone_numbers import as_dialled, parse_number
 from farm.forms.amounts import CountField, PriceField, is_whole
-from farm.models.land import Field, Plot
+from farm.forms.plots import offer_hamlets
+from farm.models.land import Field, Hamlet, Plot
 from farm.models.people import RIGHTS, Member, Right
 from paddyrules.languages import PACKS
 from paddyrules.segments import normalise
@@ -102,14 +103,12 @@ class VisitForm(forms.ModelForm):
 
     class Meta:
         model = Visit
-        fields = ["kind", "on", "finding", "condition", "problem", "note"]
-        labels = {"kind": _("What did you do?"), "problem": _("If something else, its name")}
+        fields = ["on", "finding", "condition", "problem", "note"]
+        labels = {"problem": _("If something else, its name")}
         help_texts = {
             "problem": _("Farmers read it as you write it, for example “rầy nâu”."),
-            "note": _("For a treatment: what was done, with what, and how much."),
         }
         widgets = {
-            "kind": forms.RadioSelect,
             "on": forms.DateInput(attrs={"type": "date"}, format="%Y-%m-%d"),
             "note": forms.Textarea(attrs={"rows": 3}),
         }
@@ -134,10 +133,8 @@ class VisitForm(forms.ModelForm):
     def clean(self) -> dict[str, Any]:
         super().clean()
         data = self.cleaned_data
-        if data.get("kind") == Visit.Kind.VISIT and not data.get("finding"):
+        if not data.get("finding"):
             self.add_error("finding", gettext("Say what you found."))
-        if data.get("kind") == Visit.Kind.TREATMENT and not data.get("note") and "note" not in self.errors:
-            self.add_error("note", gettext("Say what the treatment was."))
         if "condition" in data and "problem" in data:
             name = " ".join(normalise(data["problem"]).split())
             data["condition"] = data["condition"] or (OTHER if name else "")
@@ -152,7 +149,8 @@ class VisitForm(forms.ModelForm):
 
 
 class BroadcastForm(forms.Form):
-    field = SafeModelChoiceField(Field.objects.none(), label=_("Field"))
+    field = SafeModelChoiceField(Field.objects.none(), label=_("Field"), required=False)
+    hamlet = SafeModelChoiceField(Hamlet.objects.none(), label=_("Hamlet"), required=False)
     plots = forms.RegexField(r"^[0-9]{1,9}(,[0-9]{1,9})*\Z", widget=forms.HiddenInput, required=False)
     message = forms.CharField(
         label=_("Message"),
@@ -164,16 +162,28 @@ class BroadcastForm(forms.Form):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.fields["field"].queryset = Field.objects.all()  # type: ignore[attr-defined]
+        offer_hamlets(self)
         if self["plots"].value():
             del self.fields["field"]
+            self.fields.pop("hamlet", None)
+
+    def clean(self) -> None:
+        if "field" in self.fields and not (self["field"].value() or self.cleaned_data.get("hamlet")):
+            self.add_error("field", gettext("Choose whose farmers get it."))
 
     def chosen_plots(self) -> QuerySet[Plot]:
         ids = re.findall(r"\b[0-9]{1,9}\b", self["plots"].value() or "")
         return Plot.objects.filter(pk__in=ids, archived_at=None).only("code")
 
     def plot_ids(self) -> QuerySet[Any]:
-        field = self.cleaned_data.get("field")
-        return (field.plots.filter(archived_at=None) if field else self.chosen_plots()).values("pk")
+        places = [
+            Q(**{name: place}) for name in ("field", "hamlet") if (place := self.cleaned_data.get(name))
+        ]
+        return (
+            Plot.objects.filter(Q(*places, _connector=Q.OR), archived_at=None)
+            if places
+            else self.chosen_plots()
+        ).values("pk")
 
     def clean_message(self) -> str:
         return " ".join(self.cleaned_data["message"].split())

@@ -43,7 +43,7 @@ def _has_real_accounts(path: Path) -> bool:
 @click.option(
     "--photos",
     type=click.Path(exists=True, file_okay=False, path_type=Path),
-    help="Real photos in place of drawings. Folders named healthy, leaf_blast and so on stage a spread.",
+    help="Real photos in place of drawings. Folders named by class, healthy among them, stage a spread.",
 )
 def demo(host: str, port: int, photos: Path | None) -> None:
     """Run the site with a sample cooperative, until Ctrl-C. It sends nothing to anybody."""

@@ -61,6 +61,12 @@ def test_lost_land_is_never_scaled_up_and_stays_lost(coop, manager, plots):
     assert blast(coop) == {"lost": 8, "heavy": 19, "unknown": 5}
 
 
+def test_a_surveyed_plot_counts_though_nobody_started_its_new_season(coop, manager, plots):
+    Season.objects.update(harvested_on=coop.today() - timedelta(days=10))
+    count(manager, plots["A"], 90)
+    assert blast(coop) == {"heavy": 3}
+
+
 def test_a_hamlet_has_its_share_though_the_sample_plots_lie_elsewhere(coop, manager, plots):
     hamlet = Hamlet.objects.create(cooperative=coop, name="Thôn 1")
     Plot.objects.filter(code__in="BL").update(hamlet=hamlet)

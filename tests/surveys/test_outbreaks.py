@@ -1,7 +1,9 @@
 """What a count does to an outbreak, and what it leaves to a manager."""
 
+from alerts.models.farmers import Farmer
 from alerts.models.notices import Notice
 from alerts.models.outbreaks import Outbreak
+from farm.models.land import Hamlet, Plot
 from surveys.models import OwnProblem
 from surveys.recording import correct_survey, withdraw_survey
 from surveys.thresholds import set_thresholds
@@ -103,3 +105,15 @@ def test_a_clean_count_offers_to_dismiss_the_outbreak(manager, plot):
         f'btn-primary" formaction="{outbreak.get_absolute_url()}decide/" name="decision" value="dismiss"'
         in page
     )
+
+
+def test_a_hamlets_text_reaches_those_who_live_or_farm_there(coop, manager, plot):
+    hamlet, elsewhere = Hamlet.objects.create(cooperative=coop, name="Thôn 1"), world.make_plot(coop, "B1")
+    Plot.objects.filter(pk=plot.pk).update(hamlet=hamlet)
+    phones = ["+84912000001", "+84912000002", "+84912000003"]
+    for own, phone in zip((plot, elsewhere, elsewhere), phones, strict=True):
+        farmer_of(own, phone)
+    Farmer.objects.filter(phone=phones[1]).update(hamlet=hamlet)
+    client = world.logged_in(manager)
+    go_ahead(client, client.post("/c/dong-tam/text-a-field/", {"hamlet": hamlet.pk, "message": "Meet at 7"}))
+    assert [len(texts(phone)) for phone in phones] == [1, 1, 0]

@@ -20,14 +20,14 @@ HOPPERS = {"finding": "present", "condition": "other", "problem": "rầy nâu"}
 def log(member, about, days_ago=0, **fields):
     coop = member.cooperative
     url = page_of("outbreak-visit" if isinstance(about, Outbreak) else "visit", coop, about.pk)
-    form = {"kind": "visit", "on": coop.today() - timedelta(days=days_ago)} | fields
+    form = {"on": coop.today() - timedelta(days=days_ago)} | fields
     return logged_in(member).post(url, form, follow=True)
 
 
-def test_a_visit_and_a_treatment_show_on_the_outbreak_and_acknowledge_it(coop, plot):
+def test_visits_show_on_the_outbreak_and_acknowledge_it(coop, plot):
     outbreak, scout = break_out(plot), make_member(coop, "scout")
     log(scout, outbreak, finding="unsure", note="<b>A few spots</b>")
-    page = log(scout, outbreak, kind="treatment", note="Stopped nitrogen").text
+    page = log(scout, outbreak, finding="unsure", note="Stopped nitrogen").text
     outbreak.refresh_from_db()
     assert "&lt;b&gt;A few spots" in page
     assert "Stopped nitrogen" in page
@@ -119,7 +119,6 @@ def test_a_find_of_what_is_already_open_confirms_that_outbreak(plot, manager):
         ({}, "Say what you found"),
         ({"finding": "present"}, "Say which problem"),
         ({"finding": "present", "condition": "other"}, "Name the problem"),
-        ({"kind": "treatment"}, "Say what the treatment was"),
         ({"finding": "absent", "days_ago": -1}, "not come yet"),
         ({"days_ago": 9, "confirm": "on", **HOPPERS}, "more than a week old"),
     ],
