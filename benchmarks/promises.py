@@ -76,7 +76,7 @@ def count_promises(
     unfinished = [
         Photo.objects.filter(status="pending"),
         ChangedPlot.objects.all(),
-        warnings.exclude(due_at=None).exclude(state=State.UNKNOWN),  # those are resent ten minutes later
+        warnings.exclude(due_at=None).exclude(state=State.UNKNOWN),  # those are looked up minutes later
     ]
     with suppress(TimeoutError):  # what is left is counted below
         wait_for(lambda: not any(rows.exists() for rows in unfinished), 240)
@@ -109,9 +109,7 @@ def count_promises(
             ),
             "3_messages_unfinished": unfinished[2].count(),
             "3_farmers_not_warned": len(diseased - left - in_doubt - set(arrivals)),
-            "3_warned_twice_without_doubt": sum(
-                count > 1 + (to in in_doubt) for to, count in arrivals.items()
-            ),
+            "3_warned_twice_without_doubt": sum(count > 1 for count in arrivals.values()),
             "4_texts_without_consent": len(left & set(arrivals)),
             "5_outbreaks_off_by": abs(Outbreak.objects.count() - len(diseased)),
             "5_texts_without_fresh_evidence": len(set(arrivals) - diseased),

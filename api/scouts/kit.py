@@ -38,7 +38,7 @@ class AccountView(APIView):
             "id": user.pk,
             "name": user.get_full_name() or user.username,
             "cooperatives": [member.cooperative for member in memberships(user) if member.may(Right.SCOUT)],
-            "csrf_token": get_token(request._request),
+            "csrf_token": get_token(request),
             "now": timezone.now(),
         }
         return Response(AccountSerializer(account).data)
