@@ -21,7 +21,6 @@ from dashboard.legend import Look, counted
 from dashboard.reports import summary
 from dashboard.sketches import Point, Shape
 from detection.names import CONDITION_LABELS
-from paddyvision.labels import CONDITIONS
 
 FONT, BOLD = "BeVietnamPro-Regular", "BeVietnamPro-SemiBold"
 for _name in (FONT, BOLD):
@@ -127,10 +126,11 @@ def buckets(figures: Figures) -> tuple[int, list[Bucket]]:
 
 
 def charts(points: list[Bucket], width: float, height: float) -> Iterator[shapes.Drawing]:
-    """One for each condition, all to one scale."""
-    highest = max(point.photos.share(name) or 0 for point in points for name in CONDITIONS)
+    """One for each problem that was seen, all to one scale."""
+    seen = [name for name in CONDITION_LABELS if any(point.photos.showing(name) for point in points)]
+    highest = max((point.photos.share(name) or 0 for point in points for name in seen), default=0)
     top = next(step for step in (10, 20, 40, 60, 80, 100) if step >= 100 * highest)
-    for name in CONDITIONS:
+    for name in seen:
         yield _chart(name, points, top, width, height)
 
 

@@ -3,6 +3,7 @@
 import io
 import unicodedata
 from collections.abc import Iterator, Sequence
+from itertools import zip_longest
 from typing import Any
 from xml.sax.saxutils import escape
 
@@ -148,7 +149,13 @@ def _charts(figures: Figures) -> Iterator[Flowable]:
         return
     days, points = drawings.buckets(figures)
     charts = list(drawings.charts(points, WIDTH / 2 - 12, 118))
-    yield Table([charts[:2], charts[2:]], colWidths=WIDTH / 2, style=TABLE)
+    if not charts:
+        yield say(
+            _("No problem was named in this period. Usable photos: %(usable)s.") % figures.photos._asdict()
+        )
+        return
+    rows = list(zip_longest(charts[::2], charts[1::2], fillvalue=""))
+    yield Table(rows, colWidths=WIDTH / 2, style=TABLE)
     notes = [
         _("The green bars are the usable photos behind each point."),
         _("A gap means no usable photos, not a healthy crop."),

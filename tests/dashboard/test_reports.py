@@ -201,6 +201,8 @@ def test_no_report_holds_a_farmers_name_or_number(manager, month):
 def test_an_empty_cooperative_and_a_long_period_still_give_a_report(manager, coop):
     assert "nothing is known" in pdf_text(download(manager, "pdf"))
     photographed(plot_at(coop, "A1"), "clear")
+    assert "No problem was named" in pdf_text(download(manager, "pdf"))
+    photographed(plot_at(coop, "A2", 200), "leaf_blast", "brown_spot", "leaf_folder")
     assert "Each point covers" in pdf_text(download(manager, "pdf", start="2000-01-01"))
 
 
