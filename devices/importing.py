@@ -38,7 +38,7 @@ class NodeImporter(Importer):
     columns = (Column("sim_number", _("SIM number")), Column("plot", _("Plot")), Column("node", _("Camera")))
     needs = ("node", "plot")
     beside = (*Importer.beside, "date", "field", "hamlet")
-    most_rows = 1000
+    most_rows = 900  # their codes are asked for in one form
     done_template = "fleet/imported.html"
 
     def read(self, reading: Reading) -> list[ListedNode]:

@@ -42,12 +42,12 @@ def _hold_a_refusal(cells: list[str]) -> bool:
 
 
 COLUMNS = (
-    Column("consent", _("Consent"), unless=("date", "code"), hinted_by=_hold_a_refusal),
+    Column("consent", _("Consent"), unless=("date",), hinted_by=_hold_a_refusal),
     Column("email", _("Email"), shown_by=_are_emails),
     Column("phone", _("Mobile number"), several=True, shown_by=_are_phones),
     Column("language", _("Language")),
-    Column("map_sheet", _("Map sheet")),
     Column("plot", _("Plots"), several=True),
+    Column("map_sheet", _("Map sheet")),
     Column("hamlet", _("Hamlet")),
     Column("family_name", _("Family name, written first"), unless=("code",)),
     Column("surname", _("Family name, written last"), unless=("code",)),

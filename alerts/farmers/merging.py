@@ -1,7 +1,7 @@
 """Two records of one person become one."""
 
 from django.db import transaction
-from django.db.models import Count, QuerySet
+from django.db.models import Count, ManyToOneRel, QuerySet
 
 from alerts.models.farmers import Consent, ConsentEvent, Farmer
 from farm.imports.journal import forget
@@ -32,9 +32,9 @@ def merge(kept: Farmer, other: Farmer) -> None:
     kept.save()
     kept.plots.add(*other.plots.all())
     for relation in Farmer._meta.get_fields(include_hidden=True):
-        if relation.one_to_many and relation.related_model and not relation.related_model._meta.auto_created:
-            key = relation.remote_field.name
-            relation.related_model._default_manager.filter(**{key: other}).update(**{key: kept})
+        if isinstance(relation, ManyToOneRel) and not relation.field.model._meta.auto_created:
+            key = relation.field
+            key.model._default_manager.filter(**{key.name: other}).update(**{key.name: kept})
     kept.shared_messages.add(*other.shared_messages.all())
     kept.shared_messages.remove(*kept.messages.all())
     forget(kept)

@@ -15,7 +15,7 @@ from django.views.decorators.http import require_POST
 from dashboard.fleet.forms import RegisterForm, RegisterManyForm
 from dashboard.fleet.node import in_service
 from devices import registration
-from devices.models.nodes import Node, Placement
+from devices.models.nodes import Node
 from farm.access import MemberRequest, requires
 from farm.changes import log
 from farm.models.people import Right
@@ -47,24 +47,6 @@ def register_many(request: MemberRequest) -> HttpResponse:
         made = registration.register_many(form.plots, form.cleaned_data["each"])
         log(request.member, gettext_noop("Added %(count)s nodes"), count=len(made))
     return code_sheet(request, [(node, plot.code, code) for node, plot, code in made])
-
-
-@requires(Right.MAINTAIN)
-@require_POST
-@never_cache
-@transaction.atomic
-def first_codes(request: MemberRequest) -> HttpResponse:
-    """For the nodes that came from a list, and have never had one."""
-    waiting = {"node__token_digest": None, "node__code_digest": None, "node__last_contact_at": None}
-    placements = Placement.objects.filter(ended_at=None, **waiting).select_related("node", "plot")
-    cards = [
-        (p.node, p.plot.code, registration.issue_code(p.node)) for p in placements.order_by("node__name")
-    ]
-    if not cards:
-        messages.info(request, _("Every camera has had its code. A camera's own page can make another."))
-        return redirect("fleet:nodes", request.cooperative.slug)
-    log(request.member, gettext_noop("Made enrolment codes for %(count)s nodes"), count=len(cards))
-    return code_sheet(request, cards)
 
 
 @requires(Right.MAINTAIN)

@@ -26,7 +26,6 @@ fleet: list[URLPattern | URLResolver] = [
     path("held/", reports.held, name="held"),
     path("new/", registering.register, name="register"),
     path("new/many/", registering.register_many, name="register-many"),
-    path("new/codes/", registering.first_codes, name="first-codes"),
     path("<int:node_id>/", include(one_node)),
 ]
 urlpatterns = [path("c/<slug:coop>/nodes/", include(fleet))]

@@ -75,7 +75,12 @@ def _choose_tables(importer: Importer, tables: list[Table], found: Understanding
     proposals = [importer.propose(table, _chosen(importer, table, reading.choices)) for table in tables]
     missing = [len(lacking(importer, {*meanings, *doubts})) for meanings, doubts in proposals]
     visible = [count for table, count in zip(tables, missing, strict=True) if not table.sheet.hidden]
-    model: Used | None = None
+    whole = (
+        Used(t, p[0])
+        for t, p, lacks in zip(tables, proposals, missing, strict=True)
+        if t.is_headed and not lacks
+    )
+    model = next(whole, None)  # for a sheet without headings: the one before it, or else the first
     for number, (table, (meanings, doubts), lacks) in enumerate(
         zip(tables, proposals, missing, strict=True), 1
     ):
@@ -149,7 +154,7 @@ def _take_rows(used: Used, reading: Reading) -> None:
         if beyond and is_strict and len(cells) > table.width:
             cause = _("There are more cells than headings. Put quotes around a cell that has commas.")
             reading.problems.append(f"{used.where(number)}: {cause}")
-        elif any(cells[at] for at in read if at < len(cells)):
+        elif any(cells[at].strip("-–") for at in read if at < len(cells)):
             reading.rows.append(Row(used, number, cells))
         else:
             skipped.append(number)

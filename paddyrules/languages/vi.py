@@ -122,13 +122,17 @@ PACK = Pack(
         "phone": "số điện thoại, điện thoại, SĐT, ĐT, số ĐT, di động, ĐTDĐ, số máy, số liên lạc, số liên hệ",
         "email": "thư điện tử, địa chỉ email, hộp thư",
         "language": "ngôn ngữ, tiếng",
-        "consent": "đồng ý, đã đồng ý, sự đồng ý, chấp thuận, nhất trí, nhận tin, nhận tin nhắn, nhận "
+        "consent": "đồng ý không đồng ý, "
+        "đồng ý, đã đồng ý, sự đồng ý, chấp thuận, nhất trí, nhận tin, nhận tin nhắn, nhận "
         "SMS, nhận cảnh báo, nhận thông báo, đăng ký nhận",
-        "plot": "số thửa, mã thửa, SH thửa, số hiệu thửa, thửa số, mã lô, "
+        # A shapefile cuts its headings to ten letters.
+        "plot": "số thứ tự thửa, số thứ tự thử, STT thửa, số hiệu thử, thửa ID, "
+        "số thửa, mã thửa, SH thửa, số hiệu thửa, thửa số, mã lô, "
         "thửa, thửa ruộng, thửa đất, tên thửa, ruộng, tên ruộng, lô, tên lô, lô ruộng, mảnh, mảnh"
         " ruộng",
         "plot_name": "tên, tên thửa, tên lô, tên ruộng",
-        "map_sheet": "số tờ, SH tờ, SH bản đồ, số hiệu tờ bản đồ, số tờ bản đồ, tờ số, "
+        "map_sheet": "số hiệu tờ, số hiệu tờ ba, số tờ BĐ, SH tờ BĐ, SHBĐ, mã tờ, "
+        "số tờ, SH tờ, SH bản đồ, số hiệu tờ bản đồ, số tờ bản đồ, tờ số, "
         "tờ, tờ bản đồ, tờ BĐ, bản đồ",
         "field": "cánh đồng, tên cánh đồng, xứ đồng, khu đồng, khu ruộng",
         "hamlet": "thôn, tên thôn, xóm, thôn xóm, ấp, tên ấp, buôn, làng, đội",

@@ -9,7 +9,6 @@ import click
 from paddyvision.commands.extra import plain_errors
 from paddyvision.datasets import (
     Example,
-    class_names,
     photos_under,
     read_for_training,
     read_split,
@@ -17,7 +16,7 @@ from paddyvision.datasets import (
     repeats,
     with_scenes,
 )
-from paddyvision.labels import NOT_CROP, OTHER, label_for
+from paddyvision.labels import NOT_CROP
 from paddyvision.modelfile import SHIPPED_MODEL
 from paddyvision.opinion import SECOND_MODEL
 from paddyvision.training.recipes import OPINION, RECIPES
@@ -116,7 +115,6 @@ def _read(roots: list[Path], not_crop: Path | None) -> tuple[list[Example], list
         splits["val"] += its_val
         splits["test"] += read_split(root, "test")
         val.append(its_val)
-        _report_other(root, its_train)
     for first, second in combinations(splits, 2):
         if pairs := repeats(splits[first], splits[second]):
             click.echo(
@@ -130,13 +128,3 @@ def _read(roots: list[Path], not_crop: Path | None) -> tuple[list[Example], list
         splits["train"] += [example for number, example in enumerate(others) if number % 4]
         val.append(others[::4])
     return splits["train"], val
-
-
-def _report_other(root: Path, examples: list[Example]) -> None:
-    """A misspelt condition would otherwise be learnt, silently, as something else."""
-    unknown = [example for example in examples if OTHER in example.labels]
-    names = {part for e in unknown if e.boxes is None for part in e.path.relative_to(root).parts[:-1][:2]}
-    if any(example.boxes is not None for example in unknown):
-        names |= set(class_names(root).values())
-    if names := {name for name in names - {"train", OTHER} if label_for(name) == OTHER and "+" not in name}:
-        click.echo(f"{root}: read as other damage: {', '.join(sorted(names))}.")

@@ -1,6 +1,7 @@
 """What every kind of import shares: remembered choices, the worker, batches, and layouts."""
 
 import random
+import re
 from datetime import timedelta
 
 import pytest
@@ -8,6 +9,7 @@ import time_machine
 from django.core.files.storage import default_storage
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
+from django.urls import reverse
 from django.utils import timezone
 
 from alerts.commands import farmers
@@ -66,7 +68,8 @@ def test_cameras_come_from_a_list_get_their_codes_and_stay_once_enrolled(manager
         manager, "nodes", "Tên trạm,Thửa,Số SIM\nBắc 1,a1,0912345678\nBắc 2,A1,\nBắc 3,Z9,\n"
     ).save()
     assert list(Node.objects.values_list("name", "sim_number")) == [("Bắc 1", "+84912345678"), ("Bắc 2", "")]
-    assert len(page.client.post("/c/dong-tam/nodes/new/codes/").context["cards"]) == 2
+    form = {"action": "codes", "node": re.findall(r'name="node" value="(\d+)"', page.text)}
+    assert len(page.client.post(reverse("fleet:change-many", args=["dong-tam"]), form).context["cards"]) == 2
     Node.objects.filter(name="Bắc 2").update(token_digest="enrolled")
     page.undo()
     assert [(node.name, node.plot) for node in Node.objects.all()] == [("Bắc 2", plot)]

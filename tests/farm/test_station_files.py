@@ -54,6 +54,13 @@ def hourly(days=2, hours=range(24)):
         "2026-03-01,31,24.5,20,0,60,91\n2026-03-02,32,25,21,12.4,55,88\n",
         "Ngày,Nhiệt độ,,,,Độ ẩm,,Lượng mưa,\n,1,7,13,19,7h,19h,19h-7h,7h-19h\n"
         "2026-03-01,21,23,29,25,95,87,0,0\n2026-03-02,22,23,30,25,90,86,10,2.4\n",
+        "Ngày,Nhiệt độ,Nhiệt độ,Độ ẩm,Mưa,\ndd/mm/yyyy,Tx,Tm,Utb,Đêm,Ngày\n"
+        "01/03/2026,29,20,91,0,0\n02/03/2026,30,20,88,10,2.4\n",
+        "Station 7\nDate & Time,Inside Temp - °C,Temp - °C,High Temp - °C,Hum - %,Wet Bulb - °C,Rain - mm,"
+        "High Rain Rate - mm/h\n"
+        + as_csv((f"{m:%d/%m/%y %H:%M}", 30, t, 40, h, 20, r, 9) for m, t, h, r in hourly()),
+        "Date,Time,T,RH,R\nyyyy-mm-dd,hh:mm,°C,%,mm\n"
+        + as_csv((m.date(), f"{m:%H:%M}", *v) for m, *v in hourly()),
         "Ngày,Tx,Tm,Utb,Um,R\n01/03/2026,29,20,91,60,0\n02/03/2026,30,20,88,61,12.4\n",
         "Ngày,Tx,Tn,Tm,U,R\n01/03/2026,31,20,24.5,91,0\n02/03/2026,33,20,25,88,12.4\n",
         "Số liệu tháng 3 năm 2026\nNgày,Ttb,Utb,Mưa ngày,Mưa đêm\n1,24.5,91,0,0\n2,25,88,2.4,10\n",

@@ -36,6 +36,8 @@ def inbound(request: HttpRequest, token: str = "") -> HttpResponse:
     keyword = read_keyword(body)
     if opt_out in (Intent.STOP, Intent.START, Intent.HELP):
         keyword = Keyword(Intent(opt_out), SOURCE_LANGUAGE)
+    # Twilio answers its own keywords itself, but only where one is the whole text.
+    is_its_own = bool(opt_out) or (body.strip().isalpha() and keyword and keyword.language == SOURCE_LANGUAGE)
     receive_from_route(
         Twilio.name,
         caller.cooperative,
@@ -43,8 +45,7 @@ def inbound(request: HttpRequest, token: str = "") -> HttpResponse:
         sender=request.POST.get("From", ""),
         body=body,
         keyword=keyword,
-        # Twilio answers its own keywords itself.
-        answer=keyword is not None and (keyword.language != SOURCE_LANGUAGE or keyword.intent is Intent.JOIN),
+        answer=keyword is not None and (not is_its_own or keyword.intent is Intent.JOIN),
     )
     # Replies go through the outbox, so that they are limited and logged like any other text.
     return HttpResponse("<Response/>", content_type="text/xml")

@@ -67,7 +67,7 @@ class PlotImporter(Importer):
         drawn = [f for f in layer.features if f.shape is None or f.shape.length] or layer.features
         names = list(dict.fromkeys(name for f in drawn for name, value in f.columns.items() if value))
         rows = [
-            [f.shape.geom_type if f.shape else "–", *(f.columns.get(n, "") for n in names)]
+            [f.shape.geom_type if f.shape else "?", *(f.columns.get(n, "") for n in names)]
             for f in layer.features
         ]
         headings = [Heading((name,)) for name in ("geometry", *names[: grid.MAX_COLUMNS])]

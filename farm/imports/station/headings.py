@@ -36,6 +36,7 @@ def meanings(heading: Heading) -> list[tuple[str, int]]:
     named = {
         t.meaning for t in found if t.meaning in (*QUANTITIES, *_CODES) and (t.text[1:] or strength == EXACT)
     }
+    named -= {code.partition("_")[0] for code in named.intersection(_CODES)}  # "Temperature (Tx)"
     if "other_weather" in said or len(named) > 1:
         return []
     if not named:
@@ -81,7 +82,7 @@ def make_up_a_day(quantity: str, headings: list[Heading]) -> bool:
 
 def _when(said: set[str], strength: int) -> list[tuple[str, int]]:
     when = next((meaning for meaning in _WHEN if meaning in said), "")
-    if not when or said.intersection(_QUALIFIERS) - {"utc"}:
+    if not when or said.intersection(_QUALIFIERS) - {"utc", "mm"}:  # as in "hh:mm"
         return []
     if when == "time":
         bonus = strength // EXACT
@@ -103,8 +104,10 @@ def _terms(heading: Heading) -> tuple[Term, ...]:
     only_qualifies = all(
         term.meaning in (*_QUALIFIERS, "night", "hour") or term.text.isdigit() for term in found
     )
-    if found and heading.over and (only_qualifies or _PERIOD.search(str(heading))):
-        return _split(heading.over) + found
+    over = _split(heading.over)
+    is_daytime = [term.meaning for term in found] == ["date"] and any(t.meaning == "rain" for t in over)
+    if found and (only_qualifies or is_daytime or _PERIOD.search(str(heading))):
+        return over + found
     return found
 
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from farm.imports.tables.grid import Sheet
+from farm.imports.tables.values import month_in
 from farm.imports.tables.vocabulary import fold, is_heading, opening, words
 
 HEADINGS_WITHIN_ROWS = 60
@@ -83,7 +84,7 @@ def find_tables(sheet: Sheet, judge: Judge) -> Iterator[Table]:
         elif _is_total(row):
             table.asides.append(at)
             closed = True
-        elif _numbers_columns(row) or (not has_data and _is_aside(sheet, at - 1, closed)):
+        elif _numbers_columns(row) or (not has_data and (closed or _is_aside(sheet, at - 1, table.width))):
             table.asides.append(at)
         else:
             table.rows.append((at, row))
@@ -101,7 +102,9 @@ def _has_data(row: list[str]) -> bool:
 
 def _may_be_headings(row: list[str]) -> bool:
     filled = set(row) - {""}
-    return len(filled) > 1 and sum(map(is_datum, filled)) * 2 < len(filled)
+    data = [cell for cell in filled if is_datum(cell)]
+    # A short number may head a column, as a year or an hour does. A phone number or a date never does.
+    return len(filled) > 1 and len(data) * 2 < len(filled) and all(len(cell) < 8 for cell in data)
 
 
 def _first_like(sheet: Sheet, starts: list[int], best: int, judge: Judge) -> int:
@@ -201,9 +204,10 @@ def _is_total(row: list[str]) -> bool:
     return is_plain and not any(_PHONE.fullmatch(cell) for cell in row)
 
 
-def _is_aside(sheet: Sheet, at: int, after_total: bool) -> bool:
-    """A section's title, a remark or a signature."""
-    filled = [(column, cell) for column, cell in enumerate(sheet.rows[at]) if cell]
-    column, first = filled[0]
-    is_banner = len(filled) == 1 and (at, column + 2) in sheet.spans
-    return after_total or is_banner or (len(filled) <= 3 and opening(first, "aside") is not None)
+def _is_aside(sheet: Sheet, at: int, width: int) -> bool:
+    """A section's title, a remark, or a signature with its date."""
+    filled = {column: cell for column, cell in enumerate(sheet.rows[at]) if cell}
+    if len(filled) == 1 and (at, min(filled) + 2) in sheet.spans:
+        return True
+    said = [opening(cell, "aside") is not None or month_in(cell) is not None for cell in filled.values()]
+    return all(said) or (any(said) and len(filled) * 2 <= width)

@@ -4,6 +4,7 @@ import re
 from datetime import date, timedelta
 from functools import cache, lru_cache
 from typing import NamedTuple
+from unicodedata import normalize
 
 from farm.imports.tables.vocabulary import every_spelling
 from paddyrules.segments import unaccent
@@ -38,7 +39,7 @@ def decimal_mark(text: str) -> str:
 
 def parse_number(text: str, mark: str = "") -> float:
     """`mark` settles what `could_be_thousands` leaves open. Without it, that is a fraction."""
-    text = re.sub(r"(?<=\d)[\s'](?=\d{3}\b)", "", text.lstrip("'").replace("−", "-"))
+    text = re.sub(r"(?<=\d)[\s'](?=\d{3}\b)", "", normalize("NFKC", text).lstrip("'").replace("−", "-"))
     mark = decimal_mark(text) or mark or ",."["." in text]
     whole, _, fraction = text.partition(mark)
     if re.fullmatch(r"-?\d{1,3}([.,]\d{3})+", whole):

@@ -132,6 +132,12 @@ def test_stop_to_twilio_leaves_every_cooperative_and_twilio_answers_it(plot, oth
     assert (consents(), twilio.requests) == (["withdrawn"] * 2, [])
 
 
+def test_a_stop_that_names_a_plot_is_obeyed_and_answered_since_twilio_does_not_know_it(plot, twilio):
+    make_farmer(plot)
+    text_to_twilio("STOP A1")
+    assert (consents(), Message.objects.filter(purpose="reply").count()) == (["withdrawn"], 1)
+
+
 def test_a_repeated_webhook_does_not_undo_a_later_one(plot, twilio):
     make_farmer(plot)
     for body, sid in [("START", "SM1"), ("HUY", "SM2"), ("START", "SM1"), ("HUY", "SM2")]:

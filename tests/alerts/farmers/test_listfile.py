@@ -59,6 +59,8 @@ def check(tmp_path_factory):
         "(1);(2);(3);(4);(5)\nNguyễn Thị Lan;0912345678 / 0988000111;A1 và A2;vi;có\n"
         "Thôn Đoài\nTrần Minh;024 3826 1234 - 0168 765 4321 (con);B1;en;chưa\n"
         "Tổng cộng;2 hộ\n;Người lập biểu\n",
+        "TT,Họ tên,SĐT,Tờ/thửa,Lang,Consent (yes/no)\nI,Thôn Đông\n1,Nguyễn Thị Lan,0912345678,A1+A2,vi,yes\n"
+        "2,Trần Minh,0387654321,B1,en,no\n,,An Lúa ngày 16 tháng 3 năm 2026\n",
         "Họ đệm\tTên\tSĐT (di động)\tThửa\tLanguage\tCONSENT\nNguyễn Thị\tLan\t84912345678\tA1\tVI\tx\n"
         "Nguyễn Thị\tLan\t'0912345678\tA2\t\t\nTrần\tMinh\t387654321.0\tB1\tEnglish\tFALSE\n",
     ],
@@ -217,6 +219,12 @@ def test_every_sheet_is_read_or_listed_and_a_sheet_may_name_a_hamlet(check):
     assert (people(report), report["hamlets"], report["problems"]) == ([LAN, MINH], names[:2], [])
     notes = " ".join(report["notes"])
     assert all(said in notes for said in ("“Thôn Đoài” has no headings", "“Cũ” is not", "“Tổng hợp” is not"))
+
+
+def test_a_first_sheet_without_headings_is_read_like_a_later_one(check):
+    sheets = [[LAN[0], LAN[1], "Thửa A1", "Đồng ý"]], [[*HEADINGS[1:], "Đồng ý"], [*MINH[:2], "B1", "có"]]
+    report = check(workbook(*sheets), "a.xlsx")
+    assert ([farmer["name"] for farmer in report["farmers"]], report["problems"]) == ([LAN[0], MINH[0]], [])
 
 
 def test_a_sheet_of_phones_that_cannot_be_read_is_asked_about(check):

@@ -50,14 +50,14 @@ def test_a_resumed_run_learns_and_ends_where_an_unbroken_one_does(data, tmp_path
     assert sum(losses[-4:]) < 0.95 * sum(losses[:4])
 
 
-def test_train_goes_on_from_the_shipped_model_and_warns_of_a_photo_in_two_splits(data, tmp_path):
+def test_train_goes_on_from_the_shipped_model_and_warns_of_a_photo_in_two_splits(data, tmp_path, caplog):
     data = shutil.copytree(data, tmp_path / "data")
     shutil.copy(data / "train" / "images" / "None-0.jpg", data / "valid" / "images" / "copy.jpg")
     (data / "train" / "leaf blsat").mkdir()
     (data / "train" / "leaf blsat" / "a.jpg").write_bytes(sketch_jpeg("leaf_blast", 9))
     result = run("train", data, "--out", tmp_path / "run", *TINY, "--size", 320)
     assert "in both train and val" in result.stderr
-    assert "read as other damage: leaf blsat" in result.stdout
+    assert "“leaf blsat” is not known" in caplog.text
     tuned = Detector(tmp_path / "run" / "model.onnx")
     assert tuned.checksum != Detector().checksum
     assert tuned.detect(sketch_jpeg("brown_spot", 7)).conditions == ("brown_spot",)
