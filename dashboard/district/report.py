@@ -112,7 +112,7 @@ class Report:
         if any(day.source == Source.OPEN_METEO for day in days):
             note += " " + _("Weather data by Open-Meteo.com.")
         headings = [_("Weather"), _("Mean"), _("Highest"), _("Lowest"), _("Total")]
-        return Table(f"1. {_('Weather')}", headings, rows, [3, 2, 2, 2, 2], note)
+        return Table("1. " + _("Weather"), headings, rows, [3, 2, 2, 2, 2], note)
 
     def _crop(self) -> Table:
         stages = {**dict(Stage.choices), "harvested": _("Harvested"), "": _("Stage not known")}
@@ -123,7 +123,7 @@ class Report:
             rows.append([name, sown, _ha(sum(found.values())), *(_ha(found.get(key, 0)) for key in stages)])
         headings = [_("Variety"), _("Sown on"), _("Planted"), *map(str, stages.values())]
         note = _("Stages are estimated from the sowing dates.")
-        return Table(f"2. {_('The crop, in hectares')}", headings, rows, [3, 3, *[2] * 8], note)
+        return Table("2. " + _("The crop, in hectares"), headings, rows, [3, 3, *[2] * 8], note)
 
     def _values(self) -> Table:
         rows = []
@@ -147,7 +147,7 @@ class Report:
         headings += [_("Threshold"), _("Plots surveyed"), _("Sample plots"), _("Where")]
         note = _("Common is the median of the sample plots. High is the highest on any plot.")
         return Table(
-            f"3. {_('Main pests and diseases')}", headings, rows, [4, 3, 3.5, 2, 2, 2, 2, 2, 5], note
+            "3. " + _("Main pests and diseases"), headings, rows, [4, 3, 3.5, 2, 2, 2, 2, 2, 5], note
         )
 
     def _where(self, infection: Infection) -> str:
@@ -188,7 +188,7 @@ class Report:
         ]
         headings += [str(Level.NONE.label), _("No threshold"), _("Unknown"), _("Unknown the week before")]
         return Table(
-            f"4. {_('Infected area, in hectares')}", headings, rows, [4, *[2] * 12], " ".join(self._method())
+            "4. " + _("Infected area, in hectares"), headings, rows, [4, *[2] * 12], " ".join(self._method())
         )
 
     def _method(self) -> Iterator[str]:
@@ -209,8 +209,8 @@ class Report:
     @property
     def advice(self) -> list[tuple[str, str]]:
         return [
-            (f"5. {_('Forecast for the next 7 days')}", self.bulletin.forecast),
-            (f"6. {_('Recommended measures')}", self.bulletin.measures),
+            ("5. " + _("Forecast for the next 7 days"), self.bulletin.forecast),
+            ("6. " + _("Recommended measures"), self.bulletin.measures),
         ]
 
 

@@ -34,7 +34,7 @@ def latest_issue(cooperative: Cooperative) -> Issue:
     ]
     return Issue(
         key=f"district-report:{report.end}",
-        subject=f"{report.place}: {_('7-day report')}. {report.period}",
+        subject=f"{report.place}: " + _("7-day report") + f". {report.period}",
         lines=lines or [_("No survey in these 7 days has a level, so the infected area is unknown.")],
         url=f"{reverse('surveys:report', args=[cooperative.slug])}?end={report.end}",
         file_name=report.file_name("pdf"),

@@ -83,7 +83,7 @@ class CountForm(forms.Form):
         max_value=500,
         help_text=_("If you counted on hills. Then give each point's hills instead of its area."),
     )
-    lost = forms.BooleanField(label=_("More than 70% of the yield is lost"), required=False)
+    lost = forms.BooleanField(label=_("More than 70 percent of the yield is lost"), required=False)
     note = forms.CharField(
         label=_("Note"), required=False, max_length=2000, widget=forms.Textarea({"rows": 2})
     )

@@ -119,7 +119,7 @@ class Survey(AboutProblem):
     stage = models.CharField(_("crop stage"), max_length=10, choices=Stage.choices, blank=True)
     points = models.JSONField()  # as surveys.sums.clean_point gives them
     hills_per_m2 = models.FloatField(null=True, blank=True)  # where the areas were worked out from hills
-    lost = models.BooleanField(_("more than 70% of the yield is lost"), default=False)
+    lost = models.BooleanField(default=False)  # more than 70% of the yield
     note = models.TextField(_("note"), max_length=2000, blank=True)
     photos = models.JSONField(default=list, blank=True)  # uuids, since a photo may arrive days later
 
