@@ -86,8 +86,8 @@ DESTINATIONS = [
         _("Reports"),
         "chart-column",
         [
-            Link(_("7-day report"), "surveys:report"),
             Link(_("Crop health report"), "dashboard:reports"),
+            Link(_("7-day report"), "surveys:report"),
             Link(_("Trends"), "dashboard:trends"),
         ],
     ),
