@@ -53,8 +53,8 @@ def measure(twilio: TwilioStandIn, texts: int) -> tuple[float, float]:
     from django.db import transaction
 
     from alerts.farmers.consent import consenting
-    from alerts.outbox.queueing import queue_for_farmer
     from farm.access import working_for
+    from tests.support.outbox import queue_for_farmer
 
     cooperative, _ = rig.make_fleet(texts + 1)
     with working_for(cooperative):

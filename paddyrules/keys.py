@@ -10,10 +10,7 @@ from enum import StrEnum
 class Topic(StrEnum):
     # To farmers
     ALERT = "alert"
-    NEARBY = "nearby"
-    CORRECTION = "correction"
     # To staff
-    OPENED = "opened"
     REVIEW = "review"
     WORSE = "worse"
     ESCALATION = "escalation"
@@ -21,9 +18,3 @@ class Topic(StrEnum):
 
 def outbreak_key(plot: int, condition: str, episode: int, topic: Topic) -> str:
     return f"outbreak:{plot}:{condition}:{episode}:{topic}"
-
-
-def topic_of(key: str) -> Topic | None:
-    """The topic of an outbreak's key, or None for a key of another kind."""
-    kind, *parts = key.split(":")
-    return Topic(parts[3]) if kind == "outbreak" else None

@@ -10,9 +10,7 @@ from django.utils import timezone
 
 from alerts.models.farmers import Farmer
 from alerts.models.messages import Kind, Message, Outcome, Purpose, Reason, State
-from alerts.models.outbreaks import Outbreak
 from alerts.models.policy import AlertPolicy
-from detection.models.photos import Photo
 from devices.models.nodes import Node
 from farm.accounts.phone_numbers import as_dialled
 from farm.background.wakeups import wake
@@ -73,32 +71,6 @@ def _reopen_for_sharer(message: Message) -> None:
 
 def columns(text: Text) -> dict[str, Any]:
     return {"body": text.body, "template": text.kind, "language": text.language, "slots": dict(text.slots)}
-
-
-def queue_for_farmer(
-    farmer: Farmer,
-    *,
-    key: str,
-    text: Text,
-    subject: str = "",
-    body: str = "",
-    outbreak: Outbreak | None = None,
-    photo: Photo | None = None,
-    purpose: Purpose = Purpose.ALERT,
-) -> list[Message]:
-    """Returns what is new. Without a `subject`, email goes only to a farmer whom the text cannot reach."""
-    shared: dict[str, Any] = {"key": key, "purpose": purpose, "farmer": farmer, "outbreak": outbreak}
-    queued = []
-    if farmer.phone:
-        queued.append(
-            queue(farmer.cooperative, kind=Kind.SMS, address=farmer.phone, **columns(text), **shared)
-        )
-    if farmer.email and (subject or not farmer.phone):
-        email: dict[str, Any] = {"subject": subject or farmer.cooperative.name, "body": body or text.body}
-        queued.append(
-            queue(farmer.cooperative, kind=Kind.EMAIL, address=farmer.email, photo=photo, **email, **shared)
-        )
-    return [message for message, created in queued if created]
 
 
 def worded(reply: Reply, cooperative: Cooperative, language: str, **values: str) -> Text:

@@ -100,6 +100,7 @@ class Draft:
             return False
         if kind == Kind.SMS:
             fields |= columns(text) | {"photo_id": None, "segments": quote.segments}
+            fields["sent_body"] = "" if quote.body == text.body else quote.body
         message = Message(kind=kind, address=address, farmer_id=farmer.pk, **fields)
         self.messages[kind, address] = message, [farmer], quote
         return True

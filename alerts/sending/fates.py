@@ -44,7 +44,7 @@ class Fates:
 
 
 # A farmer's best fate counts, so these are in order.
-TOLD, WAITING, EARLIER, MISSED = range(4)
+TOLD, WAITING, EARLIER, WITHDRAWN, MISSED = range(5)
 
 
 @dataclass(frozen=True)
@@ -52,21 +52,24 @@ class Reach:
     told: int = 0
     waiting: int = 0
     earlier: int = 0  # left out, since another message had told them
+    withdrawn: int = 0  # told, but it no longer stands
     missed: int = 0
 
     @classmethod
     def of(cls, best: Mapping[int, int]) -> "Reach":
         counts = Counter(best.values())
-        return cls(*(counts[fate] for fate in (TOLD, WAITING, EARLIER, MISSED)))
+        return cls(*(counts[fate] for fate in (TOLD, WAITING, EARLIER, WITHDRAWN, MISSED)))
 
     @property
     def total(self) -> int:
-        return self.told + self.waiting + self.missed
+        return self.told + self.waiting + self.withdrawn + self.missed
 
     @property
     def tone(self) -> str:
         if self.waiting:
             return "waiting"
+        if self.withdrawn and not self.told:
+            return "unknown"
         return "warning" if self.missed else "good" if self.told else "unknown"
 
     def __str__(self) -> str:
@@ -75,6 +78,8 @@ class Reach:
             return gettext("%(told)s of %(total)s told, %(waiting)s waiting") % counts
         if self.told:
             return gettext("%(told)s of %(total)s told") % counts
+        if self.withdrawn:
+            return gettext("%(told)s told, then withdrawn") % {"told": self.withdrawn}
         return gettext("Told in an earlier warning") if self.earlier else gettext("Nobody told")
 
 
@@ -82,13 +87,13 @@ def reaches(
     addressees: QuerySet[Addressee], by: str, groups: Mapping[int, int] | None = None
 ) -> dict[int, Reach]:
     """For each "sending" or "outbreak", or for the groups into which `groups` puts them."""
-    rows = list(addressees.values_list(by, "sending", "farmer", "left_out"))
+    rows = list(addressees.values_list(by, "sending", "farmer", "left_out", "withdrawn"))
     fates = Fates(sending for _, sending, *_ in rows)
     best: dict[int, dict[int, int]] = defaultdict(dict)
-    for key, sending, farmer, left_out in rows:
+    for key, sending, farmer, left_out, withdrawn in rows:
         states = set() if left_out else {copy.state for copy in fates.of(sending, farmer)}
         if states.intersection(WENT):
-            fate = TOLD
+            fate = WITHDRAWN if withdrawn else TOLD
         elif states & {State.QUEUED, State.SENDING}:
             fate = WAITING
         else:

@@ -15,6 +15,7 @@ from alerts.models.sendings import LeftOut
 from alerts.outbox.budget import segments_this_month
 from alerts.outbox.routing import Quote
 from alerts.sending.drafts import Draft
+from paddyrules.segments import unaccent
 
 NAMES_SHOWN = 30
 
@@ -72,15 +73,8 @@ class Preview:
                     message.slots.get("check"),
                 )
                 phones[alike] += 1
-                examples.setdefault(
-                    alike,
-                    (
-                        quote,
-                        message.template == "advice"
-                        and message.body != quote.body
-                        and message.slots["advice"] not in message.body,
-                    ),
-                )
+                own = self.draft.advice.get(message.language, "") if message.template == "advice" else ""
+                examples.setdefault(alike, (quote, unaccent(own) not in unaccent(quote.body)))
         return [
             Version(quote.body, quote.segments, quote.label, phones[alike], differs)
             for alike, (quote, differs) in examples.items()

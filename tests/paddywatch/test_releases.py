@@ -23,6 +23,8 @@ MOVED = {
     for table in ("detection_photo", "detection_dailytotal")
     for condition in ("leaf_blast", "brown_spot", "bacterial_blight", "leaf_folder")
 }
+# What the changelog says an upgrade changes.
+MOVED |= {"alerts_alertpolicy.review_first", "alerts_message.purpose"}
 # A restore holds back what was waiting to be sent.
 HELD = {
     "farm_site.sending_paused",

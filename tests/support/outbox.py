@@ -12,8 +12,8 @@ from django.utils import timezone
 from alerts.channels.modem.lending import lease_text, report_outcome
 from alerts.farmers.consent import add_farmer
 from alerts.farmers.inbound import receive_from_modem
-from alerts.models.messages import Message
-from alerts.outbox.queueing import queue_for_farmer
+from alerts.models.messages import Kind, Message, Purpose
+from alerts.outbox.queueing import columns, queue
 from devices.models.nodes import Node
 from paddyrules.wording import Text
 from tests.support import world
@@ -58,6 +58,16 @@ def make_farmer(plot, name="Lan", phone=PHONE, **fields):
 
 def make_modem(plot, name="M1", **fields):
     return world.make_node(plot, name, has_modem=True, last_contact_at=timezone.now(), **fields)
+
+
+def queue_for_farmer(farmer, *, key, text, subject="", body="", purpose=Purpose.ALERT, photo=None, **links):
+    """Straight into the outbox. Without a `subject`, email goes only to a farmer who has no phone."""
+    shared = {"key": key, "purpose": purpose, "farmer": farmer, **links}
+    if farmer.phone:
+        queue(farmer.cooperative, kind=Kind.SMS, address=farmer.phone, **columns(text), **shared)
+    if farmer.email and (subject or not farmer.phone):
+        email = {"subject": subject or farmer.cooperative.name, "body": body or text.body, "photo": photo}
+        queue(farmer.cooperative, kind=Kind.EMAIL, address=farmer.email, **email, **shared)
 
 
 def warn(farmer, key=KEY, text=WARNING, **options):

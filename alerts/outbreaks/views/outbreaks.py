@@ -219,7 +219,10 @@ def _photos(situation: Situation, outbreak: Outbreak) -> list[tuple[Photo, Any]]
     """The weightiest photos, and then the latest of the rest, each with what it adds."""
     pieces = {} if outbreak.closed_at else {p.sighting.photo: p for p in situation.assess(outbreak).pieces}
     evidence = Photo.objects.filter(pk__in=outbreak.evidence.values("pk")).for_display().order_by("-taken_at")
-    weightiest = sorted(pieces, key=lambda digest: -pieces[digest].weight)[:PHOTOS_SHOWN]
+    weightiest = sorted(
+        pieces,
+        key=lambda digest: (pieces[digest].sighting.condition != outbreak.condition, -pieces[digest].weight),
+    )[:PHOTOS_SHOWN]
     photos = sorted(
         evidence.filter(sha256__in=weightiest), key=lambda p: (not p.has_pixels, weightiest.index(p.sha256))
     )

@@ -42,6 +42,7 @@ def test_an_epidemic_is_decided_and_undone_together_and_a_farmer_gets_one_text(c
     assert decisions_waiting() == []
 
     undo(manager, five[3])
+    assert "1 told, then withdrawn" in words(logged_in(manager).get(page_of("list", coop)))
     assert ["was wrong" in text for text in texts()] == [False, True]
     assert len(decisions_waiting()[0].waiting) == 5
 
