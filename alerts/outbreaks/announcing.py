@@ -3,14 +3,15 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from datetime import timedelta
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.db.models import Q, QuerySet, prefetch_related_objects
 from django.utils import timezone
 
-from alerts.models.farmers import Farmer
+from alerts.models.farmers import Consent, Farmer
 from alerts.models.messages import Purpose
 from alerts.models.outbreaks import Outbreak
+from alerts.models.policy import AlertPolicy
 from alerts.models.sendings import Addressee, LeftOut
 from alerts.outbreaks.letters import letter
 from alerts.outbreaks.links import warning_link
@@ -27,22 +28,40 @@ ONE_WARNING_IN = timedelta(days=14)
 PLOTS_NAMED = 3
 
 
+class Audience(NamedTuple):
+    people: int
+    on_the_plots: int
+    neighbours: int
+
+
 def draft_warning(outbreaks: Sequence[Outbreak], only: Collection[int] | None = None, **fields: Any) -> Draft:
     """A person's warning of one problem, to the plots' farmers and their neighbours, or `only` to some."""
     first = outbreaks[0]
     draft = Draft(
         first.cooperative, Purpose.ALERT, condition=first.condition, problem=first.problem, **fields
     )
-    near = at_risk(outbreaks, draft.policy.nearby_metres)
-    addressees = [a for a in _concerned(outbreaks, near) if only is None or a.farmer_id in only]
-    named = fates.standing().filter(sending__condition=first.condition)
-    _leave_out_the_told(addressees, outbreaks, named, first.name)
+    addressees = _audience(outbreaks, draft.policy.nearby_metres)
     if only is not None:
-        addressees = [addressee for addressee in addressees if not addressee.left_out]
+        addressees = [a for a in addressees if a.farmer_id in only and not a.left_out]
     for readers in draft.readers(addressees):
         own = [reader for reader in readers if not reader.nearby]
         write(draft, "found" if own else "nearby", readers, own or readers[:1])
     return draft
+
+
+def would_warn(outbreaks: Sequence[Outbreak]) -> Audience:
+    """Quicker than a draft, since nothing is worded."""
+    addressees = _audience(outbreaks, AlertPolicy.of(outbreaks[0].cooperative).nearby_metres)
+    told = {a.farmer_id: a.nearby for a in addressees if not a.left_out and a.farmer.consent == Consent.GIVEN}
+    return Audience(len(told), len(told) - sum(told.values()), sum(told.values()))
+
+
+def _audience(outbreaks: Sequence[Outbreak], metres: int) -> list[Addressee]:
+    addressees, first = _concerned(outbreaks, at_risk(outbreaks, metres)), outbreaks[0]
+    _leave_out_the_told(
+        addressees, outbreaks, fates.standing().filter(sending__condition=first.condition), first.name
+    )
+    return addressees
 
 
 def draft_suspicion(outbreaks: Sequence[Outbreak], *, named: bool, **fields: Any) -> Draft:

@@ -265,5 +265,9 @@ def _finish(decision: Decision, held: list[Outbreak]) -> list[Draft]:
 
 
 def _save(outbreaks: list[Outbreak]) -> None:
-    Outbreak.objects.bulk_update(outbreaks, _DECIDED, batch_size=50)
+    """Only the fields that have changed, since a bulk update is slow for each one."""
+    by_id = {outbreak.pk: outbreak for outbreak in outbreaks}
+    stored = Outbreak.objects.filter(pk__in=by_id).values("pk", *_DECIDED)
+    changed = {name for row in stored for name in _DECIDED if row[name] != getattr(by_id[row["pk"]], name)}
+    Outbreak.objects.bulk_update(outbreaks, sorted(changed | {"status"}), batch_size=100)
     mark_changed(outbreaks[0].cooperative, [outbreak.plot_id for outbreak in outbreaks])

@@ -16,13 +16,12 @@ from django.utils.translation import gettext_lazy as _
 from alerts.models.outbreaks import Event, Outbreak, Visit, problem_name
 from alerts.models.sendings import Addressee, Sending
 from alerts.outbreaks import deciding
-from alerts.outbreaks.announcing import draft_warning
+from alerts.outbreaks.announcing import would_warn
 from alerts.outbreaks.assessing import Case
 from alerts.outbreaks.forms import DecisionForm, ListFilter
 from alerts.outbreaks.situation import Situation
 from alerts.overview import epidemics
 from alerts.sending import fates
-from alerts.sending.preview import Preview
 from detection.models import Photo
 from farm.access import MemberRequest, requires
 from farm.models.people import Right
@@ -186,7 +185,7 @@ def _to_decide(
         context |= {
             "form": DecisionForm(),
             "candidates": candidates,
-            "preview": Preview(draft_warning(chosen)),
+            "audience": would_warn(chosen),
             "is_confirmed": all(outbreak.confirmed_at for outbreak in chosen),
             "is_waiting": any(outbreak.awaits_decision for outbreak in chosen),
         }

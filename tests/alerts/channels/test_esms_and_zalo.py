@@ -9,11 +9,13 @@ from alerts.models.messages import Kind, Message
 from alerts.models.notices import Notice
 from alerts.outbox.notices import notify_staff
 from alerts.outbox.routing import Routes
+from alerts.outbreaks import deciding
 from alerts.routes.wording import TEMPLATES
 from paddyrules.wording import Text
 from tests.support.esms import BRAND, DELIVERED, FAILED, FORM, QUEUED, ZALO_FORM, call_back, refuse
+from tests.support.history import words
 from tests.support.outbox import OTHER_PHONE, PHONE, WARNING, make_farmer, send, send_after, status, warn
-from tests.support.outbreaks import break_out, decide, go_ahead, page_of, set_policy
+from tests.support.outbreaks import break_out, decide, end_countdown, go_ahead, page_of, set_policy
 from tests.support.providers import HANG_AFTER_SENDING, HANG_BEFORE_SENDING
 from tests.support.world import logged_in
 
@@ -183,6 +185,21 @@ def test_esms_leaves_free_text_and_unapproved_wording_to_another_route_or_refuse
     warn(make_farmer(plot, "Minh", OTHER_PHONE), text=Text("free", "found", "vi", WARNING.slots))
     send()
     assert ([text.to for text in android.texts], [text.to for text in esms.texts]) == ([PHONE], [OTHER_PHONE])
+
+
+def test_registered_wording_carries_the_standard_advice_and_the_preview_says_so(coop, plot, brandname, desk):
+    make_farmer(plot)
+    outbreak = break_out(plot)
+    deciding.confirm([outbreak], None)
+    desk.client.post(page_of("edit-advice", coop, "leaf_blast"), {"vi": "Mai ra kho lấy thuốc"})
+    preview = desk.client.post(page_of("decide", coop, outbreak.pk), {"decision": "advise"})
+    assert "sends the standard advice and not yours" in preview.text
+    go_ahead(desk.client, preview)
+    end_countdown()
+    send()
+    (text,) = brandname.texts
+    assert text.body in words(preview)
+    assert "Mai ra kho" not in text.body
 
 
 def test_esms_approvals_lapse_with_the_brand(plot, brandname, desk):
