@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from datetime import timedelta
+from typing import Any
 
 from django.db.models import QuerySet
 from django.urls import reverse
@@ -27,7 +28,7 @@ def ask_to_look(decision: Decision, outbreaks: Sequence[Outbreak], scout: Member
     for outbreak in outbreaks:
         plots[outbreak.condition, outbreak.problem].append(outbreak.plot_id)
     for (condition, problem), ids in plots.items():
-        details = {"problem": problem, "user": decision.user, "assignee": scout, "note": note}
+        details: dict[str, Any] = {"problem": problem, "user": decision.user, "assignee": scout, "note": note}
         tasks.ask_many(cooperative, ids, condition, reason=Task.Reason.OUTBREAK, **details)
     codes = ", ".join(outbreak.plot.code for outbreak in outbreaks[:PLOTS_NAMED])
     codes += "…" * (len(outbreaks) > PLOTS_NAMED)
@@ -69,7 +70,7 @@ def follow_undo(decision: Decision, outbreaks: Sequence[Outbreak]) -> None:
 def ask_if_it_persists(situation: Situation) -> None:
     """One scene, unnamed damage or a camera that was dismissed is no outbreak, but may be real."""
     plot, cooperative = situation.plot, situation.plot.cooperative
-    terms = situation.terms() | {"closures": situation.closures(ASK_AGAIN_AFTER)}
+    terms: dict[str, Any] = situation.terms() | {"closures": situation.closures(ASK_AGAIN_AFTER)}
     assessment = assess(situation.evidence.sightings, now=situation.now, **terms)
     if situation.open or not assessment.persists:
         return

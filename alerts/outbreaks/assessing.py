@@ -5,6 +5,7 @@ All that the photos decide is worked out afresh each time. That is why undoing a
 
 import logging
 from datetime import timedelta
+from typing import Any
 
 from django.db.models import Min, Q
 
@@ -95,7 +96,7 @@ class Case:
         self.sightings = [sighting for sighting in unrefuted if not reviewers.covers(sighting)]
         self.attached = set(outbreak.evidence.values_list("sha256", flat=True))
 
-    def is_supported(self, sightings: list[Sighting] | None = None, **terms: object) -> bool:
+    def is_supported(self, sightings: list[Sighting] | None = None, **terms: Any) -> bool:
         sightings = self.sightings if sightings is None else sightings
         rule = self.situation.terms() | terms
         return assess(sightings, now=self.outbreak.opened_at, **rule).enough or bool(

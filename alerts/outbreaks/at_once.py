@@ -72,7 +72,7 @@ def account_for_node(outbreak: Outbreak) -> None:
     sending = Sending.objects.create(
         cooperative=cooperative, purpose=Purpose.ALERT, from_photos=True, created_at=at, goes_at=at
     )
-    farmers = {pk for m in messages for pk in (m.farmer_id, *(sharer.pk for sharer in m.sharers.all()))}
+    farmers = {pk for m in messages for pk in (m.farmer_id, *(sharer.pk for sharer in m.sharers.all())) if pk}
     Addressee.objects.bulk_create(
         Addressee(
             cooperative=cooperative, sending=sending, farmer_id=pk, outbreak=outbreak, plot=outbreak.plot

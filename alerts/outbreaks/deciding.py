@@ -177,7 +177,7 @@ def undo(decision: Decision, user: User | None) -> list[Draft]:
     decision.save()
     if decision.undoes:
         undoing = None
-        Decision.objects.filter(pk=decision.undoes_id).update(undone_at=None)
+        Decision.objects.filter(pk=decision.undoes.pk).update(undone_at=None)
     else:
         undoing = _remember(Kind.UNDO, held, user, undoes=decision, at=now)
     for outbreak in held:
@@ -203,7 +203,7 @@ def _hold(outbreaks: Sequence[Outbreak]) -> list[Outbreak]:
 
 
 def _begin(
-    kind: Kind, outbreaks: Iterable[Outbreak], user: User | None, name: tuple[str, str] | None = None
+    kind: Decision.Kind, outbreaks: Iterable[Outbreak], user: User | None, name: tuple[str, str] | None = None
 ) -> tuple[Decision, list[Outbreak]]:
     chosen = list(outbreaks)
     if chosen and name:
@@ -218,7 +218,7 @@ def _begin(
     return _remember(kind, held, user), held
 
 
-def _remember(kind: Kind, outbreaks: list[Outbreak], user: User | None, **fields: Any) -> Decision:
+def _remember(kind: Decision.Kind, outbreaks: list[Outbreak], user: User | None, **fields: Any) -> Decision:
     def as_it_is(outbreak: Outbreak) -> dict[str, Any]:
         values = {name: getattr(outbreak, name) for name in _DECIDED}
         return values | {name: values[name] and values[name].isoformat() for name in _TIMES}
@@ -235,7 +235,8 @@ def _confirm(
     decision: Decision, held: list[Outbreak], name: tuple[str, str] | None, note: str
 ) -> list[Outbreak]:
     """Returns those that stay open: a plot has one outbreak of a problem, so a second one gives way."""
-    kept, twins, news = {}, [], []
+    kept: dict[object, Outbreak] = {}
+    twins, news = [], []
     wanted = name and name_of(*name)
     for outbreak in sorted(held, key=lambda outbreak: outbreak.name != wanted):
         if kept.setdefault((outbreak.plot_id, wanted or outbreak.name), outbreak) != outbreak:

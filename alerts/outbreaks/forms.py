@@ -62,10 +62,10 @@ class DecisionForm(forms.Form):
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.fields["outbreaks"].queryset = Outbreak.objects.select_related("cooperative").defer("seen")  # type: ignore[attr-defined]
-        self.fields["scout"].queryset = Member.objects.filter(
-            role__in=[role for role, rights in RIGHTS.items() if Right.SCOUT in rights]
-        ).select_related("user")  # type: ignore[attr-defined]
+        fields: dict[str, Any] = self.fields
+        fields["outbreaks"].queryset = Outbreak.objects.select_related("cooperative").defer("seen")
+        may_scout = [role for role, rights in RIGHTS.items() if Right.SCOUT in rights]
+        fields["scout"].queryset = Member.objects.filter(role__in=may_scout).select_related("user")
 
     def name(self, outbreak: Outbreak) -> tuple[str, str]:
         """The condition and problem that the manager chose."""

@@ -97,7 +97,7 @@ def named_by_second_opinion(outbreaks: Sequence[Outbreak]) -> set[int]:
         outbreak__in=outbreaks, photo__analysis__second_opinion=True, photo__reviewed_at=None
     )
     names = {outbreak.pk: outbreak.condition for outbreak in outbreaks}
-    agreed, rivalled = set(), set()
+    agreed, rivalled = set[int](), set[int]()
     for outbreak_id, conditions in links.values_list("outbreak", "photo__analysis__conditions"):
         if conditions:
             (agreed if names[outbreak_id] in conditions else rivalled).add(outbreak_id)

@@ -5,6 +5,7 @@ A neighbour gets one warning however many plots are stricken nearby, so it stand
 
 from collections import defaultdict
 from collections.abc import Sequence
+from typing import Any
 
 from django.db.models import Q, prefetch_related_objects
 
@@ -41,7 +42,7 @@ def settle(outbreaks: Sequence[Outbreak], decision: Decision | None = None) -> l
 
     Farmers who lose a warning in this way are also told of any confirmed outbreak that it stood in for.
     """
-    by_id = {outbreak.pk: outbreak for outbreak in outbreaks}
+    by_id: dict[int | None, Outbreak] = {outbreak.pk: outbreak for outbreak in outbreaks}
     with one_at_a_time(outbreaks[0].cooperative):
         told = Addressee.objects.filter(outbreak__in=by_id, left_out="", withdrawn=False)
         rows = list(
@@ -136,8 +137,8 @@ def _corrections(void: list[Addressee], decision: Decision | None) -> list[Draft
     """To those whom the warning reached, or may have, and by the same ways."""
     known = fates.Fates(row.sending_id for row in void)
     reached = [row for row in void if known.may_have_gone(row)]
-    prefetch_related_objects([row.plot for row in reached], "seasons")
-    kinds = defaultdict(set)
+    prefetch_related_objects([row.plot for row in reached if row.plot], "seasons")
+    kinds: dict[int, set[str]] = defaultdict(set)
     for row in reached:
         kinds[row.farmer_id].update(copy.kind for copy in known.copies(row, MAY_HAVE_GONE))
     # One correction does for a text about damage and the later one that named it.
@@ -145,7 +146,7 @@ def _corrections(void: list[Addressee], decision: Decision | None) -> list[Draft
     reached = [row for row in reached if row.sending.condition or row.farmer.address not in named]
     drafts = []
     for told, rows in _by_name(reached):
-        about = {"condition": told.condition, "problem": told.problem, "decision": decision}
+        about: dict[str, Any] = {"condition": told.condition, "problem": told.problem, "decision": decision}
         draft = Draft(rows[0].sending.cooperative, Purpose.CORRECTION, **about)
         once = {(row.farmer_id, row.outbreak_id): row for row in rows}.values()
         owed = (Addressee(farmer=r.farmer, outbreak=r.outbreak, plot=r.plot, nearby=r.nearby) for r in once)

@@ -198,7 +198,7 @@ def survey(
 
     midnight = bounds(cooperative, day, day)[1]
     counts = current_counts(day, only)
-    outbreaks, confirmed, overruled = defaultdict(list), defaultdict(list), defaultdict(list)
+    outbreaks, confirmed, overruled = (defaultdict[int, list[str]](list) for _ in range(3))
     still_open = real_outbreaks().filter(open_during(midnight, midnight))
     for plot_id, condition, opened_at, confirmed_at in still_open.values_list(
         "plot", "condition", "opened_at", "confirmed_at"

@@ -62,7 +62,8 @@ class Preview:
 
     @cached_property
     def versions(self) -> list[Version]:
-        phones, examples = Counter[tuple[object, ...]](), {}
+        phones = Counter[tuple[object, ...]]()
+        examples: dict[tuple[object, ...], tuple[Quote, bool]] = {}
         for (kind, _), (message, farmers, quote) in self.draft.messages.items():
             if kind == Kind.SMS:
                 alike = (
@@ -112,7 +113,7 @@ class Preview:
     @cached_property
     def left_out(self) -> list[Omission]:
         told = {addressee.farmer_id for addressee in self.draft.addressees if not addressee.left_out}
-        by_reason = defaultdict(dict[Farmer, None])
+        by_reason: dict[str, dict[Farmer, None]] = defaultdict(dict)
         for addressee in self.draft.addressees:
             if addressee.farmer_id not in told:
                 by_reason[addressee.left_out][addressee.farmer] = None

@@ -34,11 +34,10 @@ def _read_tags(block: bytes, zone: tzinfo) -> Capture:
     try:
         exif.load(block)
         details, gps = exif.get_ifd(ExifTags.IFD.Exif), exif.get_ifd(ExifTags.IFD.GPSInfo)
-        taken_at = (
-            _time(details.get(Tag.DateTimeOriginal), details.get(Tag.OffsetTimeOriginal), zone)
-            or _time(details.get(Tag.DateTimeDigitized), details.get(Tag.OffsetTimeDigitized), zone)
-            or _time(exif.get(Tag.DateTime), details.get(Tag.OffsetTime), zone)
-        )
+        # Not Tag.DateTime, which says when the file was last edited.
+        taken_at = _time(
+            details.get(Tag.DateTimeOriginal), details.get(Tag.OffsetTimeOriginal), zone
+        ) or _time(details.get(Tag.DateTimeDigitized), details.get(Tag.OffsetTimeDigitized), zone)
     except (OSError, SyntaxError, ValueError, TypeError, OverflowError, struct.error):
         return Capture()
     return Capture(taken_at, _position(gps))

@@ -42,7 +42,7 @@ class PriceField(forms.DecimalField):
     widget = forms.TextInput(attrs={"inputmode": "decimal"})
     in_whole_units = False
 
-    def to_python(self, value: Any) -> Decimal | None:
+    def to_python(self, value: Any) -> Decimal | None:  # type: ignore[override]
         written = _without_spaces(value)
         if grouped := _GROUPED.fullmatch(written):
             whole = grouped["whole"].replace(grouped["mark"], "")

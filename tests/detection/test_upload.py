@@ -60,8 +60,11 @@ def test_a_photo_with_no_date_takes_the_chosen_day(upload, plot, time):
 
 def test_a_photo_with_no_date_is_not_taken_for_todays(upload, plot, manager):
     assert not logged_in(manager).get("/c/dong-tam/photos/upload/").context["form"]["day"].value()
-    response = upload(picture(), plot=plot.pk)
-    assert (response.status_code, response.json()["code"]) == (422, "no_date")
+    edited = Image.Exif()
+    edited[ExifTags.Base.DateTime] = "2025:03:02 06:30:00"
+    for data in (picture(), picture(exif=edited.tobytes())):
+        response = upload(data, plot=plot.pk)
+        assert (response.status_code, response.json()["code"]) == (422, "no_date")
     assert not Photo.objects.exists()
 
 

@@ -74,7 +74,8 @@ def outbreak_list(request: MemberRequest) -> HttpResponse:
                 all(getattr(o, name) == value for name, value in wanted.items()) for o in epidemic.outbreaks
             )
         ]
-        shown = page = Paginator(found, PAGE_SIZE).get_page(number)
+        page = Paginator(found, PAGE_SIZE).get_page(number)
+        shown = list(page)
     groups = {outbreak.pk: epidemic.first.pk for epidemic in shown for outbreak in epidemic.outbreaks}
     reaches = fates.reaches(fates.warnings().filter(outbreak__in=groups), "outbreak", groups)
     photos = Photo.objects.for_display().in_bulk(

@@ -22,7 +22,7 @@ def test_a_manager_goes_from_the_list_through_a_visit_to_a_text_for_the_field(
     assert_sound(page)
     assert texts() == []
 
-    page.get_by_role("link", name="Log a visit or treatment").click()
+    page.get_by_role("link", name="Log a visit").click()
     page.get_by_label("Found it", exact=True).check()
     page.get_by_label("confirm the outbreak").check()
     assert_sound(page)
