@@ -40,7 +40,7 @@ JOB = "chores.run_imports"
 LEASE = timedelta(minutes=5)
 MOST_ATTEMPTS = 3
 SMALL_BYTES = 200_000
-SMALL_CELLS = 8_000
+SMALL_CELLS = 5_000
 BATCH = 250
 # A writer that waits for SQLite's lock tries again every 0.1 s, so each gets its turn between two batches.
 PAUSE_SECONDS = 0.12

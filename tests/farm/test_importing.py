@@ -2,7 +2,7 @@
 
 import random
 import re
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 
 import pytest
 import time_machine
@@ -61,6 +61,13 @@ def test_undoing_weather_restores_the_days_it_replaced_unless_they_changed_again
     bring_in(30)
     second.undo()
     assert list(WeatherDay.objects.values_list("temperature", flat=True)) == [30, 20]
+
+
+def test_readings_in_utc_count_for_the_cooperatives_own_days(manager):
+    start = datetime(2026, 2, 28, 17, tzinfo=UTC)  # midnight in Hanoi
+    rows = ((f"{start + timedelta(hours=n):%Y-%m-%dT%H:%MZ}", 20 + n // 24, 90, 0) for n in range(48))
+    page = Preview(manager, "weather", "time,temp,rh,rain\n" + as_csv(rows))
+    assert [line[:2] for line in page.lines] == [("1 Mar 2026", "20.0"), ("2 Mar 2026", "21.0")]
 
 
 def test_cameras_come_from_a_list_get_their_codes_and_stay_once_enrolled(manager, plot):

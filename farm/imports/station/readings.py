@@ -45,6 +45,7 @@ def observe(reading: Reading, zone: tzinfo | None) -> list[Observation]:
     order = reading.date_order("date", daily=True)
     units = {id(used): _units(reading, used) for used in reading.used}
     found: list[Observation] = []
+    in_utc: list[Observation] = []
     undated, above = [], None
     for row in reading.rows:
         # A date may be written only beside the day's first reading.
@@ -56,9 +57,12 @@ def observe(reading: Reading, zone: tzinfo | None) -> list[Observation]:
             continue
         above = dated
         with reading.trying(row):
-            moment = _local(reading, row, _moment(reading, row, dated, order), zone)
+            moment = _moment(reading, row, dated, order)
             found.append(Observation(row, moment.day, moment.time, _values(row, units[id(row.used)])))
+            in_utc += found[-1:] if moment.is_utc or _is_in_utc(row.used) else []
     reading.leave_out(undated, _("Rows that have no date or no readings, and are not read: %(rows)s."))
+    if any(this.time for this in in_utc):  # a midnight alone only labels its day
+        _make_local(reading, in_utc, zone)
     return found
 
 
@@ -97,17 +101,16 @@ def _month(row: Row) -> tuple[int, int]:
     return months.pop()
 
 
-def _local(reading: Reading, row: Row, moment: Moment, zone: tzinfo | None) -> Moment:
-    """Days are the cooperative's. A midnight in UTC with no other readings only labels its day."""
-    if moment.time is None or not (moment.is_utc or _is_in_utc(row.used)):
-        return moment
+def _make_local(reading: Reading, in_utc: list[Observation], zone: tzinfo | None) -> None:
     if zone is None:
-        note = _("The times are in UTC. An import counts days in the cooperative's time zone.")
-        if note not in reading.notes:
-            reading.notes.append(note)
-        return moment
-    local = (datetime.combine(moment.day, time(), UTC) + moment.time).astimezone(zone)
-    return Moment(local.date(), timedelta(hours=local.hour, minutes=local.minute, seconds=local.second))
+        reading.notes.append(_("The times are in UTC. An import counts days in the cooperative's time zone."))
+        return
+    for this in in_utc:
+        local = (datetime.combine(this.day, time(), UTC) + (this.time or timedelta())).astimezone(zone)
+        this.day, this.time = (
+            local.date(),
+            timedelta(hours=local.hour, minutes=local.minute, seconds=local.second),
+        )
 
 
 def _is_in_utc(used: Used) -> bool:

@@ -79,8 +79,13 @@ def find_tables(sheet: Sheet, judge: Judge) -> Iterator[Table]:
             continue
         has_data = _has_data(row)
         if not has_data and sum(map(is_heading, row)) > 1 and judge(_headings(sheet, at - 1)[0])[1]:
-            yield _widened(table)
-            (table, at), closed = _open(sheet, at - 1), False
+            following, end = _open(sheet, at - 1)
+            if following.headings == table.headings:  # as at the top of each printed page
+                table.asides += range(at, end + 1)
+            else:
+                yield _widened(table)
+                table = following
+            at, closed = end, False
         elif _is_total(row):
             table.asides.append(at)
             closed = True

@@ -1,5 +1,7 @@
 import unicodedata
 
+import numpy as np
+import pyogrio.raw
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -264,3 +266,14 @@ def test_a_man_called_cong_is_no_total(check):
     report = check("name,phone\nCong,0912345678\nTong Van An,0387654321\nCộng,2\n")
     assert [farmer["name"] for farmer in report["farmers"]] == ["Cong", "Tong Van An"]
     assert report["notes"] == ["Rows that hold titles, totals or remarks, and are not read: 4."]
+
+
+def test_headings_on_every_printed_page_make_one_table(check):
+    report = check("".join(f"Họ tên,SĐT\nLan {n},091{n:07}\n" for n in range(250)))
+    assert (len(report["farmers"]), report["problems"]) == (250, [])
+
+
+def test_an_opendocument_workbook_is_read(check, tmp_path):
+    columns = [np.array([LAN[0]], object), np.array([912345678]), np.array(["A1, A2"], object)]
+    pyogrio.raw.write(tmp_path / "a.ods", None, columns, HEADINGS[1:], driver="ODS")
+    assert people(check((tmp_path / "a.ods").read_bytes(), "a.ods")) == [LAN]
