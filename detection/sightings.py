@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from detection.models import Photo
 from farm.models.land import Plot
-from paddyrules.evidence import UNNAMED, Look, Sighting
+from paddyrules.sightings import UNNAMED, Look, Sighting
 from paddyrules.verdicts import Verdict
 
 _COLUMNS = (

@@ -12,10 +12,10 @@ from typing import Any, Self
 
 from paddyrules.catalogue import CATALOGUE
 from paddyrules.catalogue.entries import Words
-from paddyrules.evidence import UNNAMED
 from paddyrules.languages import PACKS, SOURCE_LANGUAGE, pack_of
 from paddyrules.languages.pack import spellings
 from paddyrules.segments import count_segments, is_gsm7, normalise, to_gsm7, unaccent
+from paddyrules.sightings import UNNAMED
 
 # Until then rice outgrows leaf feeders, and spraying kills their enemies (PhilRice).
 YOUNG_DAYS_AFTER_SOWING = 40

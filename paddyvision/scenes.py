@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from PIL import Image
 
-from paddyrules.evidence import SAME_SCENE_BITS
+from paddyrules.sightings import SAME_SCENE_BITS
 
 _SIDE = 32
 # The eight lowest cosine waves across the picture: its layout, without the detail that wind changes.

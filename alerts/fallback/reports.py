@@ -22,8 +22,8 @@ from farm.changes import mark_changed
 from farm.models.land import Plot
 from farm.models.people import Member
 from paddyrules.catalogue import CATALOGUE
-from paddyrules.evidence import UNNAMED
 from paddyrules.keys import Topic
+from paddyrules.sightings import UNNAMED
 
 # A restored backup may lack the last few outbreaks that a node has heard of.
 EPISODES_AHEAD = 3

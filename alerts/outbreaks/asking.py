@@ -13,7 +13,8 @@ from alerts.models.outbreaks import Decision, Outbreak
 from alerts.outbox.notices import notify_staff
 from alerts.outbreaks.situation import Situation
 from farm.models.people import Member, Role
-from paddyrules.evidence import UNNAMED, WINDOW, assess
+from paddyrules.evidence import WINDOW, assess
+from paddyrules.sightings import UNNAMED
 from surveys import tasks
 from surveys.models import Task
 

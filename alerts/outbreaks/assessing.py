@@ -18,17 +18,8 @@ from detection.models import Photo
 from farm.access import across_cooperatives, working_for
 from farm.models.changes import ChangedPlot
 from farm.models.cooperative import Cooperative
-from paddyrules.evidence import (
-    RULES,
-    WINDOW,
-    Assessment,
-    Sensitivity,
-    Sighting,
-    assess,
-    first_enough,
-    names,
-    remember,
-)
+from paddyrules.evidence import RULES, WINDOW, Assessment, Sensitivity, assess, first_enough
+from paddyrules.sightings import Sighting, names, remember
 from paddyrules.verdicts import Verdict
 
 logger = logging.getLogger(__name__)

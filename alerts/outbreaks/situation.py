@@ -15,7 +15,8 @@ from alerts.models.policy import AlertPolicy
 from detection.sightings import Evidence, evidence
 from farm.accounts.phone_numbers import as_dialled
 from farm.models.land import Plot, Season
-from paddyrules.evidence import CLOCK_SLACK, UNNAMED, WINDOW, Assessment, Closure, Sighting, assess
+from paddyrules.evidence import CLOCK_SLACK, WINDOW, Assessment, assess
+from paddyrules.sightings import UNNAMED, Closure, Sighting
 from paddyrules.wording import Place, Sender
 
 # About one crop: the limit for a plot whose harvests nobody records.

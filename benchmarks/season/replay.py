@@ -8,7 +8,8 @@ from dataclasses import dataclass, field
 from datetime import UTC, date, datetime, timedelta
 
 from benchmarks.season.scenes import HEALTHY, Frame, Pools
-from paddyrules.evidence import UNNAMED, WINDOW, Closure, Look, Rule, Sighting, assess, names, remember
+from paddyrules.evidence import WINDOW, Rule, assess
+from paddyrules.sightings import UNNAMED, Closure, Look, Sighting, names, remember
 
 SEASONS = 200
 DAYS = 100

@@ -10,7 +10,8 @@ from PIL import Image, ImageEnhance
 from tqdm import tqdm
 
 from paddyrules.catalogue import find_condition
-from paddyrules.evidence import UNNAMED, strength
+from paddyrules.evidence import strength
+from paddyrules.sightings import UNNAMED
 from paddyrules.verdicts import Verdict
 from paddyvision.detector import Detector
 

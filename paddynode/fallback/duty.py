@@ -9,10 +9,11 @@ from paddynode.disk import Store
 from paddynode.modem.driver import Modem
 from paddynode.modem.ledger import Kind, Ledger
 from paddynode.spool.photos import Entry, Spool
-from paddyrules.evidence import UNNAMED, Look, Sighting, strength
+from paddyrules.evidence import strength
 from paddyrules.keywords import Intent
 from paddyrules.protocol.bodies import Duty, Recipient
 from paddyrules.protocol.watch import SIGNAL, Due, Watch
+from paddyrules.sightings import UNNAMED, Look, Sighting
 from paddyrules.verdicts import Verdict
 
 

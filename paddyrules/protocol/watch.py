@@ -6,9 +6,10 @@ from datetime import date, datetime, timedelta
 from typing import Any, Self
 
 from paddyrules.catalogue import CATALOGUE
-from paddyrules.evidence import UNNAMED, WINDOW, Closure, Look, Sighting, assess, first_enough
+from paddyrules.evidence import WINDOW, assess, first_enough
 from paddyrules.keys import Topic, outbreak_key
 from paddyrules.policy import Policy
+from paddyrules.sightings import UNNAMED, Closure, Look, Sighting
 from paddyrules.wording import News, Place, Text, compose, review_text
 
 # Older knowledge of who consents, and of what was announced, is not acted on.

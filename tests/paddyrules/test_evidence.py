@@ -7,7 +7,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from paddyrules.evidence import RULES, UNNAMED, Closure, Look, Novelty, Sensitivity, assess, strength
+from paddyrules.evidence import RULES, Novelty, Sensitivity, assess, strength
+from paddyrules.sightings import UNNAMED, Closure, Look
 from tests.support.sightings import NOW, fingerprint, seen
 
 HANOI = ZoneInfo("Asia/Ho_Chi_Minh")

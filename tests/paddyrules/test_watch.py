@@ -2,9 +2,9 @@ import json
 from dataclasses import replace
 from datetime import date, timedelta
 
-from paddyrules.evidence import Closure, Look
 from paddyrules.policy import Policy
 from paddyrules.protocol.watch import Standing, Watch
+from paddyrules.sightings import Closure, Look
 from paddyrules.wording import Place, Sender
 from tests.support.sightings import NOW, seen
 

@@ -2,7 +2,7 @@ from itertools import combinations
 
 from PIL import Image, ImageEnhance
 
-from paddyrules.evidence import SAME_SCENE_BITS
+from paddyrules.sightings import SAME_SCENE_BITS
 from paddyvision.scenes import fingerprint
 from tests.support import needs
 

@@ -3,7 +3,7 @@
 import hashlib
 from datetime import UTC, datetime, timedelta
 
-from paddyrules.evidence import Sighting
+from paddyrules.sightings import Sighting
 
 NOW = datetime(2026, 8, 20, 9, tzinfo=UTC)  # 16:00 in Hanoi
 

@@ -1,0 +1,126 @@
+"""What was seen in photos, and what a closed outbreak makes old news."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, dataclass
+from datetime import datetime
+from typing import Any, NamedTuple, Self
+
+# On validation photos, this mistakes one pair of frames in a hundred, either way.
+SAME_SCENE_BITS = 14
+# A node downloads these with every look at its plot.
+SCENES_REMEMBERED = 100
+# The condition of a sighting of damage that the model did not name.
+UNNAMED = "other"
+# How much surer than of anything dismissed a model must be, for the damage to be clearly more.
+CLEARLY_STRONGER = 0.4
+
+
+class Look(NamedTuple):
+    """A usable photo in which nothing was seen."""
+
+    taken_at: datetime
+    node: str | None = None
+    scene: str = ""
+
+
+@dataclass(frozen=True)
+class Sighting:
+    """One suspected condition, or unnamed damage, in one photo."""
+
+    condition: str
+    taken_at: datetime
+    strength: float
+    photo: str  # the SHA-256 of its bytes
+    node: str | None = None  # None for a photo that a person took
+    scene: str = ""
+    lesions: int = 0
+    confirmed: bool = False
+
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self) | {"taken_at": self.taken_at.isoformat()}
+
+    @classmethod
+    def from_json(cls, data: dict[str, Any]) -> Self:
+        fields: dict[str, Any] = data | {"taken_at": datetime.fromisoformat(data["taken_at"])}
+        return cls(**fields)
+
+    def same_scene(self, other: "Sighting | Look") -> bool:
+        if self.scene and other.scene:
+            return (int(self.scene, 16) ^ int(other.scene, 16)).bit_count() <= SAME_SCENE_BITS
+        # Without a fingerprint, assume that a fixed camera has not moved and that a person has.
+        return self.same_camera(other)
+
+    def same_camera(self, other: "Sighting | Look") -> bool:
+        return self.node is not None and self.node == other.node
+
+    def grew_from(self, earlier: Iterable["Sighting"]) -> bool:
+        """Whether there are more lesions than before, by more than a change of light explains."""
+        most = max(sighting.lesions for sighting in earlier)
+        return self.lesions >= max(most + 3, most * 2)
+
+    def clearly_worse(self, earlier: Sequence["Sighting"]) -> bool:
+        surest = max(sighting.strength for sighting in earlier)
+        return self.grew_from(earlier) or self.strength >= surest + CLEARLY_STRONGER
+
+
+@dataclass(frozen=True)
+class Closure:
+    """A dismissed or resolved outbreak. What it had seen is no longer news."""
+
+    at: datetime
+    dismissed: bool
+    seen: tuple[Sighting, ...] = ()
+
+    def to_json(self) -> dict[str, Any]:
+        seen = [sighting.to_json() for sighting in self.seen]
+        return {"at": self.at.isoformat(), "dismissed": self.dismissed, "seen": seen}
+
+    @classmethod
+    def from_json(cls, data: dict[str, Any]) -> Self:
+        seen = tuple(map(Sighting.from_json, data["seen"]))
+        return cls(datetime.fromisoformat(data["at"]), data["dismissed"], seen)
+
+    def covers(self, sighting: Sighting) -> bool:
+        """A name that the outbreak never had is news: it may be another problem."""
+        seen = [old for old in self.seen if sighting.condition in (old.condition, UNNAMED)]
+        if not seen:
+            return False
+        same_photo = [old for old in seen if old.photo == sighting.photo]
+        if sighting.confirmed:
+            if any(old.confirmed for old in same_photo):
+                return True
+            # Confirming an old photo overturns a dismissal, but does not revive a problem that is over.
+            return not self.dismissed and sighting.taken_at <= self.at
+        if same_photo or sighting.taken_at <= self.at:
+            return True
+        # Wind changes a camera's scene, but not what it is in that crop that the model misreads.
+        alike = [o for o in seen if o.same_scene(sighting) or (self.dismissed and o.same_camera(sighting))]
+        return bool(alike) and not sighting.clearly_worse(alike)
+
+
+def names(sightings: Iterable[Sighting]) -> list[str]:
+    """What the damage was called, likeliest first. A person's word comes before any model's."""
+    confirmed, weights = Counter[str](), defaultdict[str, float](float)
+    for sighting in sorted(sightings, key=in_time):
+        if sighting.condition != UNNAMED:
+            confirmed[sighting.condition] += sighting.confirmed
+            weights[sighting.condition] += 1 + sighting.strength
+    return sorted(weights, key=lambda name: (-confirmed[name], -weights[name], name))
+
+
+def remember(sightings: Iterable[Sighting]) -> list[Sighting]:
+    """What a `Closure` will need of these: each scene at its worst by name, and what was confirmed."""
+    kept: list[Sighting] = []
+    for sighting in sorted(sightings, key=in_time):
+        alike = [old for old in kept if old.condition == sighting.condition and old.same_scene(sighting)]
+        worst = all(o.lesions < sighting.lesions for o in alike) or all(
+            o.strength < sighting.strength for o in alike
+        )
+        if worst or sighting.confirmed:
+            kept = [*kept[1 - SCENES_REMEMBERED :], sighting]
+    return kept
+
+
+def in_time(sighting: Sighting) -> tuple[datetime, str, str]:
+    return sighting.taken_at, sighting.photo, sighting.condition
