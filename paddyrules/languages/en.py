@@ -199,7 +199,9 @@ PACK = Pack(
         "brown spot, narrow brown leaf spot, downy mildew, bacterial panicle blight, "
         "panicle blight, leaf smut, sheath rot, stem rot, bakanae, grassy stunt, ragged "
         "stunt, grain discoloration, nitrogen deficiency, nutrient deficiency",
-        "class_filler": "rice, paddy, leaf, leaves, plant, plants, crop, disease, diseases, diseased, "
+        "class_filler": "insect, attack, infested, infestation, fungus, fungal, viral, bacteria, cases, "
+        "examples, labelled, labeled, positive, only, copy, v, "
+        "rice, paddy, leaf, leaves, plant, plants, crop, disease, diseases, diseased, "
         "infected, infection, affected, damage, damaged, symptom, symptoms, lesion, "
         "lesions, pest, virus, image, images, img, imgs, photo, photos, pics, pictures, "
         "sample, samples, class, data, dataset, set, folder, original, augmented, aug, "
