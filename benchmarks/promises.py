@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from uuid import UUID
 
 import requests
+from django.utils import timezone
 
 from benchmarks import rig
 from tests.support.site import RunningSite
@@ -67,7 +68,7 @@ def count_promises(
     ill: list[bytes],
     stale: rig.Camera,
 ) -> dict[str, Any]:
-    from alerts.models.messages import Kind, Message, Outcome, Purpose, State
+    from alerts.models.messages import Attempt, Kind, Message, Outcome, Purpose
     from alerts.models.outbreaks import Outbreak
     from detection.models import DailyTotal, Photo
     from farm.models.changes import ChangedPlot
@@ -76,10 +77,20 @@ def count_promises(
     unfinished = [
         Photo.objects.filter(status="pending"),
         ChangedPlot.objects.all(),
-        warnings.exclude(due_at=None).exclude(state=State.UNKNOWN),  # those are looked up minutes later
+        warnings.exclude(due_at=None),
     ]
+    in_doubt: set[int] = set()
+
+    def is_finished() -> bool:
+        """Has each doubt looked up at once, since that is when a text could be doubled."""
+        doubts = Attempt.objects.filter(message__in=warnings, outcome=Outcome.UNKNOWN)
+        if new := set(doubts.values_list("pk", flat=True)) - in_doubt:
+            doubts.update(ask_at=timezone.now())
+            in_doubt.update(new)
+        return not any(rows.exists() for rows in unfinished)
+
     with suppress(TimeoutError):  # what is left is counted below
-        wait_for(lambda: not any(rows.exists() for rows in unfinished), 240)
+        wait_for(is_finished, 240)
 
     repeats = [rig.put(site.port, each.camera, each.uuid, each.jpeg)[0] for each in sent[::10]]
     photos = {photo.uuid: photo for photo in Photo.objects.all()}
@@ -89,7 +100,6 @@ def count_promises(
     statuses = Counter(photo.status for photo in photos.values())
     diseased = {each.camera.phone for each in sent if each.jpeg in ill} - {stale.phone}
     arrivals = Counter(text.to for text in twilio.texts)
-    in_doubt = set(warnings.filter(history__outcome=Outcome.UNKNOWN).values_list("address", flat=True))
     return {
         "photos_accepted": len(sent),
         "photos": dict(statuses),
@@ -108,7 +118,7 @@ def count_promises(
                 sum(DailyTotal.objects.values_list("photos", flat=True)) - statuses["analysed"]
             ),
             "3_messages_unfinished": unfinished[2].count(),
-            "3_farmers_not_warned": len(diseased - left - in_doubt - set(arrivals)),
+            "3_farmers_not_warned": len(diseased - left - set(arrivals)),
             "3_warned_twice_without_doubt": sum(count > 1 for count in arrivals.values()),
             "4_texts_without_consent": len(left & set(arrivals)),
             "5_outbreaks_off_by": abs(Outbreak.objects.count() - len(diseased)),

@@ -7,7 +7,6 @@ from urllib.parse import urlsplit
 
 import requests
 from requests.adapters import HTTPAdapter
-from urllib3.exceptions import MaxRetryError, SSLError
 
 from alerts.channels.addresses import vetted
 from alerts.channels.causes import Cause, SendError
@@ -28,7 +27,10 @@ class Answer:
 
 
 class _Adapter(HTTPAdapter):
-    """Notes its sockets. Given an IP address it connects there, and still checks the name's certificate."""
+    """Notes each socket once it is ready for a request.
+
+    Given an IP address it connects there, and still checks the name's certificate.
+    """
 
     def __init__(self, sockets: Sockets, address: str) -> None:
         super().__init__()
@@ -77,8 +79,9 @@ def call(
             ) as response:
                 return Answer(response.status_code, _read(response))
         except requests.RequestException as error:
+            # The error's kind cannot tell: a lost answer behind a proxy looks like a failure to connect.
+            cause = Cause.NO_ANSWER if sockets else Cause.UNREACHABLE
             # Its own words would quote the address, and some providers want their keys in that.
-            cause = Cause.UNREACHABLE if _never_connected(error) else Cause.NO_ANSWER
             raise SendError(cause, type(error).__name__) from None
 
 
@@ -100,11 +103,3 @@ def parse(body: bytes) -> Any:
         return json.loads(body)
     except (ValueError, RecursionError):
         return None
-
-
-def _never_connected(error: requests.RequestException) -> bool:
-    """urllib3 wraps what goes wrong before the request is written, and TLS errors at any time."""
-    cause = error.args[0] if error.args else None
-    if not isinstance(cause, MaxRetryError):
-        return False
-    return not isinstance(cause.reason, SSLError) or "CERTIFICATE_VERIFY_FAILED" in str(cause.reason)

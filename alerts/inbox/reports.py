@@ -1,7 +1,7 @@
 """A listed farmer's text that holds no keyword is a report. Staff make a task of it, or answer it."""
 
+import hashlib
 import re
-import uuid
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -14,8 +14,8 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from alerts.models.farmers import Consent, Farmer, IncomingText
-from alerts.models.messages import Kind, Message, Purpose
-from alerts.outbox.queueing import queue
+from alerts.models.messages import GAVE_UP, Kind, Message, Purpose, State
+from alerts.outbox.queueing import queue, set_aside
 from alerts.outbox.routing import Routes
 from alerts.outbreaks.situation import sender_of
 from detection.names import CONDITION_LABELS
@@ -108,7 +108,9 @@ def answer(member: Member, row: Row, words: str) -> None:
     body = broadcast_text(sender_of(routes.policy), words, farmer.language, farmer.unaccented)
     if refusal := routes.quote(Kind.SMS, phone, Text(body)).refusal:
         raise ValidationError(refusal)
-    key = f"answer:{row.text.pk}:{uuid.uuid4().hex}"
+    # A second press sends nothing more, unless the first came to nothing.
+    key = f"answer:{row.text.pk}:{hashlib.sha256(body.encode()).hexdigest()[:12]}"
+    set_aside(Message.objects.filter(key=key, due_at=None, state__in=(*GAVE_UP, State.CANCELLED)))
     queue(
         member.cooperative,
         key=key,

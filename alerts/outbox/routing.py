@@ -98,8 +98,8 @@ class Routes:
         self._abilities: dict[tuple[str, str], Abilities] = {}
 
     def providers(self, kind: str) -> list[Way]:
-        """Those that are set up and switched on, apart from modems."""
-        return [way for way in self._usable(kind) if way.name != MODEM]
+        """Those that are set up, switched on and of use in the cooperative's country, apart from modems."""
+        return [way for way in self._usable(kind) if way.name != MODEM and self.abilities(way).reaches]
 
     def abilities(self, way: Way, country: str = "") -> Abilities:
         country = country or self.cooperative.phone_region

@@ -14,6 +14,7 @@ from alerts.models.routes import Route
 from alerts.routes import faults
 from alerts.routes.accounts import Way, way_of
 from farm.access import across_cooperatives, working_for
+from farm.models.site import Site
 
 logger = logging.getLogger(__name__)
 
@@ -34,6 +35,9 @@ def check_due() -> None:
     now = timezone.now()
     with across_cooperatives("one round serves all"):
         is_due = Q(check_at__lte=now) | Q(check_at__gt=now + 2 * EVERY)  # the latter after a clock's jump
+        if Site.current().sending_paused:
+            # A backup that is being tried out must not ask the live site's phone for its replies.
+            is_due &= Q(checked_at=None)
         due = list(Route.objects.filter(is_due).select_related("cooperative").order_by("check_at")[:AT_ONCE])
     ways = [way for route in due if (way := _take(route))]
     with ThreadPoolExecutor(AT_ONCE) as pool:

@@ -4,6 +4,7 @@ from decimal import Decimal
 from typing import Any
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext_noop
 
@@ -27,6 +28,7 @@ def save(member: Member, way: Way, values: dict[str, Any]) -> None:
     before, harmless = route.unseal() or {}, (way.channel.form or AccountForm).preferences
     if any(before.get(name) != values[name] for name in values if name not in harmless):
         route.changed_at, route.heard_at, route.facts = timezone.now(), None, {}
+        _with_borrowers(way.name).update(changed_at=route.changed_at)
     route.seal(values)
     route.save()
     log(member, gettext_noop("Changed the route %(route)s."), route=way.channel.label)
@@ -45,9 +47,8 @@ def remove(member: Member, way: Way) -> None:
     route = row_of(way)
     route.approvals.all().delete()
     gone = {"sealed": "", "allowed": "", "facts": {}, "heard_at": None, "checked_at": None, "check_at": None}
-    Route.objects.filter(pk=route.pk).update(
-        **gone, **faults.WELL, token=new_token(), changed_at=timezone.now()
-    )
+    Route.objects.filter(pk=route.pk).update(**gone, **faults.WELL, token=new_token())
+    _with_borrowers(way.name).update(changed_at=timezone.now())
     log(member, gettext_noop("Removed the keys of the route %(route)s."), route=way.channel.label)
     faults.reconsider()
 
@@ -76,9 +77,13 @@ def put_before(member: Member, ways: list[Way], way: Way, other: Way) -> None:
 
 def check_now(name: str) -> None:
     """Someone believes it mended, so it rests no longer. Neither does a route that borrows from it."""
-    names = [channel.name for channel in CHANNELS.values() if name in (channel.name, channel.borrows)]
-    routes = Route.objects.filter(channel__in=names)
+    routes = _with_borrowers(name)
     routes.update(**faults.WELL)
     routes.exclude(sealed="").update(check_at=timezone.now(), checked_at=None)
     faults.reconsider()
     wake("chores.check_routes")
+
+
+def _with_borrowers(name: str) -> QuerySet[Route]:
+    names = [channel.name for channel in CHANNELS.values() if name in (channel.name, channel.borrows)]
+    return Route.objects.filter(channel__in=names)

@@ -98,6 +98,15 @@ def test_an_answer_waits_out_quiet_hours_and_shows_beside_the_report(farmer, mod
     assert "cán bộ ra xem" not in client.get(PAGE).text
 
 
+def test_an_answer_pressed_twice_goes_once_unless_it_failed(farmer, modem, manager):
+    url, client = report(modem, "Lúa vàng"), logged_in(manager)
+    client.post(url, {"words": "Mai xem"})
+    Message.objects.filter(purpose="answer").update(state="failed", due_at=None)
+    for words in ("Mai xem", "Mai xem", "Chiều mai"):
+        client.post(url, {"words": words})
+    assert ["Mai xem" in body for _, body in modem_sends(modem)] == [True, False]
+
+
 def test_an_answer_that_cannot_go_is_refused_with_the_reason(farmer, modem, manager, twilio, monkeypatch):
     url, client = report(modem, "Lúa vàng"), logged_in(manager)
     modem.trusted = False

@@ -11,9 +11,13 @@ HANG_AFTER_SENDING = "hang"
 
 
 class SmtpStandIn:
-    """Use as a context manager. `emails` holds parsed `email.message.EmailMessage` objects."""
+    """Use as a context manager. `emails` holds parsed `email.message.EmailMessage` objects.
 
-    def __init__(self):
+    Given a TLS context, it demands STARTTLS, or with `implicit` speaks TLS from the start.
+    """
+
+    def __init__(self, tls=None, implicit=False):
+        self._tls, self._starttls = (tls, None) if implicit else (None, tls)
         self.emails = []
         self.unknown_addresses = set()
         self._script = deque()
@@ -56,7 +60,8 @@ class SmtpStandIn:
     async def _serve(self):
         self._loop = asyncio.get_running_loop()
         self._closing = asyncio.Event()
-        server = await self._loop.create_server(lambda: SMTP(self, hostname="localhost"), "127.0.0.1", 0)
+        options = {"hostname": "localhost", "tls_context": self._starttls, "require_starttls": True}
+        server = await self._loop.create_server(lambda: SMTP(self, **options), "127.0.0.1", 0, ssl=self._tls)
         self.port = server.sockets[0].getsockname()[1]
         self._listening.set()
         await self._closing.wait()

@@ -15,7 +15,7 @@ from django.utils.translation import gettext_lazy as _
 from environ import Env
 
 from alerts.channels import fields, web
-from alerts.channels.addresses import reaches_us
+from alerts.channels.addresses import is_loopback, reaches_us
 from alerts.channels.base import Abilities, Account, Channel, Enquiry, Parcel, Report
 from alerts.channels.causes import Cause, SendError, by_code
 from farm.accounts.phone_numbers import parse_number
@@ -95,14 +95,17 @@ class Twilio(Channel):
         sender = account["sender"]
         is_number = sender.startswith("+")
         receives = is_number and country not in ONE_WAY and reaches_us(_base_url())
-        caveat = _("Texts from a plain number may not arrive in this country. Register a brand name.")
+        lacks_a_name = is_number and country in NEEDS_A_NAME
+        caveat = _("Twilio takes no text from a plain number in this country. Register a brand name.")
         return Abilities(
+            # It is the carriers that want the name, and a stand-in on this machine has none behind it.
+            reaches=not lacks_a_name or is_loopback(_base_url()),
             reply_number=sender if receives else "",
             contacts=country != "VN",
             # Wording is registered with a name, so a plain number has none to keep to.
             free_text=country != "VN" or is_number,
             brand="" if is_number or _SERVICE.fullmatch(sender) else sender,
-            caveat=caveat if is_number and country in NEEDS_A_NAME else "",
+            caveat=caveat if lacks_a_name else "",
         )
 
     def send(self, account: Account, parcel: Parcel) -> str:
@@ -125,17 +128,17 @@ class Twilio(Channel):
             return report_of(enquiry.provider_id, answer.get("status"), answer.get("error_code"))
         # Twilio takes no id of ours, so the text is known by its number, its time and its words.
         listed = _call(account, "GET", "/Messages.json", params={"To": enquiry.to, "PageSize": PAGE})
-        recent = [
-            text
-            for text in listed.content["messages"]
-            if parsedate_to_datetime(text["date_created"]) >= enquiry.started_at - CLOCK_SLACK
-            and text["sid"] not in enquiry.others
-        ]
+        unclaimed = [text for text in listed.content["messages"] if text["sid"] not in enquiry.others]
+        since = enquiry.started_at - CLOCK_SLACK
+        recent = [text for text in unclaimed if parsedate_to_datetime(text["date_created"]) >= since]
         for text in recent:
             if enquiry.body in text["body"]:  # A trial account adds words of its own.
                 return report_of(text["sid"], text["status"], str(text.get("error_code") or ""))
         # Twilio can be set to blank or to respell bodies, so any other text of that time may be this one.
-        return None if recent else Report(error=SendError(Cause.NEVER_ARRIVED))
+        # So may an older one in the same words, if our clock is fast.
+        if recent or any(enquiry.body in text["body"] for text in unclaimed):
+            return None
+        return Report(error=SendError(Cause.NEVER_ARRIVED))
 
     def check(self, account: Account) -> Mapping[str, Any]:
         answer = _call(account, "GET", ".json")

@@ -7,6 +7,7 @@ from django.utils import timezone
 from alerts.farmers.numbers import text_in_number
 from alerts.models.farmers import Consent, IncomingText
 from alerts.models.notices import Notice
+from farm.models.site import Site
 from tests.support.android import NUMBER
 from tests.support.outbox import OTHER_PHONE, PHONE, TEXT, make_farmer, send, send_after, status, warn
 from tests.support.providers import HANG_AFTER_SENDING, HANG_BEFORE_SENDING, Answer
@@ -115,6 +116,17 @@ def test_android_is_polled_where_its_webhooks_cannot_reach_us(plot, phone, desk,
     send_after(clock, minutes=3)
     assert (status(message), phone.hooks, text_in_number(coop)) == ("delivered", {}, "")
     assert "Replies cannot reach the site" in desk.page
+
+
+def test_android_replies_are_not_taken_over_by_a_restored_copy_until_it_resumes(
+    android, desk, settings, clock
+):
+    settings.PUBLIC_URL = "https://copy.example.org"
+    for paused in (True, False):
+        Site.objects.update_or_create(id=1, defaults={"sending_paused": paused})
+        clock.shift(timedelta(minutes=11))
+        desk.check()
+        assert {"copy.example" in hook["url"] for hook in android.hooks.values()} == {not paused}
 
 
 def test_android_hourly_limit_holds_the_rest_or_hands_them_on(plot, android, desk, clock, request):

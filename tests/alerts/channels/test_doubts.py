@@ -1,9 +1,11 @@
 import threading
+from datetime import timedelta
 
 import pytest
 from django.db import OperationalError, connection
+from django.db.models import F
 
-from alerts.models.messages import Message
+from alerts.models.messages import Attempt, Message
 from alerts.models.notices import Notice
 from alerts.outbox import delivery
 from tests.support import smtp as smtp_answers
@@ -26,6 +28,15 @@ def test_a_doubt_is_looked_up_and_the_farmer_gets_one_text(plot, twilio, manager
     for _ in range(3):
         send_after(clock, minutes=3)
     assert (status(message), len(twilio.texts), Notice.objects.count()) == ("sent", 2, 0)
+
+
+def test_a_clock_that_is_ahead_of_twilios_doubles_no_text(plot, twilio, clock):
+    twilio.answer(Answer(500, 20500))
+    warn(make_farmer(plot))
+    send()
+    Attempt.objects.update(started_at=F("started_at") + timedelta(hours=1))
+    send_after(clock, minutes=3)
+    assert len(twilio.texts) == 1
 
 
 def test_what_cannot_be_looked_up_gets_one_notice_and_one_button(plot, twilio, manager, clock):

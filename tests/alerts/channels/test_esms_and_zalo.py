@@ -16,7 +16,7 @@ from tests.support.esms import BRAND, DELIVERED, FAILED, FORM, QUEUED, ZALO_FORM
 from tests.support.history import words
 from tests.support.outbox import OTHER_PHONE, PHONE, WARNING, make_farmer, send, send_after, status, warn
 from tests.support.outbreaks import break_out, decide, end_countdown, go_ahead, page_of, set_policy
-from tests.support.providers import HANG_AFTER_SENDING, HANG_BEFORE_SENDING
+from tests.support.providers import HANG_AFTER_SENDING, HANG_BEFORE_SENDING, Answer
 from tests.support.world import logged_in
 
 pytestmark = pytest.mark.usefixtures("clock")
@@ -80,6 +80,16 @@ def test_timeout_is_repeated_under_the_same_request_id_and_arrives_once(plot, ei
     either.wait_until(lambda: either.requests)
     send_after(clock, seconds=30)
     assert (status(message), len(either.texts), len(either.requests)) == ("sent", 1, 2)
+
+
+def test_a_doubt_is_not_repeated_to_an_account_that_never_had_its_id(plot, either, desk, clock):
+    either.answer(Answer(500))
+    message = warn(make_farmer(plot))
+    send()
+    desk.save("esms", FORM, api_key="another-account")
+    calls = len(either.calls)
+    send_after(clock, seconds=30)
+    assert (status(message), len(either.calls)) == ("outcome unknown", calls)
 
 
 def test_callbacks_end_in_delivered_in_any_order_and_with_repeats(plot, either):

@@ -3,7 +3,7 @@ import pytest
 from alerts.farmers.numbers import text_in_number
 from alerts.models.messages import Kind
 from alerts.models.notices import Notice
-from alerts.outbox.routing import Routes
+from alerts.outbox.routing import Routes, can_text
 from paddyrules.wording import Text
 from tests.support.outbox import (
     PHONE,
@@ -54,6 +54,25 @@ def test_a_plain_number_is_not_offered_for_replies_and_its_admin_is_warned(coop,
     coop.save()
     assert text_in_number(coop) == ""
     assert "Register a brand name" in desk.page
+
+
+@pytest.mark.parametrize(("country", "phone"), [("VN", PHONE), ("PH", "+639171234567")])
+def test_twilio_itself_is_given_no_text_from_a_plain_number(
+    coop, plot, twilio, desk, monkeypatch, country, phone
+):
+    """Only the choice of a route is asked for here, and that calls nobody."""
+    monkeypatch.setenv("TWILIO_BASE_URL", "https://twilio.invalid")
+    coop.phone_region = country
+    coop.save()
+    assert "no route reaches" in quote(coop, WARNING, phone).refusal.lower()
+    assert "Not for this country" in desk.page
+    assert not can_text(coop)
+    assert quote(coop, WARNING, "+60123456789").route == "twilio"
+
+    make_modem(plot)
+    assert quote(coop, WARNING, phone).route == "modem"
+    monkeypatch.setenv("TWILIO_FROM", "DongTam")
+    assert quote(coop, WARNING, phone).route == "twilio"
 
 
 @pytest.mark.parametrize("code", [20003, 21408, 21609, 30002])

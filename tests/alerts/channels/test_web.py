@@ -11,7 +11,10 @@ from cryptography.hazmat.primitives.asymmetric import ec
 
 from alerts.channels import web
 from alerts.channels.causes import Cause, SendError
+from paddywatch.logs import DiscreetFormatter
+from tests.support.outbox import make_farmer, send, status, warn
 from tests.support.providers import StandIn
+from tests.support.smtp import SmtpStandIn
 
 
 class Echo(StandIn):
@@ -30,10 +33,19 @@ def certificate_for_localhost(path):
     return str(path)
 
 
-def test_a_pinned_address_must_still_show_a_certificate_for_its_name(tmp_path):
-    certificate = certificate_for_localhost(tmp_path / "localhost.pem")
+@pytest.fixture
+def certificate(tmp_path):
+    return certificate_for_localhost(tmp_path / "localhost.pem")
+
+
+@pytest.fixture
+def context(certificate):
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     context.load_cert_chain(certificate)
+    return context
+
+
+def test_a_pinned_address_must_still_show_a_certificate_for_its_name(certificate, context):
     with Echo().over(context) as echo:
         named = echo.address.replace("127.0.0.1", "localhost")
         assert (
@@ -45,6 +57,54 @@ def test_a_pinned_address_must_still_show_a_certificate_for_its_name(tmp_path):
                 web.call("GET", f"https://{host}/", allowed=echo.address, verify=trusted)
             assert refusal.value.cause is Cause.UNREACHABLE  # and so certainly not sent
         assert len(echo.calls) == 1
+
+
+@pytest.mark.parametrize("security", ["starttls", "tls"])
+@pytest.mark.parametrize("host", ["localhost", "127.0.0.1"])
+def test_a_cooperatives_mail_server_gets_email_over_tls_only_under_its_certificates_name(
+    plot, desk, certificate, context, monkeypatch, security, host
+):
+    monkeypatch.setenv("SSL_CERT_FILE", certificate)
+    with SmtpStandIn(context, implicit=security == "tls") as smtp:
+        desk.save("email", {"host": host, "port": smtp.port, "security": security, "sender": "a@example.org"})
+        desk.allow()
+        message = warn(make_farmer(plot, phone="", email="lan@example.org"))
+        send()
+    expected = ("sent", 1) if host == "localhost" else ("not sent: its route has a fault", 0)
+    assert (status(message), len(smtp.emails)) == expected
+
+
+def test_a_failed_handshake_has_certainly_sent_nothing():
+    with socket.create_server(("127.0.0.1", 0)) as silent, pytest.raises(SendError) as failure:
+        web.call("POST", f"https://127.0.0.1:{silent.getsockname()[1]}/", timeout=0.2)
+    assert failure.value.cause is Cause.UNREACHABLE
+
+
+def test_a_proxy_that_hangs_up_after_the_request_may_have_passed_it_on(monkeypatch):
+    with socket.create_server(("127.0.0.1", 0)) as proxy, Echo() as echo:
+
+        def hang_up():
+            with proxy.accept()[0] as connection:
+                connection.recv(4096)
+
+        threading.Thread(target=hang_up, daemon=True).start()
+        monkeypatch.setenv("http_proxy", f"http://127.0.0.1:{proxy.getsockname()[1]}")
+        for name in ("no_proxy", "NO_PROXY"):
+            monkeypatch.delenv(name, raising=False)
+        with pytest.raises(SendError) as failure:
+            web.call("POST", echo.url)
+    assert failure.value.cause is Cause.NO_ANSWER
+
+
+def test_keys_in_a_query_stay_out_of_the_log(caplog):
+    class Garbler(StandIn):
+        def serve(self, request):
+            return 200, {}, ("Not a header", "")
+
+    with Garbler() as garbler:
+        web.call("GET", garbler.url, params={"ApiKey": "FIRST1", "SecretKey": "SECOND2"})
+    (record,) = caplog.records
+    assert "?ApiKey=[token]&SecretKey=[token])" in DiscreetFormatter().format(record)
 
 
 def test_an_endless_answer_is_not_read():
