@@ -23,7 +23,7 @@ from tests.support.world import logged_in
 
 
 @pytest.fixture(autouse=True)
-def own_folder(settings, tmp_path):
+def own_folder(settings, tmp_path, clock):
     settings.DATA_DIR = tmp_path
     kept_stops.claim_space()
 

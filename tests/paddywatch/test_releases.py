@@ -23,8 +23,6 @@ MOVED = {
     for table in ("detection_photo", "detection_dailytotal")
     for condition in ("leaf_blast", "brown_spot", "bacterial_blight", "leaf_folder")
 }
-# What the changelog says an upgrade changes.
-MOVED |= {"alerts_alertpolicy.review_first", "alerts_message.purpose"}
 # A restore holds back what was waiting to be sent.
 HELD = {
     "farm_site.sending_paused",
@@ -52,10 +50,23 @@ def files(folder):
     return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
+def as_intended(before):
+    """With the changes that migrations are meant to make. The changelog names those that users see."""
+    meant = {name.replace("farm_plotupload.", "farm_import."): values for name, values in before.items()}
+    meant["alerts_alertpolicy.review_first"] = [1] * len(before["alerts_alertpolicy.id"])
+    messages = zip(before["alerts_message.key"], before["alerts_message.purpose"], strict=True)
+    meant["alerts_message.purpose"] = [
+        "broadcast" if key.startswith("broadcast:") else was for key, was in messages
+    ]
+    return meant
+
+
 def changed(before, after):
     """Rows may be added after those that were there."""
     return {
-        name for name, values in before.items() if values and after.get(name, [])[: len(values)] != values
+        name
+        for name, values in as_intended(before).items()
+        if values and after.get(name, [])[: len(values)] != values
     }
 
 
@@ -95,6 +106,12 @@ def test_a_data_folder_is_migrated_whole_and_answers_as_it_did(sample, tmp_path)
     command = [sys.executable, "-m", "tests.support.opening", tmp_path / "expected.json"]
     opened = json.loads(subprocess.check_output(command, env=environment(at(data))))
     assert {url: status for url, status in opened["statuses"].items() if status != 200} == {}
-    for name, answer in json.loads((tmp_path / "expected.json").read_text())["answers"].items():
+    answers = json.loads((tmp_path / "expected.json").read_text())["answers"]
+    purposes = dict(
+        zip(before["alerts_message.id"], as_intended(before)["alerts_message.purpose"], strict=True)
+    )
+    for message in answers["messages"]["results"]:
+        message["purpose"] = purposes[message["id"]]
+    for name, answer in answers.items():
         rows = zip(answer["results"], opened["answers"][name]["results"], strict=True)
         assert [{field: now[field] for field in then} for then, now in rows] == answer["results"]
