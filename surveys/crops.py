@@ -89,7 +89,7 @@ class Stratum:
 
 
 def _sown(crop: Crop) -> date | None:
-    return crop.season and (crop.season.sown_on or crop.season.transplanted_on)
+    return (crop.season.sown_on or crop.season.transplanted_on) if crop.season else None
 
 
 def stratify(crops: Iterable[Crop]) -> list[Stratum]:

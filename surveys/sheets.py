@@ -97,18 +97,19 @@ class SurveyImporter(Importer):
 
     def read(self, reading: Reading) -> list[Sheet]:
         """A survey with a bad row is left out whole, since its other points would pool to a wrong value."""
-        order, found, spoilt = reading.date_order("date"), {}, set()
+        order, spoilt = reading.date_order("date"), set()
+        found: dict[tuple[Any, ...], Sheet] = {}
         for row in reading.rows:
             with reading.trying(row):
-                day = reading.day(row, "date", order=order)
-                if not (row["plot"] and day and row["pest"]):
+                plot, day = " ".join(row["plot"].split()), reading.day(row, "date", order=order)
+                if not (plot and day and row["pest"]):
                     raise ValidationError(gettext("Each row needs a plot, a date and a problem."))
                 if not (condition := self._condition(row["pest"], reading)):
                     continue
-                key = (row["plot"].casefold(), day, condition)
+                key = (plot.casefold(), day, condition)
                 try:
                     for point in _points(row, reading):
-                        sheet = Sheet(row.where, row["plot"], day, condition)
+                        sheet = Sheet(row.where, plot, day, condition)
                         _add(found.setdefault((*key, sums.unit_of(point)), sheet), point, row)
                 except ValidationError:
                     spoilt.add(key)

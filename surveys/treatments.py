@@ -119,7 +119,7 @@ class Outcome:
     @property
     def harvest(self) -> date | None:
         """The day that the crop was cut, or is expected to be."""
-        return self.season and expected_harvest(self.season)
+        return expected_harvest(self.season) if self.season else None
 
     @property
     def clash(self) -> bool:
@@ -170,7 +170,7 @@ def earliest_harvests(day: date, plots: Collection[int] | QuerySet[Any]) -> dict
     for plot_id, applied, interval in rows.exclude(interval_days=None).values_list(
         "plot", "day", "interval_days"
     ):
-        if (earliest := applied + timedelta(days=interval)) > found.get(plot_id, day):
+        if (earliest := applied + timedelta(days=interval or 0)) > found.get(plot_id, day):
             found[plot_id] = earliest
     return found
 
@@ -179,6 +179,6 @@ def clashes(today: date) -> list[Outcome]:
     """Treatments whose interval still runs, on plots that are cut or due to be cut before it ends."""
     recent = standing_treatments().filter(day__gt=today - timedelta(days=365), interval_days__gt=0)
     rows = recent.values_list("pk", "day", "interval_days")
-    running = [pk for pk, day, interval in rows if (today - day).days < interval]
+    running = [pk for pk, day, interval in rows if (today - day).days < (interval or 0)]
     found = Treatment.objects.filter(pk__in=running).select_related("plot").defer("plot__boundary")
     return [outcome for outcome in outcomes(list(found.order_by("plot__code"))) if outcome.clash]

@@ -3,11 +3,9 @@
 from datetime import timedelta
 
 from django.utils import translation
-from django.utils.translation import gettext, gettext_noop
 
 from alerts.models.outbreaks import Decision, Outbreak
-from alerts.outbox.notices import notify_staff
-from alerts.outbreaks import deciding
+from alerts.outbreaks import deciding, staff
 from alerts.outbreaks.situation import Situation
 from alerts.sending.drafts import dispatch
 from surveys.models import OVER, Survey
@@ -33,17 +31,19 @@ def follow_counts(situation: Situation) -> None:
         outbreak = outbreaks.filter(closed_at=None).first()
         # Whoever closed one after the count came in has had their say on that count.
         overruled = outbreaks.filter(
-            closed_at__gte=survey.recorded_at, decisions__kind__in=_CLOSING, decisions__user__isnull=False
+            closed_at__gte=survey.recorded_at,
+            decisions__kind__in=_CLOSING,
+            decisions__user__isnull=False,
+            decisions__undone_at=None,
         )
         if survey.is_over and (outbreak or not overruled.exists()):
             _confirm(survey, outbreak)
         elif outbreak and survey.is_below and not _predates(survey, outbreak):
-            subject = gettext_noop("%(problem)s is below the threshold on plot %(plot)s")
-            _tell(survey, subject, gettext_noop("The count is %(reading)s. You may close its outbreak."))
+            staff.tell_of_count(outbreak, survey)
 
 
 def _predates(survey: Survey, outbreak: Outbreak) -> bool:
-    """A count that came in first, from an earlier day, cannot speak of what opened the outbreak."""
+    """A count cannot speak of what photos showed on a later day."""
     return (
         survey.day < survey.cooperative.day_of(outbreak.opened_at)
         and outbreak.origin != Outbreak.Origin.PERSON
@@ -60,13 +60,7 @@ def _confirm(survey: Survey, outbreak: Outbreak | None) -> None:
         deciding.confirm([outbreak], survey.user, note)
         Decision.objects.filter(pk=outbreak.decisions.latest("pk").pk).update(kind=Decision.Kind.COUNT)
         outbreak.refresh_from_db()
-    subject = gettext_noop("%(problem)s is over the threshold on plot %(plot)s")
-    if outbreak.awaits_decision:
-        _tell(
-            survey, subject, gettext_noop("The count is %(reading)s. Farmers are not told until you decide.")
-        )
-    else:
-        _tell(survey, subject, gettext_noop("The count is %(reading)s."))
+    staff.tell_of_count(outbreak, survey)
 
 
 def _take_back_the_groundless(situation: Situation) -> None:
@@ -81,7 +75,7 @@ def _take_back_the_groundless(situation: Situation) -> None:
         if surveys.filter(level__in=OVER).exists() or surveys.filter(lost=True).exists():
             continue
         if deciding.why_final(decision):
-            _tell_it_changed(outbreak, decision)
+            staff.tell_count_changed(outbreak, decision)
             continue
         dispatch(deciding.undo(decision, None))
         outbreak.refresh_from_db()
@@ -90,32 +84,3 @@ def _take_back_the_groundless(situation: Situation) -> None:
         )
         if outbreak.origin == Outbreak.Origin.PERSON and rests_on_nothing:
             dispatch(deciding.dismiss([outbreak], None))
-
-
-def _tell(survey: Survey, subject: str, body: str) -> None:
-    def worded(sentence: str) -> str:
-        return gettext(sentence) % {
-            "problem": survey.title,
-            "plot": survey.plot.code,
-            "reading": survey.reading,
-        }
-
-    notify_staff(
-        survey.cooperative,
-        key=f"survey:{survey.pk}:{survey.is_over}",
-        subject=lambda: worded(subject),
-        body=lambda: worded(body),
-        url=survey.get_absolute_url(),
-    )
-
-
-def _tell_it_changed(outbreak: Outbreak, decision: Decision) -> None:
-    notify_staff(
-        outbreak.cooperative,
-        key=f"count-changed:{decision.pk}",
-        subject=lambda: (
-            gettext("The count behind an outbreak has changed: %(outbreak)s") % {"outbreak": outbreak}
-        ),
-        body=lambda: gettext("It is no longer over the threshold. If it was a false alarm, say so."),
-        url=outbreak.get_absolute_url(),
-    )

@@ -7,13 +7,14 @@ from functools import partial
 from django.utils import timezone
 from django.utils.translation import gettext, gettext_noop
 
-from alerts.models.outbreaks import Event, Outbreak, Visit
+from alerts.models.outbreaks import Decision, Event, Outbreak, Visit
 from alerts.models.policy import Digest
 from alerts.outbox.notices import MANAGERS, notify_staff
 from alerts.overview.epidemics import around
 from farm.models.people import Member, Role
 from paddyrules.keys import Topic
 from paddyrules.segments import to_gsm7
+from surveys.models import Survey
 
 ONE_TEXT_IN = timedelta(days=1)
 _SUSPECTED = gettext_noop("%(problem)s suspected on plot %(plot)s")
@@ -51,6 +52,26 @@ def tell_worse(outbreak: Outbreak, event: Event) -> None:
         f"{outbreak.key(Topic.WORSE)}:{event.pk}",
         gettext_noop("%(problem)s is getting worse on plot %(plot)s"),
         gettext_noop("More and more photos show it. Please have it checked in the field."),
+    )
+
+
+def tell_of_count(outbreak: Outbreak, survey: Survey) -> None:
+    if not survey.is_over:
+        subject = gettext_noop("%(problem)s is below the threshold on plot %(plot)s")
+        body = gettext_noop("The count is %(reading)s. You may close its outbreak.")
+    else:
+        subject = gettext_noop("%(problem)s is over the threshold on plot %(plot)s")
+        waiting = gettext_noop("The count is %(reading)s. Farmers are not told until you decide.")
+        body = waiting if outbreak.awaits_decision else gettext_noop("The count is %(reading)s.")
+    _tell_managers(outbreak, f"survey:{survey.pk}:{survey.is_over}", subject, body, survey=survey)
+
+
+def tell_count_changed(outbreak: Outbreak, decision: Decision) -> None:
+    _tell_managers(
+        outbreak,
+        f"count-changed:{decision.pk}",
+        gettext_noop("The count of %(problem)s on plot %(plot)s has changed"),
+        gettext_noop("It is no longer over the threshold. If it was a false alarm, say so."),
     )
 
 
@@ -94,11 +115,18 @@ def tell_of_visit(visit: Visit, url: str) -> None:
 
 
 def _tell_managers(
-    outbreak: Outbreak, key: str, subject: str, body: str, *, by_text: bool = False, by_email: bool = True
+    outbreak: Outbreak,
+    key: str,
+    subject: str,
+    body: str,
+    *,
+    by_text: bool = False,
+    by_email: bool = True,
+    survey: Survey | None = None,
 ) -> None:
     members = Member.objects.filter(role__in=MANAGERS).select_related("user")
     by_digest = set(Digest.objects.values_list("member", flat=True))
-    headline, details = _worded(outbreak, subject), _worded(outbreak, body)
+    headline, details = _worded(outbreak, subject), _worded(outbreak, body, survey)
     for email in (True, False):
         if users := [member.user for member in members if (member.pk not in by_digest) == email]:
             notify_staff(
@@ -109,15 +137,18 @@ def _tell_managers(
                 text=partial(_as_text, outbreak, headline, details) if by_text else "",
                 users=users,
                 email=email and by_email,
-                url=outbreak.get_absolute_url(),
+                url=(survey or outbreak).get_absolute_url(),
                 outbreak=outbreak,
                 photo=outbreak.photo,
             )
 
 
-def _worded(outbreak: Outbreak, sentence: str) -> Callable[[], str]:
+def _worded(outbreak: Outbreak, sentence: str, survey: Survey | None = None) -> Callable[[], str]:
     """Called once for each reader, with their language active."""
-    return lambda: gettext(sentence) % {"problem": outbreak.title, "plot": outbreak.plot.code}
+    return lambda: (
+        gettext(sentence)
+        % {"problem": outbreak.title, "plot": outbreak.plot.code, "reading": survey and survey.reading}
+    )
 
 
 def _as_text(outbreak: Outbreak, subject: Callable[[], str], body: Callable[[], str]) -> str:

@@ -55,7 +55,7 @@ def index(request: MemberRequest) -> HttpResponse:
     )
     counts = current_counts(request.cooperative.today())
     over = [plot_id for plot_id, found in counts.items() if any(survey.is_over for survey in found.values())]
-    over_in = Counter(plots.filter(pk__in=over).values_list("hamlet", flat=True))
+    over_in = Counter[int | None](plots.filter(pk__in=over).values_list("hamlet", flat=True))
     hamlets: dict[int | None, Hamlet | None] = {hamlet.pk: hamlet for hamlet in Hamlet.objects.all()}
     if hamlets and (None in land or None in farmers):
         hamlets[None] = None

@@ -1,10 +1,10 @@
-from django.urls import include, path
+from django.urls import URLPattern, URLResolver, include, path
 
 from dashboard.district import views as district
 from dashboard.surveys import detail, hamlets
 
 app_name = "surveys"
-_pages = [
+_pages: list[URLPattern | URLResolver] = [
     path("", include("surveys.urls")),
     path("surveys/<int:survey_id>/", detail.page, name="detail"),
     path("surveys/<int:survey_id>/decide/", detail.decide, name="decide"),

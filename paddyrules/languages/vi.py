@@ -18,7 +18,7 @@ PACK = Pack(
     plot_word="thửa",
     verdicts={
         "suspected": "nghi nhiễm",
-        "other": "tổn thương chưa rõ loại",
+        "other": "có hư hại, chưa rõ tên",
         "clear": "không thấy gì",
         "unusable": "ảnh không dùng được",
     },

@@ -3,16 +3,18 @@ from typing import Any
 from django import forms
 from django.core.exceptions import ValidationError
 from django.db.models import QuerySet
+from django.http import QueryDict
 from django.utils.translation import get_language, gettext
 from django.utils.translation import gettext_lazy as _
 
 from farm.imports.plotfiles.features import as_text
+from farm.land.codes import PlotCodes
 from farm.models.land import Plot
 from paddyrules.catalogue import bare_name
 from paddyrules.catalogue.entries import GRADES, Count, Unit
 from paddyrules.languages import in_language
 from surveys import sums
-from surveys.forms.fields import DayField, NumberField, PastDayField, RowField, ScopedForm
+from surveys.forms.fields import DayField, NumberField, PastDayField, RowField, ScopedForm, ids_in
 from surveys.models import OVER, Level, OwnProblem, Stage, Survey
 from surveys.problems import Problems
 
@@ -60,13 +62,19 @@ class SurveyFilter(ScopedForm):
 class SubjectForm(ScopedForm):
     """What a survey that is about to be typed in is of."""
 
-    plot = RowField(label=_("Plot"))
+    code = forms.CharField(label=_("Plot"), max_length=60)
     condition = forms.ChoiceField(label=_("Problem"))
 
-    def __init__(self, data: Any, problems: Problems, **kwargs: Any) -> None:
-        super().__init__(data, **kwargs)
-        self.fields["plot"].queryset = Plot.objects.filter(archived_at=None).defer("boundary")  # type: ignore[attr-defined]
+    def __init__(self, asked: QueryDict, problems: Problems) -> None:
+        """A link names the plot by its id, and a person by its code."""
+        linked = Plot.objects.filter(pk__in=ids_in(asked, "plot")).values_list("code", flat=True).first()
+        given = {"code": asked.get("code", linked), "condition": asked.get("condition")}
+        super().__init__(given if all(given.values()) or "code" in asked else None, initial=given)
         self.set_choices("condition", [("", "---------"), *problems.choices()])
+
+    def clean_code(self) -> Plot:
+        plots = Plot.objects.filter(archived_at=None).only("code", "cooperative")
+        return PlotCodes(plots).get(as_text(self.cleaned_data["code"]))
 
 
 class CountForm(forms.Form):

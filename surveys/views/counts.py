@@ -58,12 +58,10 @@ def index(request: MemberRequest) -> HttpResponse:
 @requires(Right.SCOUT)
 def enter(request: MemberRequest) -> HttpResponse:
     problems, asked = Problems.current(), request.GET
-    subject = SubjectForm(
-        asked if asked.get("plot") and asked.get("condition") else None, problems, initial=asked.dict()
-    )
+    subject = SubjectForm(asked, problems)
     if not subject.is_valid():
         return render(request, "surveys/subject.html", {"form": subject})
-    plot, condition = subject.cleaned_data["plot"], subject.cleaned_data["condition"]
+    plot, condition = subject.cleaned_data["code"], subject.cleaned_data["condition"]
     entry = problems.entries[condition]
     count = entry.count(asked.get("unit", "")) or entry.counts[0]
     initial = {"day": request.cooperative.today(), "examined_1": count.sample}

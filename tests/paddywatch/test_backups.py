@@ -8,9 +8,12 @@ import pytest
 from django.core.management import call_command
 
 from farm.models.site import Site
+from surveys.thresholds import set_thresholds
+from surveys.treatments import record_treatment
 from tests.support.outbreaks import farmer_of
 from tests.support.photos import add_photo
 from tests.support.site import contents, paddywatch, stored_site
+from tests.support.surveys import count
 from tests.support.world import run_jobs
 
 
@@ -19,6 +22,9 @@ def backup(site_env, admin, plot, tmp_path):
     farmer_of(plot)
     for finding in ("leaf_blast", "leaf_blast", "clear"):
         add_photo(plot, finding)
+    count(admin, plot, 7)
+    record_treatment(admin, [plot], "leaf_blast", admin.cooperative.today(), product="X")
+    set_thresholds(admin, "rats", "percent", {"booting": 2.5}, "Province")
     run_jobs()
     Site.objects.create(id=1)
     (tmp_path / "data" / "paddywatch.env").write_text("EMAIL_FROM=a@example.org\nS3_BUCKET=\nREDIS_URL=\n")
@@ -48,6 +54,7 @@ def test_a_restored_site_is_the_same_but_for_what_was_waiting_to_be_sent(
     assert restored == original
     assert len(restored["files"]) == 3
     assert restored["rows"]["alerts.message"]
+    assert all(restored["rows"][f"surveys.{name}"] for name in ("survey", "task", "treatment", "threshold"))
     assert (tmp_path / "restored" / "secret-key").read_text() == settings.SECRET_KEY
     assert (tmp_path / "restored" / "paddywatch.env").read_text() == "EMAIL_FROM=a@example.org\n"
     assert backup.stat().st_mode & 0o077 == 0

@@ -49,6 +49,11 @@ def test_a_typed_survey_shows_its_result_and_can_be_corrected(office, coop, plot
     assert Survey.objects.values_list("value", "level").get() == (5, "light")
 
 
+def test_a_plot_is_chosen_by_typing_its_code(office, plot):
+    assert "There is no plot “Z9”" in words(office.get(f"{ROOT}/surveys/new/?code=Z9&condition=rats"))
+    assert "A1: Rats" in words(office.get(f"{ROOT}/surveys/new/?code=a1&condition=rats"))
+
+
 def test_hills_become_square_metres_by_their_spacing(office, plot):
     type_in(office, plot, "brown_planthopper", hills_per_m2=40, area_m2_1=10, count_1=500, count_2=300)
     survey = Survey.objects.get()

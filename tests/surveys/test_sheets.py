@@ -31,6 +31,13 @@ def test_check_pools_the_points_and_grades_by_stage(tmp_path):
     ]
 
 
+def test_a_plot_is_one_however_its_code_is_spaced(tmp_path):
+    sheet = "plot,date,pest,examined,affected\nĐồng 2,2026-03-02,rats,50,1\nđồng\xa02,2026-03-02,rats,50,3"
+    assert [row[:3] for row in results(checked(surveys, tmp_path / "a.csv", sheet))] == [
+        ("Đồng 2", "rats", 4)
+    ]
+
+
 def test_an_offices_own_workbook_gives_the_same_result(tmp_path):
     headings = ["STT", "Mã thửa", "Ngày điều tra", "Giai đoạn sinh trưởng", "Đối tượng", "Điểm"]
     headings += [

@@ -2,7 +2,10 @@ from datetime import timedelta
 from uuid import uuid4
 
 from farm.models.land import Season
-from surveys import tasks
+from farm.models.weather import Source
+from farm.weather.epirice import DailyWeather
+from farm.weather.store import save_days
+from surveys import rota, tasks
 from surveys.models import Routine, Survey, Task, Treatment
 from surveys.recording import correct_survey, withdraw_survey
 from surveys.results import current_counts
@@ -84,6 +87,17 @@ def test_the_weekly_task_stays_until_all_of_the_routine_is_counted(coop, manager
     assert waiting(coop) == [("rota", "", 0)]
     count(manager, plot, 0, "rats")
     assert waiting(coop) == []
+
+
+def test_risky_weather_asks_once_for_a_count_on_sample_plots_only(coop, manager):
+    sample, counted, _other = (world.make_plot(coop, code, sown_days_ago=15) for code in "SCO")
+    count(manager, counted, 0, days_ago=3)
+    save_days(coop, [DailyWeather(coop.today() + n * DAY, 19, 98, 20) for n in range(5)], Source.STATION)
+    rota.add_samples(coop, [sample.pk, counted.pk])
+    asked = Task.objects.filter(reason="weather")
+    tasks.close(asked)
+    rota.plan(coop)
+    assert list(asked.values_list("plot__code", "condition")) == [("S", "leaf_blast")]
 
 
 def test_asking_twice_makes_one_task(coop, manager, plot):
