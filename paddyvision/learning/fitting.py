@@ -5,12 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
+from threadpoolctl import threadpool_limits
 
 from paddyvision.labels import EVIDENCE, FAR, FINDINGS, NOT_CROP, OTHER
 from paddyvision.scoring import VIEW_FAULTS, Scorer, probabilities, sigmoid
 
 _STEPS = 200
-_RIDGE = 100
+_RIDGE, _STIFFNESS = 5, 0.15
 
 
 def targets(labels: Sequence[Collection[str]]) -> NDArray:
@@ -36,6 +37,8 @@ def _errors(logits: NDArray, wanted: NDArray) -> NDArray:
     return np.delete(np.nan_to_num(answers(logits) - wanted), -VIEW_FAULTS - 1, 1)
 
 
+# Matrices this small gain nothing from threads, and on a busy machine they wait a long time for them.
+@threadpool_limits.wrap(1)
 def _descend(gradient: Callable[[NDArray], NDArray], shape: tuple[int, ...], rate: float) -> NDArray:
     """Adam from zero, slowing to a stop. Both problems here are convex."""
     place, mean, square = np.zeros((3, *shape), np.float32)
@@ -89,8 +92,12 @@ def taught(scorer: Scorer, features: NDArray, wanted: NDArray, anchors: NDArray,
     wanted = np.concatenate([wanted, answers(logits[len(features) :])])
     weights = np.repeat(np.array([pull, 1], np.float32), [len(features), len(anchors)])[:, None]
 
+    # An anchor that the model is sure of would otherwise give way, and less sure photos like it would flip.
+    held = inputs[len(features) :]
+    stiffness = _STIFFNESS * held.T @ held + _RIDGE * np.eye(inputs.shape[1], dtype="f")
+
     def gradient(change: NDArray) -> NDArray:
-        return inputs.T @ (_errors(logits + inputs @ change, wanted) * weights) + _RIDGE * change
+        return inputs.T @ (_errors(logits + inputs @ change, wanted) * weights) + stiffness @ change
 
     change = _descend(gradient, scorer.weight.shape, 0.01)
     change[:-1] /= spread[:, None]

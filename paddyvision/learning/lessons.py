@@ -20,7 +20,7 @@ from paddyvision.scoring import Scorer
 FEWEST_REVIEWS = 5
 MOST_FORGOTTEN = 0.03  # of the reference set's mean recall, and of its damage
 _FOLDS = 5
-_PULLS = (8, 2, 0.5)  # boldest first
+_PULLS = (32, 8, 2)  # boldest first
 _FULL_PULL = 50  # reviews; beyond that each counts for less, or thousands would outweigh the anchors
 
 

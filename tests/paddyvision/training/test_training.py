@@ -1,15 +1,19 @@
+import re
 import shutil
 from dataclasses import replace
 from itertools import islice
 
+import onnx
 import pytest
 import torch
 from click.testing import CliRunner
 
 from paddyvision.datasets import read_split
 from paddyvision.detector import SHIPPED_MODEL, Detector
+from paddyvision.learning.reference import Reference
 from paddyvision.modelfile import ModelError
-from paddyvision.sketches import sketch_jpeg
+from paddyvision.opinion import SECOND_MODEL, SecondOpinion
+from paddyvision.sketches import DRAWN, sketch_jpeg
 from paddyvision.training import networks
 from paddyvision.training.batches import Batches
 from paddyvision.training.deployed import plain_scorer
@@ -87,3 +91,46 @@ def test_the_export_check_notices_a_file_that_differs_from_pytorch():
     _, network, calibration, _ = networks.load(SHIPPED_MODEL)
     with pytest.raises(ModelError, match="differs from PyTorch"):
         check_onnx(SHIPPED_MODEL.read_bytes(), network, replace(calibration, scorer=plain_scorer()))
+
+
+def test_weights_of_four_conditions_keep_their_rows_and_never_see_the_others(tmp_path):
+    weights = networks.build("paddynet").state_dict()
+    for key in weights:
+        if re.fullmatch(r"(lesions\.\d\.1|near\.1|far\.1)\.(weight|bias)", key):
+            weights[key] = torch.rand_like(weights[key][: 4 if key.startswith("lesions") else 6])
+    torch.save({"recipe": {"network": "paddynet", "side": 64}, "average": weights}, tmp_path / "old.pt")
+    bias = networks.load(tmp_path / "old.pt").network.near[1].bias
+    assert bias[[0, 1, 2, 3, 8, 9]].tolist() == weights["near.1.bias"].tolist()
+    assert bias[4:8].max() < -5 < 5 < bias[10]
+
+
+def test_a_second_opinion_is_trained_and_then_teaches_a_model_that_is_fused_with_it(data, tmp_path):
+    """On the shipped backbone, which is what the recipe would download and quantise."""
+    data = shutil.copytree(data / "valid", tmp_path / "data" / "train").parent
+    (data / "data.yaml").write_text(f"names: {list(DRAWN)}")
+    (data / "train" / "tungro").mkdir()
+    (data / "train" / "tungro" / "a.jpg").write_bytes(sketch_jpeg("other", 0))
+    (data / "val" / "healthy").mkdir(parents=True)
+    (data / "val" / "healthy" / "b.jpg").write_bytes(sketch_jpeg(None, 77))
+    (tmp_path / "second").mkdir()
+    onnx.utils.extract_model(SECOND_MODEL, tmp_path / "second" / "backbone.onnx", ["photo"], ["patches"])
+    run("train", data, "--recipe", "second-opinion", "--out", tmp_path / "second", *TINY[:4], "--steps", 12)
+    opinion = tmp_path / "second" / "second-opinion.onnx"
+    run(
+        "train",
+        data,
+        "--recipe",
+        "shipped",
+        "--start",
+        SHIPPED_MODEL,
+        "--opinion",
+        opinion,
+        "--out",
+        tmp_path,
+        *TINY,
+    )
+
+    small = Detector(tmp_path / "model.onnx")
+    assert not small.takes_second_opinion
+    features = small.with_second_opinion(SecondOpinion(opinion)).read(sketch_jpeg(None, 77))[1].features
+    assert Reference.load(tmp_path / "reference.npz").trials[0] == pytest.approx(features, abs=0.05, rel=0.01)
