@@ -22,6 +22,11 @@ TARGET_MILLISECONDS = 300
 SMALL_PLOTS = 50
 # These read a whole season of every plot. They have no target, and are timed only a few times.
 HEAVY = {
+    "surveys": "surveys/",
+    "tasks": "tasks/",
+    "sample_plots": "tasks/sample-plots/",
+    "district": "district/",
+    "district_xlsx": "district/report.xlsx",
     "trends": "trends/",
     "reports": "reports/",
     "pdf": "reports/report.pdf",

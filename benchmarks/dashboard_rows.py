@@ -17,12 +17,16 @@ from alerts.models.outbreaks import Outbreak, Visit
 from detection.models import Analysis, DailyTotal, Photo
 from devices.models.nodes import Node, Placement
 from farm.access import working_for
+from farm.models.changes import ChangedPlot
 from farm.models.cooperative import Cooperative
 from farm.models.land import Field, Plot, Season
+from farm.models.people import Member, Role, User
 from farm.models.weather import Source
 from farm.weather.epirice import DailyWeather
 from farm.weather.store import save_days
 from paddyrules.catalogue import CATALOGUE
+from surveys.models import SamplePlot, Survey
+from surveys.recording import save_surveys
 
 DAYS = 200
 CORNERS = 8  # about as many as real smallholder plots have
@@ -36,6 +40,7 @@ def build(slug: str, plot_count: int) -> None:
         plots = _land(cooperative, plot_count, chance)
         _nodes(cooperative, plots[::5])
         _people_and_outbreaks(cooperative, plots, chance)
+        _surveys(cooperative, plots[3::10], chance)
         days = (cooperative.today() + timedelta(days=ahead) for ahead in range(-DAYS, 8))
         weather = [DailyWeather(day, chance.uniform(20, 31), chance.uniform(75, 98), 6) for day in days]
         save_days(cooperative, weather, Source.STATION)
@@ -94,6 +99,29 @@ def _people_and_outbreaks(cooperative: Cooperative, plots: list[Plot], chance: r
     _save(
         cooperative, Visit, [{"plot": p, "on": today - timedelta(chance.randrange(DAYS))} for p in plots * 2]
     )
+
+
+def _surveys(cooperative: Cooperative, samples: list[Plot], chance: random.Random) -> None:
+    """One plot in ten is counted for three problems every week."""
+    scout = Member.objects.create(
+        cooperative=cooperative,
+        user=User.objects.create_user(f"{cooperative.slug}-surveyor"),
+        role=Role.SCOUT,
+    )
+    _save(cooperative, SamplePlot, [{"plot": plot} for plot in samples])
+    for ago in range(DAYS - 2, 0, -7):
+        day = cooperative.today() - timedelta(days=ago)
+        counts = [
+            (plot, key, int(chance.expovariate(0.1)) % 300) for plot in samples for key in list(CATALOGUE)[:3]
+        ]
+        save_surveys(
+            scout,
+            [
+                Survey(plot=p, condition=key, day=day, points=[{"examined": 300, "affected": n}])
+                for p, key, n in counts
+            ],
+        )
+    ChangedPlot.objects.all().delete()
 
 
 def _insert(model: type[models.Model], source: str, /, **columns: str) -> None:

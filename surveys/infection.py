@@ -13,7 +13,7 @@ from statistics import median
 from farm.models.land import Hamlet, Plot
 from surveys.crops import Crop, Stratum, crops_between, stage_on, stratify
 from surveys.models import Level, Survey
-from surveys.results import severity, standing_surveys, standing_treatments
+from surveys.results import results_only, severity, standing_surveys, standing_treatments
 
 DAYS = 7
 LOST, UNGRADED, UNKNOWN = "lost", "ungraded", "unknown"
@@ -49,8 +49,8 @@ class Week:
 
     def __init__(self, end: date, hamlet: Hamlet | None = None) -> None:
         self.start, self.end = end - timedelta(days=DAYS - 1), end
-        plots = Plot.objects.select_related("field", "hamlet").defer("boundary")
-        surveys = standing_surveys().defer("points", "note", "photos")
+        plots = Plot.objects.select_related("field", "hamlet").only("hectares", "field__name", "hamlet__name")
+        surveys = results_only(standing_surveys())
         this_week = list(surveys.filter(day__range=(self.start, end)))
         everywhere = crops_between(self.start, end, plots)
         # A plot that was surveyed has a crop, though nobody started its season.

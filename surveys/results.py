@@ -20,6 +20,11 @@ def standing_surveys() -> QuerySet[Survey]:
     return Survey.objects.filter(withdrawn_at=None)
 
 
+def results_only(surveys: QuerySet[Survey]) -> QuerySet[Survey]:
+    """Without the columns that are slow to read and that no list needs."""
+    return surveys.defer("points", "note", "photos", "uuid", "recorded_at", "withdrawn_at")
+
+
 def standing_treatments() -> QuerySet[Treatment]:
     return Treatment.objects.filter(withdrawn_at=None)
 
@@ -50,7 +55,7 @@ def current_counts(
     surveys = surveys.exclude(harvested_since(day)).filter(plot__archived_at=None)
     if plots is not None:
         surveys = surveys.filter(plot__in=plots)
-    ordered = surveys.defer("points", "note", "photos").order_by("day", "pk")
+    ordered = results_only(surveys).order_by("day", "pk")
     latest = {(survey.plot_id, survey.condition, survey.unit): survey for survey in ordered}
     found: dict[int, dict[str, Survey]] = defaultdict(dict)
     for survey in sorted(latest.values(), key=severity):

@@ -22,7 +22,7 @@ from surveys import tasks
 from surveys.crops import Seasons, expected_harvest
 from surveys.models import Survey, Task, Treatment
 from surveys.problems import Problems
-from surveys.results import current_counts, standing_surveys, standing_treatments
+from surveys.results import current_counts, results_only, standing_surveys, standing_treatments
 
 RECOUNT_DAYS = 5
 # A later count says more about the weather and the crop's age than about the treatment.
@@ -146,7 +146,7 @@ def outcomes(treatments: Sequence[Treatment]) -> list[Outcome]:
         day__range=(min(days) - JUDGED_WITHIN, max(days) + JUDGED_WITHIN),
     )
     counts = defaultdict(list)
-    for survey in near.defer("points", "note", "photos").order_by("day", "pk"):
+    for survey in results_only(near).order_by("day", "pk"):
         counts[survey.plot_id, survey.condition].append(survey)
     found = []
     for row in treatments:

@@ -102,7 +102,9 @@ class Figures:
 
     @cached_property
     def harm_by_condition(self) -> dict[str, Harm]:
-        return {name: _harm([o for o in self.real if o.condition == name]) for name in (*CATALOGUE, OTHER)}
+        """A cooperative's own problems come under OTHER."""
+        harms = {name: _harm([o for o in self.real if o.condition == name]) for name in CATALOGUE}
+        return harms | {OTHER: _harm([o for o in self.real if o.condition not in CATALOGUE])}
 
     @cached_property
     def waits(self) -> dict[str, Wait]:

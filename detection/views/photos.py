@@ -25,7 +25,6 @@ from detection.review import corrections
 from farm.access import MemberRequest, requires
 from farm.models.people import Right
 from paddyvision.decoding import PhotoError
-from paddyvision.labels import CONDITIONS
 
 PAGE_SIZE = 36
 # Counting further would cost more than anyone pages through; the filters reach the rest.
@@ -51,7 +50,7 @@ def photo_page(request: MemberRequest, photo_uuid: UUID) -> HttpResponse:
             "model_name": versions.name_of(analysis.model_sha256),
             "scores": [
                 (name, analysis.scores[key])
-                for key, name in [(name, CONDITION_LABELS[name]) for name in CONDITIONS]
+                for key, name in CONDITION_LABELS.items()
                 if key in analysis.scores
             ],
             "unusable_because": UNUSABLE_REASONS.get(analysis.unusable_because),
