@@ -11,7 +11,8 @@ from paddyrules.verdicts import Verdict
 
 _COLUMNS = (
     *("pk", "sha256", "taken_at", "node", "scene", "image", "verdict", "condition_keys", "reviewed_at"),
-    *("analysis__evidence", "analysis__second_opinion", "review__boxes"),
+    *("analysis__evidence", "review__boxes"),
+    *("analysis__second_opinion", "analysis__by_node", "node__trusted"),
 )
 
 
@@ -21,6 +22,7 @@ class Source(NamedTuple):
     pk: int
     has_pixels: bool
     second_opinion: bool
+    is_hearsay: bool  # only a node that is not allowed to text has seen it
 
 
 @dataclass
@@ -30,15 +32,18 @@ class Evidence:
     clear: list[Look] = field(default_factory=list)
     photos: dict[str, Source] = field(default_factory=dict)  # by the digest that a sighting carries
 
+    def without_hearsay(self, sightings: list[Sighting]) -> list[Sighting]:
+        """Those on which farmers may be texted with no person's word."""
+        return [s for s in sightings if s.confirmed or not self.photos[s.photo].is_hearsay]
+
 
 def evidence(plot: Plot, since: datetime, until: datetime) -> Evidence:
     """From the counted photos, oldest first, reviews applied."""
     photos = Photo.objects.counted().filter(plot=plot, taken_at__range=(since, until))
     found = Evidence()
     for row in photos.order_by("taken_at", "pk").values_list(*_COLUMNS):
-        pk, digest, taken_at, node, scene, image, verdict, keys, reviewed_at, said, second_opinion, boxes = (
-            row
-        )
+        pk, digest, taken_at, node, scene, image, verdict, keys, reviewed_at, said, boxes, *readers = row
+        second_opinion, by_node, trusted = readers
         look = Look(taken_at, str(node) if node else None, scene)
         if verdict == Verdict.CLEAR:
             found.clear.append(look)
@@ -53,5 +58,7 @@ def evidence(plot: Plot, since: datetime, until: datetime) -> Evidence:
                 name, taken_at, seen["strength"], digest, look.node, scene, int(seen["lesions"]), confirmed
             )
             (found.ruled_out if reviewed_at and not confirmed else found.sightings).append(sighting)
-            found.photos[digest] = Source(pk, bool(image), bool(second_opinion))
+            found.photos[digest] = Source(
+                pk, bool(image), bool(second_opinion), bool(by_node and not trusted)
+            )
     return found

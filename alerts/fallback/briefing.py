@@ -95,6 +95,7 @@ def watch_of(situation: Situation) -> Watch:
     # The node is not given people's clear photos, so nor is it given the suspected ones that those cancel.
     counted = {piece.sighting for piece in assessment.pieces}
     sightings = [] if situation.unnamed else [s for s in assessment.sightings if s.node or s in counted]
+    sightings = situation.evidence.without_hearsay(sightings)
     reviewed = Photo.objects.filter(plot=plot, taken_at__gte=situation.now - WINDOW).exclude(reviewed_at=None)
     return Watch(
         plot=plot.pk,

@@ -28,6 +28,7 @@ from paddyrules.protocol.bodies import FallbackText, Incoming, LeaseOutcome
 Kind, Status, Doubt = Report.Kind, Report.Status, Report.Doubt
 
 # In any 24 hours. The first leaves room for a village meeting at which everyone joins.
+# STOPs are counted apart, so that a flood of other texts to the SIM cannot hold one up.
 MOST_A_DAY: dict[str, int] = {Kind.INCOMING: 100, Kind.FALLBACK: 300}
 # Past this only a listed farmer's STOP is kept, so that a token cannot fill the disk.
 MOST_HELD = 500
@@ -104,7 +105,8 @@ def _take(node: Node, kind: Report.Kind, reports: list[Report]) -> None:
     allowed = Node.objects.select_for_update(no_key=True).values_list("trusted", flat=True).get(pk=node.pk)
     own = Report.objects.filter(node=node, kind=kind)
     seen = set(own.filter(uuid__in=[report.uuid for report in reports]).values_list("uuid", flat=True))
-    today = own.filter(doubt="", received_at__gt=timezone.now() - timedelta(days=1))
+    alike = own.filter(doubt="", is_stop=any(report.is_stop for report in reports))
+    today = alike.filter(received_at__gt=timezone.now() - timedelta(days=1))
     room = MOST_A_DAY.get(kind, 0) - today.count()
     given = handouts.Given(node) if allowed and kind == Kind.FALLBACK else None
     doubted = []

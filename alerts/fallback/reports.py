@@ -10,7 +10,7 @@ from alerts.channels.modem.lending import report_outcome
 from alerts.fallback.briefing import text_of
 from alerts.farmers.consent import left_at
 from alerts.farmers.inbound import receive_from_modem
-from alerts.models.farmers import ConsentEvent, Farmer
+from alerts.models.farmers import ConsentEvent, Farmer, IncomingText
 from alerts.models.messages import MODEM, Attempt, Kind, Message, Outcome, Purpose
 from alerts.models.outbreaks import Event, Outbreak
 from alerts.outbox import attempts, gates
@@ -65,13 +65,22 @@ def consent_mark(report: Report) -> list[Any]:
 
 
 def _receive(report: Report) -> dict[str, Any]:
-    on_phone = Farmer.objects.filter(phone=report.phone).prefetch_related("plots")
-    farmers = {str(f.pk): [f.consent, f.consent_how, [plot.pk for plot in f.plots.all()]] for f in on_phone}
-    before = consent_mark(report)
+    on_phone = Farmer.objects.filter(phone=report.phone)
+    links = Farmer.plots.through.objects.filter(farmer__in=on_phone).values_list("pk", flat=True)
+    farmers = {str(farmer.pk): [farmer.consent, farmer.consent_how] for farmer in on_phone}
+    before, old_links = consent_mark(report), set(links)
     said = {"sender": report.phone, "body": report.body, "received_at": report.at, **report.details}
     receive_from_modem(report.node, text_id=report.uuid, **said)
-    after = consent_mark(report)
-    return {"farmers": farmers, "before": before, "after": after} if before != after else {}
+    if (after := consent_mark(report)) == before:
+        return {}
+    return {
+        "before": before,
+        "after": after,
+        "farmers": farmers,
+        "new_farmers": list(on_phone.exclude(pk__in=farmers).values_list("pk", flat=True)),
+        "new_links": list(links.exclude(pk__in=old_links)),
+        "text": IncomingText.objects.get(source_id=str(report.uuid)).pk,
+    }
 
 
 def _record(report: Report, plot: int, condition: str, episode: int, to_farmers: bool, outcome: str) -> None:

@@ -10,6 +10,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from alerts.fallback import handouts
+from alerts.fallback.gate import held
 from alerts.fallback.reports import adopt, message_for
 from alerts.fallback.signals import read_signal_back
 from alerts.farmers.consent import departure_digest, farmers_of
@@ -22,8 +23,8 @@ from devices.models.nodes import Node
 from devices.models.reports import Report
 from paddyrules.protocol.watch import SIGNAL_BACK
 
-# The code of an attempt that stands in for a report still to come.
-SIGNALLED = "signalled"
+# The code of an attempt that stands in for a report still to come, and its code once none will.
+SIGNALLED, UNREPORTED = "signalled", "unreported"
 # Then its outcome is unknown, and managers are asked, in case the node died before it sent any.
 PATIENCE = timedelta(hours=12)
 
@@ -67,6 +68,10 @@ def settle(node: Node) -> None:
     """Call at a check-in, which follows the node's report. The server tells whoever it missed."""
     awaited = Attempt.objects.filter(node=node, offline=True, code=SIGNALLED)
     if not (message_ids := list(awaited.values_list("message", flat=True))):
+        return
+    # A report that is not believed, or a new Pi that has none to make, leaves it open who was told.
+    if not node.trusted or held().filter(node=node, kind=Report.Kind.FALLBACK).exists():
+        awaited.update(code=UNREPORTED)
         return
     with gates.one_at_a_time(node.cooperative):
         awaited.delete()

@@ -10,14 +10,15 @@ from django.db.models import Q, QuerySet
 
 from alerts.fallback.gate import discard
 from alerts.fallback.reports import consent_mark
-from alerts.fallback.signals_back import SIGNALLED
+from alerts.fallback.signals_back import SIGNALLED, UNREPORTED
 from alerts.farmers.consent import departure_digest
+from alerts.farmers.erasure import erase
 from alerts.models.farmers import Consent, ConsentEvent, Departure, Farmer, IncomingText
 from alerts.models.messages import NOT_FAILED, Attempt, Message, Outcome, Reason, State
 from alerts.models.outbreaks import Event, Outbreak
 from alerts.outbox import attempts, gates
 from alerts.outbreaks import deciding
-from alerts.sending.drafts import dispatch
+from alerts.sending.drafts import Draft
 from alerts.sending.step import Refused
 from detection.models import Photo
 from detection.totals import lock_plots, recount
@@ -25,6 +26,7 @@ from devices.models.nodes import Node
 from devices.models.reports import Report
 from farm.changes import mark_changed
 from farm.models.people import User
+from paddyrules.keywords import Intent
 
 _PHOTOS_AT_ONCE = 200
 
@@ -39,17 +41,17 @@ class Deeds:
     def reports(self) -> QuerySet[Report]:
         return Report.objects.filter(node=self.node, received_at__gte=self.since)
 
-    def consents(self) -> QuerySet[Report]:
-        """Its incoming texts that made someone join or leave."""
-        return self._applied(Report.Kind.INCOMING).exclude(changed={}).exclude(phone="")
+    def incoming(self) -> QuerySet[Report]:
+        """The texts that it passed on in a farmer's name, or that made someone join or leave."""
+        matters = Q(phone__in=Farmer.objects.values("phone")) | ~Q(changed={})
+        return self._applied(Report.Kind.INCOMING).filter(matters).exclude(phone="")
 
     def texts(self) -> QuerySet[Attempt]:
         """Those that count as sent, or as perhaps sent, on its word."""
         own = Attempt.objects.filter(node=self.node, outcome__in=NOT_FAILED)
         reported = self._applied(Report.Kind.FALLBACK).values("uuid")
-        return own.filter(
-            Q(Q(offline=False) | Q(code=SIGNALLED), started_at__gte=self.since) | Q(uuid__in=reported)
-        )
+        dated_here = Q(offline=False) | Q(code__in=[SIGNALLED, UNREPORTED])
+        return own.filter(Q(dated_here, started_at__gte=self.since) | Q(uuid__in=reported))
 
     def outbreaks(self) -> QuerySet[Outbreak]:
         """Those that it opened, and that no person has confirmed."""
@@ -64,12 +66,12 @@ class Deeds:
         return self.reports().filter(kind=kind, status=Report.Status.APPLIED)
 
     @transaction.atomic
-    def undo(self, user: User, consents: QuerySet[Report]) -> int:
-        """`consents` are those that a manager judged false. Gives how many a later word overtook."""
+    def undo(self, user: User, false: QuerySet[Report]) -> tuple[list[Draft], int]:
+        """Gives the corrections to send, and how many of the `false` incoming texts a later word overtook."""
         outbreaks = list(self.outbreaks())
         lock_plots([*(o.plot_id for o in outbreaks), *self.photos().values_list("plot", flat=True)])
         with gates.one_at_a_time(self.node.cooperative):
-            overtaken = sum(not _restore_consent(report) for report in consents.order_by("-pk"))
+            overtaken = sum(not _take_back(report, user) for report in false.order_by("-pk"))
             for attempt in self.texts():
                 disbelieve(attempt)
         self._applied(Report.Kind.FALLBACK).update(status=Report.Status.UNDONE)
@@ -77,8 +79,8 @@ class Deeds:
         discard(self.reports().filter(is_stop=False))
         self._unplace_photos()
         with suppress(Refused):  # none of them is open
-            dispatch(deciding.dismiss(outbreaks, user), user)
-        return overtaken
+            return deciding.dismiss(outbreaks, user), overtaken
+        return [], overtaken
 
     def _unplace_photos(self) -> None:
         """They count for no plot until someone places them again."""
@@ -100,25 +102,37 @@ def disbelieve(attempt: Attempt) -> None:
         attempts.end(message, State.FAILED, Reason.REFUSED)
 
 
-def _restore_consent(report: Report) -> bool:
-    """The false words leave the farmer's history too. False if the phone has spoken since."""
-    if consent_mark(report) != report.changed["after"]:
-        return False
-    events, left = report.changed["before"]
-    ConsentEvent.objects.filter(farmer__phone=report.phone).exclude(pk__in=events).delete()
-    for farmer in Farmer.objects.filter(phone=report.phone):
-        farmer.consent, farmer.consent_how, plots = report.changed["farmers"].get(
-            str(farmer.pk), (Consent.NONE, "", [])
-        )
-        farmer.save(update_fields=["consent", "consent_how"])
-        if not report.is_stop:
-            farmer.plots.remove(*farmer.plots.exclude(pk__in=plots))
+def _take_back(report: Report, user: User) -> bool:
+    """The false words leave the inbox and the farmer's history. False if the phone has spoken since."""
+    if report.changed:
+        if _is_overtaken(report):
+            return False
+        _restore_consent(report, user)
+    IncomingText.objects.filter(source_id=str(report.uuid)).delete()
+    Report.objects.filter(pk=report.pk).update(status=Report.Status.UNDONE)
+    return True
+
+
+def _is_overtaken(report: Report) -> bool:
+    """A STOP that comes late, bearing an earlier time, leaves no mark on a phone that has already left."""
+    since = IncomingText.objects.filter(sender=report.phone, pk__gt=report.changed["text"])
+    return consent_mark(report) != report.changed["after"] or since.filter(intent=Intent.STOP).exists()
+
+
+def _restore_consent(report: Report, user: User) -> None:
+    """Only what the text changed: a manager may have added farmers or plots to the phone since."""
+    changed, on_phone = report.changed, Farmer.objects.filter(phone=report.phone)
+    events, left = changed["before"]
+    ConsentEvent.objects.filter(farmer__in=on_phone).exclude(pk__in=events).delete()
+    Farmer.plots.through.objects.filter(pk__in=changed["new_links"]).delete()
+    for pk, (consent, how) in changed["farmers"].items():
+        on_phone.filter(pk=pk).update(consent=consent, consent_how=how)
+    made_up = on_phone.filter(pk__in=changed["new_farmers"])
+    made_up.update(consent=Consent.NONE, consent_how="")
+    for farmer in made_up.filter(name=""):
+        erase(farmer, user)
     departure = Departure.objects.filter(digest=departure_digest(report.cooperative, report.phone))
     if left:
         departure.update(at=left)
     else:
         departure.delete()
-    IncomingText.objects.filter(source_id=str(report.uuid)).delete()
-    report.status = Report.Status.UNDONE
-    report.save(update_fields=["status"])
-    return True

@@ -71,7 +71,7 @@ class Outbreak(TenantModel):
     vouched_for = models.BooleanField(default=False)
     neighbours_warned_at = models.DateTimeField(null=True, blank=True)  # when a person decided to warn
     announced_at = models.DateTimeField(null=True, blank=True)  # when any warning was first queued
-    # A node has reported texts of its own, and the server has yet to say what remains to be said.
+    # A node has reported texts, or damage without its pictures, and the server has yet to say what it owes.
     node_reported = models.BooleanField(default=False)
     acknowledged_at = models.DateTimeField(null=True, blank=True)
     escalated_at = models.DateTimeField(null=True, blank=True)

@@ -165,17 +165,18 @@ def _follow(case: Case, *, is_new: bool = False, is_back: bool = False) -> None:
     is_news = has_new_photos and not (is_new and outbreak.origin == Origin.REVIEW)
     is_fresh = outbreak.last_evidence_at > situation.now - WINDOW
     is_owed = is_fresh and (is_news or outbreak.node_reported or (is_back and outbreak.announced_at))
-    if (
-        is_owed
-        and not situation.policy.review_first
-        and (not outbreak.origin or case.is_supported(by_models))
-    ):
-        at_once.tell_farmers(outbreak)
+    awaits_pictures = False
+    if is_owed and not situation.policy.review_first:
+        believed = situation.evidence.without_hearsay(by_models)
+        if not outbreak.origin or case.is_supported(believed):
+            at_once.tell_farmers(outbreak)
+        else:
+            awaits_pictures = len(believed) < len(by_models)
     if is_new or outbreak.node_reported:
         staff.tell_opened(outbreak)
     if has_new_photos:
         _follow_spread(situation, outbreak)
-    outbreak.node_reported = False
+    outbreak.node_reported = awaits_pictures
     outbreak.save()
 
 

@@ -8,6 +8,7 @@ from django.core.paginator import Paginator
 from django.db import transaction
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy, gettext_noop
@@ -15,6 +16,8 @@ from django.utils.translation import gettext_lazy, gettext_noop
 from alerts.fallback import gate
 from alerts.fallback.undoing import Deeds
 from alerts.models.farmers import Farmer
+from alerts.sending.drafts import Draft
+from alerts.sending.step import check_first
 from dashboard.fleet.forms import ticked
 from devices.models.nodes import Node
 from devices.models.reports import Report
@@ -69,22 +72,37 @@ def undo(request: MemberRequest, node_id: int) -> HttpResponse:
     form = SinceForm(request.POST or request.GET or usual)
     deeds = Deeds(node, form.cleaned_data["since"]) if form.is_valid() else None
     if deeds and request.method == "POST":
-        with transaction.atomic():
-            overtaken = deeds.undo(
-                request.user, deeds.consents().filter(pk__in=ticked(request.POST, "report"))
-            )
-            sentence = gettext_noop("Undid what node %(node)s did since %(time)s")
-            log(request.member, sentence, node=node, time=f"{deeds.since:%Y-%m-%d %H:%M}")
-        messages.success(request, _("Undone. Its texts now count as failed: send them again from the log."))
-        if overtaken:
-            said = _("Left as they are, because the farmer has joined or left again since: %(count)s.")
-            messages.warning(request, said % {"count": overtaken})
-        return redirect("fleet:node", request.cooperative.slug, node.pk)
+        return _undo(request, deeds)
     context = {"node": node, "form": form, "deeds": deeds}
     if deeds:
         counts = {name: getattr(deeds, name)().count() for name in ("texts", "outbreaks", "photos")}
-        context |= {"rows": _with_names(list(deeds.consents())), **counts}
+        context |= {"rows": _with_names(list(deeds.incoming())), **counts}
     return render(request, "fleet/undo.html", context)
+
+
+def _undo(request: MemberRequest, deeds: Deeds) -> HttpResponse:
+    """Farmers whom the server warned on the camera's word are owed a correction, which is shown first."""
+    overtaken = 0
+
+    def act() -> list[Draft]:
+        nonlocal overtaken
+        false = deeds.incoming().filter(pk__in=ticked(request.POST, "report"))
+        corrections, overtaken = deeds.undo(request.user, false)
+        sentence = gettext_noop("Undid what node %(node)s did since %(time)s")
+        log(request.member, sentence, node=deeds.node, time=f"{deeds.since:%Y-%m-%d %H:%M}")
+        return corrections
+
+    response = check_first(
+        request,
+        act,
+        title=_("Undo what it did"),
+        back=reverse("fleet:node", args=[request.cooperative.slug, deeds.node.pk]),
+        done=_("Undone. Its texts now count as failed: send them again from the log."),
+    )
+    if overtaken:
+        said = _("Left as they are, because the farmer has joined or left again since: %(count)s.")
+        messages.warning(request, said % {"count": overtaken})
+    return response
 
 
 def _with_names(reports: list[Report]) -> list[tuple[Report, Farmer | None]]:

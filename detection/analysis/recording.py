@@ -42,7 +42,13 @@ def _reader(sha256: str) -> _Reader:
 
 
 @transaction.atomic
-def record(cooperative: Cooperative, model_sha256: str, found: Sequence[tuple[Photo, Result]]) -> int:
+def record(
+    cooperative: Cooperative,
+    model_sha256: str,
+    found: Sequence[tuple[Photo, Result]],
+    *,
+    by_node: bool = False,
+) -> int:
     """Results, totals and the word to alerts commit together. Returns how many photos were still ours."""
     model = _reader(model_sha256)
     lock_plots(photo.plot_id for photo, _ in found)
@@ -50,7 +56,7 @@ def record(cooperative: Cooperative, model_sha256: str, found: Sequence[tuple[Ph
     again = [photo.pk for photo, _ in ours if photo.status == Photo.Status.ANALYSED]
     earlier = dict(Analysis.objects.filter(photo__in=again).values_list("photo", "evidence")) if again else {}
     Analysis.objects.bulk_create(
-        [_analysis(photo, result, model, earlier.get(photo.pk, {})) for photo, result in ours],
+        [_analysis(photo, result, model, earlier.get(photo.pk, {}), by_node) for photo, result in ours],
         update_conflicts=True,
         unique_fields=["photo"],
         update_fields=[field.name for field in Analysis._meta.concrete_fields if not field.primary_key],
@@ -97,7 +103,9 @@ def _invites_review(photo: Photo, result: Result) -> bool:
     return result.verdict != Verdict.UNUSABLE
 
 
-def _analysis(photo: Photo, result: Result, model: _Reader, earlier: dict[str, Any]) -> Analysis:
+def _analysis(
+    photo: Photo, result: Result, model: _Reader, earlier: dict[str, Any], by_node: bool
+) -> Analysis:
     conditions = [name for name in CATALOGUE if name in result.conditions]
     if photo.status == Photo.Status.ANALYSED and photo.turn == queue.LAST_TURN:
         evidence = {name: earlier[name] for name in conditions if name in earlier}
@@ -119,6 +127,7 @@ def _analysis(photo: Photo, result: Result, model: _Reader, earlier: dict[str, A
         conditions=conditions,
         scores=result.scores,
         second_opinion=result.second_opinion,
+        by_node=by_node,
         likeliest=result.likeliest,
         unusable_because=result.reason or "",
         boxes=[box.as_json() for box in result.boxes],
@@ -147,7 +156,7 @@ def store_result(
     try:
         with transaction.atomic():
             photo.save(force_insert=True)
-            record(node.cooperative, model_sha256, [(photo, found)])
+            record(node.cooperative, model_sha256, [(photo, found)], by_node=True)
     except IntegrityError:
         if known := find_repeat(uuid, sha256, node):
             return known, False

@@ -64,7 +64,7 @@ def read_body(request: HttpRequest, sender: str) -> bytes:
     length = int(stated) if stated.isdecimal() else 0
     if length > MAX_BYTES + FORM_BYTES:
         raise _bad_file(Cause.TOO_LARGE)
-    _count_upload(sender)
+    count_upload(sender)
     if not _readers.acquire(timeout=2):
         detail = _("The server is busy with other uploads. Try again shortly.")
         raise Refusal(HTTPStatus.SERVICE_UNAVAILABLE, "busy", detail, retry_after=15)
@@ -97,7 +97,7 @@ def _patience(request: HttpRequest) -> Iterator[None]:
         link.settimeout(before)
 
 
-def _count_upload(sender: str) -> None:
+def count_upload(sender: str) -> None:
     minute, second = divmod(int(time.time()), 60)
     key = f"uploads:{sender}:{minute}"
     try:

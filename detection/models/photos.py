@@ -166,6 +166,7 @@ class Analysis(TenantModel):
     conditions = models.JSONField(default=list)
     scores = models.JSONField(default=dict)  # by the model's own classes, and "other"
     second_opinion = models.BooleanField(default=False)  # the verdict is the fused answer of both models
+    by_node = models.BooleanField(default=False)  # a node said so, and the server has not read the picture
     likeliest = models.JSONField(default=list)  # the two likeliest conditions, where the verdict is "other"
     unusable_because = models.CharField(max_length=12, blank=True)
     boxes = models.JSONField(default=list)

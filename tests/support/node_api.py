@@ -30,8 +30,8 @@ def beat(node, **vitals):
     return call(node, "post", "/heartbeat", VITALS | vitals).json()
 
 
-def pass_on(node, body, sender=PHONE, uuid=None):
-    text = {"sender": sender, "body": body, "received_at": timezone.now()}
+def pass_on(node, body, sender=PHONE, uuid=None, at=None):
+    text = {"sender": sender, "body": body, "received_at": at or timezone.now()}
     assert call(node, "put", f"/inbox/{uuid or uuid4()}", text).status_code == 204
 
 

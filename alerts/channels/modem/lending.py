@@ -80,7 +80,7 @@ def _lease(attempt: Attempt) -> Lease:
 
 def _held_by(node: Node) -> QuerySet[Attempt]:
     since = timezone.now() - Modem.lease
-    return Attempt.objects.filter(node=node, outcome=Outcome.STARTED, started_at__gt=since)
+    return Attempt.objects.filter(node=node, offline=False, outcome=Outcome.STARTED, started_at__gt=since)
 
 
 def _is_still_wanted(attempt: Attempt, node: Node) -> bool:

@@ -1,26 +1,32 @@
 """A node can act only as its manager allowed, and cannot put words in the server's texts."""
 
 from datetime import timedelta
+from functools import partial
+from hashlib import sha256
 from uuid import uuid4
 
 import pytest
 from django.utils import timezone
 
-from alerts.fallback import gate
+from alerts.fallback import gate, signals_back
+from alerts.fallback.signals import signal_back
 from alerts.farmers.consent import farmers_of, left_at
 from alerts.farmers.erasure import erase
-from alerts.models.farmers import Farmer
+from alerts.models.farmers import Farmer, IncomingText
 from alerts.models.messages import Message
 from alerts.models.notices import Notice
 from alerts.models.outbreaks import Outbreak
 from detection.models import DailyTotal, Photo
 from devices.models.nodes import Node
 from devices.models.reports import Report
+from devices.registration import roll_token
 from farm.access import working_for
 from tests.support import world
 from tests.support.node_api import ITS_WORDS, beat, call, pass_on, report
+from tests.support.nodes import pictures
 from tests.support.outbox import OTHER_PHONE, PHONE, warn
-from tests.support.outbreaks import farmer_of, finding, set_policy, tell_at_once
+from tests.support.outbreaks import assess, farmer_of, finding, go_ahead, set_policy, tell_at_once, texts
+from tests.support.photos import put_photo, result
 
 FLEET = "/c/dong-tam/nodes/"
 
@@ -135,12 +141,64 @@ def test_where_a_person_decides_a_node_gets_no_farmers_number_and_cannot_claim_t
 
 def test_past_its_days_allowance_an_allowed_nodes_reports_are_held(farmer, plot, node, clock, monkeypatch):
     monkeypatch.setitem(gate.MOST_A_DAY, "incoming", 2)
-    for body in ("HELP", "HELP", "STOP"):
+    for body in ("hello", "hello", "STOP", "START"):
         pass_on(node, body)
-    assert (phones(plot), gate.held().get().doubt) == ([PHONE], "too_many")
+    assert (phones(plot), gate.held().get().doubt) == ([], "too_many")
     clock.shift(timedelta(hours=25))
-    pass_on(node, "STOP")
-    assert phones(plot) == []
+    for body, sender in [("START", PHONE), ("STOP", OTHER_PHONE), ("STOP", OTHER_PHONE), ("STOP", PHONE)]:
+        pass_on(node, body, sender)
+    assert phones(plot) == [PHONE]
+
+
+def claim(node, data, days_ago=0):
+    """A result without its picture."""
+    uuid, taken_at = uuid4(), timezone.now() - timedelta(days=days_ago)
+    said = {"sha256": sha256(data).hexdigest(), "model_sha256": "a" * 64, "taken_at": taken_at}
+    response = call(node, "put", f"/results/{uuid}", said | {"result": result("leaf_blast", 0.99).as_json()})
+    return response.status_code, partial(put_photo, world.Visitor(), node, data, taken_at, uuid)
+
+
+@pytest.mark.parametrize(
+    ("allowed", "seen", "told"), [(True, None, 1), (False, "leaf_blast", 1), (False, None, 0)]
+)
+def test_on_the_word_of_a_node_that_is_not_allowed_farmers_hear_nothing_until_the_pictures_bear_it_out(
+    farmer, plot, manager, allowed, seen, told
+):
+    node = world.make_node(plot, trusted=allowed)
+    uploads = [claim(node, jpeg, days_ago)[1] for days_ago, jpeg in enumerate(pictures(seen, 3))]
+    assess()
+    assert (len(texts()), Notice.objects.count()) == (allowed, 1)
+    if not allowed:
+        for upload in uploads:
+            upload()
+        world.run_jobs("photos.analyse", "messages.assess")
+    assert len(texts()) == told
+
+
+def test_the_node_on_duty_is_not_given_anothers_bare_word(farmer, plot, node, stranger):
+    claim(stranger, b"made up")
+    assert beat(node)["duty"]["watch"]["sightings"] == []
+
+
+def test_results_count_towards_the_upload_limit(stranger, settings):
+    settings.UPLOADS_A_MINUTE = 0
+    assert (claim(stranger, b"made up")[0], Photo.objects.count()) == (429, 0)
+
+
+def test_warnings_left_to_a_node_are_neither_lent_back_nor_sent_again_on_a_new_pis_check_in(
+    farmer, plot, node, clock
+):
+    Node.objects.update(sim_number="+84912345600")
+    beat(node)
+    clock.shift(timedelta(hours=3))
+    pass_on(world.make_node(plot, "N2"), signal_back(node, plot.pk, "leaf_blast", 1), "+84912345600")
+    signals_back.hear()
+    assert call(node, "post", "/texts/lease").status_code == 204
+    node.token = roll_token(node)
+    beat(node)
+    Node.objects.update(trusted=True)
+    beat(node)
+    assert Message.objects.get(address=PHONE).state == "sending"
 
 
 def undo(manager, node, since, *keeping):
@@ -162,23 +220,55 @@ def test_a_manager_undoes_what_a_revoked_node_did(farmer, coop, plot, node, mana
     finding(plot, "after", node=node, condition=None)
     for body, sender in [("STOP", PHONE), ("START", PHONE), ("STOP", PHONE), ("DK A1", OTHER_PHONE)]:
         pass_on(node, body, sender)
+    pass_on(node, "Rats everywhere", PHONE)
     pass_on(node, "STOP", real.phone)
     assert phones(plot) == [OTHER_PHONE]
 
     assert "/undo/" in world.logged_in(manager).post(f"{FLEET}{node.pk}/revoke-token/").url
     undo(manager, node, taken, real.phone)
     assert (phones(plot), left_at(coop, PHONE), farmer.consent_history.count()) == ([PHONE], None, 1)
-    assert not Farmer.objects.get(phone=OTHER_PHONE).plots.exists()
+    assert (Farmer.objects.filter(phone=OTHER_PHONE).exists(), left_at(coop, OTHER_PHONE)) == (False, None)
+    assert [text.sender for text in IncomingText.objects.all()] == [real.phone]
     assert Message.objects.get(pk=lent.pk).state == "failed"
     assert Outbreak.objects.get().status == "dismissed"
     assert not Message.objects.filter(purpose="correction").exists()
     assert (list(Photo.objects.filter(plot=plot)), DailyTotal.objects.get().photos) == ([earlier], 1)
 
 
-def test_undoing_a_false_stop_spares_a_real_one_that_came_after_it(farmer, plot, node, manager, clock):
+def test_undoing_a_false_join_leaves_what_a_manager_added_since(farmer, coop, plot, node, manager):
+    taken, (_, added) = timezone.now(), (world.make_plot(coop, code) for code in ("B2", "C3"))
+    pass_on(node, "JOIN B2")
+    farmer.plots.add(added)
+    undo(manager, node, taken)
+    assert set(farmer.plots.all()) == {plot, added}
+
+
+def test_the_correction_that_an_undo_sends_is_shown_first(farmer, plot, node, manager, twilio):
+    taken = timezone.now()
+    beat(node)
+    report(node, plot, outcome="failed")
+    world.run_jobs()
+    preview = undo(manager, node, taken)
+    assert (preview.context["people"], len(texts()), Outbreak.objects.get().closed_at) == (1, 1, None)
+    go_ahead(preview.client, preview)
+    assert "was wrong" in texts()[-1]
+
+
+def test_a_false_stop_said_twice_is_undone(farmer, plot, node, manager):
+    taken = timezone.now()
+    for _ in range(2):
+        pass_on(node, "STOP", at=taken)
+    undo(manager, node, taken)
+    assert phones(plot) == [PHONE]
+
+
+@pytest.mark.parametrize("minutes_late", [0, 60])
+def test_undoing_a_false_stop_spares_a_real_one_that_came_after_it(
+    farmer, plot, node, manager, clock, minutes_late
+):
     taken = timezone.now()
     pass_on(node, "STOP")
     clock.shift(timedelta(minutes=5))
-    pass_on(world.make_node(plot, "N2"), "STOP")
+    pass_on(world.make_node(plot, "N2"), "STOP", at=timezone.now() - timedelta(minutes=minutes_late))
     assert "Left as they are" in undo(manager, node, taken).text
     assert phones(plot) == []
