@@ -7,18 +7,22 @@ calibration, and scores on it. Stop at any time: the same command resumes, and k
 import json
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
+from benchmarks import lacking
 from benchmarks.accuracy import DATA, summary
 from paddyvision.datasets import Example, photos_under, read_split, with_scenes
 from paddyvision.detector import Detector
 from paddyvision.evaluation.lesions import LesionScores
 from paddyvision.evaluation.trials import bootstrap, run_trials
 from paddyvision.labels import NOT_CROP
-from paddyvision.training.job import Job, choose_device
 from paddyvision.training.recipes import RECIPES
+from tests.support import needs
+
+if TYPE_CHECKING:
+    from paddyvision.training.job import Job
 
 FOLDERS = ("lesions", "canopy", "leaves")
 TRANSFER = (DATA / "transfer" / "coco128", DATA / "transfer" / "coffee")
@@ -59,7 +63,7 @@ def photos(split: str, folders: tuple[str, ...], without: str = "") -> list[list
     return sets
 
 
-def trained(job: Job, folders: tuple[str, ...], without: str = "") -> Detector:
+def trained(job: "Job", folders: tuple[str, ...], without: str = "") -> Detector:
     model = job.folder / "model.onnx"
     if not model.exists():
         train = [example for each in photos("train", folders, without) for example in each]
@@ -67,7 +71,7 @@ def trained(job: Job, folders: tuple[str, ...], without: str = "") -> Detector:
     return Detector(model)
 
 
-def ablate(name: str, job: Job, scored: dict[str, LesionScores]) -> dict[str, Any]:
+def ablate(name: str, job: "Job", scored: dict[str, LesionScores]) -> dict[str, Any]:
     detector = trained(job, FOLDERS if name == "ours" else FOLDERS[:1])
     scores = scored[name] = LesionScores(run_trials(detector, read_split(DATA / "lesions", "test")))
     figures = {"map50": scores.map50().as_json()}
@@ -78,7 +82,7 @@ def ablate(name: str, job: Job, scored: dict[str, LesionScores]) -> dict[str, An
     return figures
 
 
-def leave_out(source: str, job: Job) -> dict[str, Any]:
+def leave_out(source: str, job: "Job") -> dict[str, Any]:
     detector = trained(job, FOLDERS, source)
     test = [example for name in FOLDERS for example in read_split(DATA / name, "test")]
     return {
@@ -97,8 +101,9 @@ def leave_out(source: str, job: Job) -> dict[str, Any]:
 def main(
     study: str, steps: int | None, size: int | None, only: tuple[str, ...], threads: int | None, out: Path
 ) -> None:
-    if not DATA.exists():
-        raise click.ClickException("This needs the data sets in ../shared/data.")
+    lacking.say(*lacking.TRAINING, needs.shared_data)
+    from paddyvision.training.job import Job, choose_device
+
     device, workers = choose_device(None, threads)
     steps, size = steps or BUDGETS[study][0], size or BUDGETS[study][1]
     figures: dict[str, Any] = {"steps": steps, "size": size}

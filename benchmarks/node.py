@@ -6,6 +6,7 @@ The server is a stand-in that accepts everything, since only the node is measure
 import argparse
 import io
 import json
+import math
 import statistics
 import tempfile
 import threading
@@ -77,8 +78,12 @@ def main() -> None:
             time.sleep(0.2)
         peak = int(Path(f"/proc/{process.pid}/status").read_text().split("VmHWM:")[1].split()[0]) * 1024 / 1e6
 
+    running = [mb for done, mb in samples if done] or [samples[-1][1]]
+
     def median(start: float, end: float) -> float:
-        return round(statistics.median(mb for done, mb in samples if start <= done / count <= end), 1)
+        """Of a part of the samples, since a short run uploads all its frames between two of them."""
+        part = running[int(start * len(running)) : math.ceil(end * len(running))]
+        return round(statistics.median(part), 1)
 
     early, late = median(0.1, 0.3), median(0.8, 1)
     figures = {"frames": count, "peak_mb": round(peak, 1), "early_mb": early, "late_mb": late}

@@ -75,8 +75,8 @@ def test_a_model_judges_photos_only_between_activation_and_roll_back(client, ver
 
     client.post(f"{MODELS}activate/", {"version": ""})
     latest = Activation.objects.first().pk
-    for _ in range(2):
-        client.post(f"{MODELS}roll-back/", {"activation": latest})
+    pages = [client.post(f"{MODELS}roll-back/", {"activation": latest}, follow=True).text for _ in range(2)]
+    assert ["Rolled back" in page for page in pages] == [True, False]
     assert active_model(coop).version == version
     client.post(f"{MODELS}roll-back/", {"activation": Activation.objects.get().pk})
     assert analysed(pending_photo(plot, healthy(3))).verdict == "clear"
