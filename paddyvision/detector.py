@@ -9,6 +9,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from paddyrules.protocol.faults import gettext_noop
 from paddyvision.boxes import suppress
 from paddyvision.decoding import Picture, decode
 from paddyvision.labels import OTHER
@@ -101,7 +102,7 @@ class Detector:
                 self.fusion.scorer,
             )
             if scorer.weight.shape != (len(features) + 1, len(self.thresholds) + VIEW_FAULTS):
-                raise ModelError("The model's weights for the second opinion do not fit it.")
+                raise ModelError(gettext_noop("The model's weights for the second opinion do not fit it."))
             faults = np.append(reading.faults[:-VIEW_FAULTS], scorer.faults(features))
             reading = reading._replace(scores=scorer.scores(features), faults=faults, features=features)
         return picture, reading

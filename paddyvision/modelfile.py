@@ -3,7 +3,7 @@
 import ast
 import hashlib
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,6 +13,7 @@ import onnxruntime
 from numpy.typing import NDArray
 
 from paddyrules.catalogue import CATALOGUE
+from paddyrules.protocol.faults import gettext_noop
 from paddyvision.labels import CONDITIONS, OTHER
 from paddyvision.results import REASONS
 from paddyvision.scoring import Scorer
@@ -26,7 +27,17 @@ OURS, YOLO = "paddywatch", "yolov8"
 
 
 class ModelError(Exception):
-    """A file that cannot serve as the detector. The message is for people."""
+    """A file that cannot serve as the detector. The message is for people, and the site translates it."""
+
+    def __init__(self, sentence: str, values: dict[str, object] | None = None) -> None:
+        super().__init__(sentence, values)
+        self.sentence, self.values = sentence, values
+
+    def __str__(self) -> str:
+        return self.said(str)
+
+    def said(self, translate: Callable[[str], str]) -> str:
+        return translate(self.sentence) % self.values if self.values else translate(self.sentence)
 
 
 @dataclass(frozen=True)
@@ -48,12 +59,16 @@ class Settings:
             stored = json.loads(text)
             if stored["format"] not in range(1, FORMAT + 1):
                 raise ModelError(
-                    f"The model is in format {stored['format']}; this version reads up to {FORMAT}."
+                    gettext_noop("The model is in format %(found)s; this version reads up to %(known)s."),
+                    {"found": stored["format"], "known": FORMAT},
                 )
             first = stored["format"] == 1
             classes = tuple(stored.get("conditions", FIRST_CLASSES) if first else stored["conditions"])
             if unknown := [name for name in classes if name not in CATALOGUE]:
-                raise ModelError(f"The model names {str(unknown[0])[:40]!r}, which is not a known condition.")
+                raise ModelError(
+                    gettext_noop("The model names %(name)s, which is not a known condition."),
+                    {"name": repr(str(unknown[0])[:40])},
+                )
             settings = cls(
                 int(stored["format"]),
                 classes,
@@ -65,10 +80,10 @@ class Settings:
                 float(stored["overlap"]),
             )
         if not classes or len(set(classes)) < len(classes):
-            raise ModelError("The model must name at least one condition, and each only once.")
+            raise ModelError(gettext_noop("The model must name at least one condition, and each only once."))
         shares = (*settings.thresholds.values(), *settings.box_thresholds.values(), settings.overlap)
         if not (32 <= settings.overview <= settings.detail <= 2048 and all(0 < s < 1 for s in shares)):
-            raise ModelError("The model's PaddyWatch settings are out of range.")
+            raise ModelError(gettext_noop("The model's PaddyWatch settings are out of range."))
         return settings
 
 
@@ -93,7 +108,7 @@ def _damage_named() -> Iterator[None]:
     try:
         yield
     except (KeyError, TypeError, ValueError, OverflowError, RecursionError) as error:
-        raise ModelError("The model's PaddyWatch settings are damaged.") from error
+        raise ModelError(gettext_noop("The model's PaddyWatch settings are damaged.")) from error
 
 
 def read_model(model: Path | bytes) -> bytes:
@@ -102,9 +117,13 @@ def read_model(model: Path | bytes) -> bytes:
             with model.open("rb") as file:
                 model = file.read(min(model.stat().st_size, MAX_MODEL_BYTES + 1))
         except OSError as error:
-            raise ModelError(f"The model file cannot be read: {error.strerror}.") from error
+            raise ModelError(
+                gettext_noop("The model file cannot be read: %(cause)s."), {"cause": error.strerror}
+            ) from error
     if len(model) > MAX_MODEL_BYTES:
-        raise ModelError(f"The model is larger than {MAX_MODEL_BYTES // 2**20} MB.")
+        raise ModelError(
+            gettext_noop("The model is larger than %(limit)s MB."), {"limit": MAX_MODEL_BYTES // 2**20}
+        )
     return model
 
 
@@ -121,9 +140,11 @@ class ModelFile:
             self.session = onnxruntime.InferenceSession(data, options, providers=["CPUExecutionProvider"])
             self.metadata: dict[str, str] = self.session.get_modelmeta().custom_metadata_map
         except Exception as error:  # onnxruntime's errors share no base class
-            raise ModelError("The file is not an ONNX model that can be loaded, or it is damaged.") from error
+            raise ModelError(
+                gettext_noop("The file is not an ONNX model that can be loaded, or it is damaged.")
+            ) from error
         if len(self.session.get_inputs()) != 1:
-            raise ModelError("The model must take one input, the photo.")
+            raise ModelError(gettext_noop("The model must take one input, the photo."))
         self.input = self.session.get_inputs()[0]
         self.kind = OURS if METADATA_KEY in self.metadata else YOLO
 
@@ -134,7 +155,9 @@ class ModelFile:
         names = self.literal("names")
         if not isinstance(names, dict) or not names or set(names) != set(range(len(names))):
             raise ModelError(
-                "The model names no classes: it is neither ours nor an Ultralytics YOLOv8 export."
+                gettext_noop(
+                    "The model names no classes: it is neither ours nor an Ultralytics YOLOv8 export."
+                )
             )
         return tuple(str(names[number]) for number in range(len(names)))
 
@@ -149,4 +172,6 @@ class ModelFile:
         try:
             return self.session.run(outputs, {self.input.name: pixels})
         except Exception as error:
-            raise ModelError(f"The model failed on a photo: {str(error)[:200]}") from error
+            raise ModelError(
+                gettext_noop("The model failed on a photo: %(cause)s"), {"cause": str(error)[:200]}
+            ) from error

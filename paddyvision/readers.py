@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from paddyrules.catalogue import CATALOGUE, find_condition
+from paddyrules.protocol.faults import gettext_noop
 from paddyvision.boxes import candidates
 from paddyvision.labels import CONDITIONS, HEALTHY, NOT_CROP, OTHER, label_for
 from paddyvision.modelfile import (
@@ -45,13 +46,16 @@ def format_of_map(class_map: Mapping[str, str | None]) -> int:
 def _checked(output: NDArray, *shape: int | None) -> NDArray:
     """The answer for the one photo, once it is known to have this shape and to hold numbers."""
     if not isinstance(output, np.ndarray) or output.dtype.kind != "f" or output.ndim != len(shape) + 1:
-        raise ModelError("The model's output is not that of a detector.")
+        raise ModelError(gettext_noop("The model's output is not that of a detector."))
     if not output.size or any(
         want not in (None, got) for want, got in zip(shape, output.shape[1:], strict=True)
     ):
-        raise ModelError(f"The model's output has the shape {output.shape}, which does not fit its classes.")
+        raise ModelError(
+            gettext_noop("The model's output has the shape %(shape)s, which does not fit its classes."),
+            {"shape": output.shape},
+        )
     if not np.isfinite(output).all():
-        raise ModelError("The model's output holds values that are not numbers.")
+        raise ModelError(gettext_noop("The model's output holds values that are not numbers."))
     return output[0].astype(np.float32, copy=False)
 
 
@@ -109,10 +113,15 @@ class YoloReader:
         self.file = file
         names = file.class_names
         if (task := file.metadata.get("task", "detect")) not in ("detect", "segment"):
-            raise ModelError(f"The model's task is {task[:20]!r}; only detection models can be used.")
+            raise ModelError(
+                gettext_noop("The model's task is %(task)s; only detection models can be used."),
+                {"task": repr(task[:20])},
+            )
         class_map = suggested_map(names) if class_map is None else class_map
         if unknown := set(class_map.values()) - {*CATALOGUE, OTHER, None}:
-            raise ModelError(f"A class cannot be mapped to {min(map(str, unknown))!r}.")
+            raise ModelError(
+                gettext_noop("A class cannot be mapped to %(name)s."), {"name": repr(min(map(str, unknown)))}
+            )
         findings = [class_map.get(name) for name in names]
         classes = tuple(name for name in CATALOGUE if name in CONDITIONS or name in findings)
         self._findings = np.array([(*classes, OTHER).index(name) if name else -1 for name in findings])
@@ -153,13 +162,13 @@ class YoloReader:
     def _input_shape(self) -> tuple[int, tuple[int, int]]:
         shape, stored = self.file.input.shape, self.file.literal("imgsz")
         if len(shape) != 4:
-            raise ModelError("The model's input is not a picture.")
+            raise ModelError(gettext_noop("The model's input is not a picture."))
         sides = shape[2:] if isinstance(shape[2], int) else stored if isinstance(stored, list) else [640, 640]
         batch = shape[0] if isinstance(shape[0], int) else 1
         if len(sides) != 2 or not all(isinstance(side, int) and 32 <= side <= 2048 for side in sides):
-            raise ModelError("The model's input must be from 32 to 2,048 pixels a side.")
+            raise ModelError(gettext_noop("The model's input must be from 32 to 2,048 pixels a side."))
         if not 1 <= batch <= 16:
-            raise ModelError("Export the model with a batch size of 1.")
+            raise ModelError(gettext_noop("Export the model with a batch size of 1."))
         return batch, (sides[1], sides[0])
 
     def _window(self, image: Image.Image, window: Window, floor: float) -> NDArray:
@@ -184,5 +193,5 @@ class YoloReader:
         else:
             columns = _checked(output, 4 + classes + self._masks, None)[: 4 + classes]
         if columns[4:].min() < -0.01 or columns[4:].max() > 1.01:
-            raise ModelError("The model's class scores do not run from 0 to 1.")
+            raise ModelError(gettext_noop("The model's class scores do not run from 0 to 1."))
         return columns

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from paddyrules.protocol.faults import gettext_noop
 from paddyvision.bounded import TooHeavy, bounded
 from paddyvision.decoding import Picture
 from paddyvision.detector import Detector
@@ -45,7 +46,7 @@ def vet(model: Path | bytes) -> ModelInfo:
         bounded(_check_structure, model, seconds=5)
         return bounded(_trial, model, megabytes=megabytes, seconds=12)
     except TooHeavy as error:
-        raise ModelError("The model crashed, or needs too much memory or time.") from error
+        raise ModelError(gettext_noop("The model crashed, or needs too much memory or time.")) from error
 
 
 def _check_structure(source: Path | bytes) -> None:
@@ -55,11 +56,11 @@ def _check_structure(source: Path | bytes) -> None:
     try:
         model = onnx.load_model_from_string(read_model(source))
     except DecodeError as error:
-        raise ModelError("The file is not an ONNX model, or it is damaged.") from error
+        raise ModelError(gettext_noop("The file is not an ONNX model, or it is damaged.")) from error
     if not model.graph.node:
-        raise ModelError("The file is not an ONNX model, or it is damaged.")
+        raise ModelError(gettext_noop("The file is not an ONNX model, or it is damaged."))
     if any(tensor.external_data or tensor.data_location for tensor in _tensors(model)):
-        raise ModelError("The model keeps its weights in other files. Export it as one file.")
+        raise ModelError(gettext_noop("The model keeps its weights in other files. Export it as one file."))
 
 
 def _tensors(message: Any) -> Iterator[Any]:

@@ -108,7 +108,7 @@ def upload(request: MemberRequest) -> HttpResponse:
                 name = form.cleaned_data["name"] or file.name[:60]
                 version = versions.add_version(request.member, name, Path(copy.name))
         except ModelError as error:
-            form.add_error("file", str(error))
+            form.add_error("file", error.said(_))
         else:
             said = _("“%(name)s” is uploaded. Nothing changes until you activate it.")
             messages.success(request, said % {"name": version.name})

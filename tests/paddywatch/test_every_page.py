@@ -30,7 +30,10 @@ FAULTS = """async (tags) => (await axe.run({ runOnly: tags, resultTypes: ["viola
     .map(({ id, nodes }) => `${id}: ${nodes[0].html.slice(0, 150)}`)"""
 # One that ends in c, ch, p or t always has a tone mark.
 SYLLABLE = re.compile(r"(ngh?|[cgknpt]h|tr|gi|qu|[bcdghklmnprstvx])?[aeiouy]{1,3}(ng|nh|[mn])?")
-NAMES = "secret plot node north dong tam admin another mine blast geojson example org english"
+NAMES = "secret plot node north dong tam admin another mine blast geojson example org english thrips name"
+NAMES += " geometry polygon excel byte apikey secretkey tungro"
+# Addresses, acronyms, commands, and texts, which are in the language of the farmer who gets them.
+NOT_WORDS = r"\S*[/@_]\S*|\w\.\w\S*|“paddywatch .*?”|curl .*|HTX Dong Tam:.*|\b[A-Z]{2,}\b"
 WRONG_ANSWERS = ["", "x" * 300, "-99999999999.5"]
 
 
@@ -44,7 +47,8 @@ class Reader(HTMLParser):
 
     def handle_starttag(self, tag, attributes):
         attributes = dict(attributes)
-        if tag in ("script", "code", "pre", "kbd", "textarea") or attributes.get("translate") == "no":
+        verbatim = attributes.get("translate") == "no" or attributes.get("name") == "time_zone"
+        if verbatim or tag in ("script", "code", "pre", "kbd", "textarea"):
             self.skipping = self.skipping or tag
         if tag in ("input", "select", "textarea") and attributes.get("type") != "hidden":
             self.fields[attributes.get("name")] = attributes.get("type")
@@ -72,7 +76,7 @@ def english_in():
     known = ascii_words(f"{PLACEHOLDER.sub(' ', translated)} {NAMES}")
 
     def find(text):
-        text = re.sub(r"\S*[/@_]\S*|\b[A-Z]{2,}\b", " ", PLACEHOLDER.sub(" ", text))  # addresses, acronyms
+        text = re.sub(NOT_WORDS, " ", PLACEHOLDER.sub(" ", text))
         return {word for word in ascii_words(text) - known if not SYLLABLE.fullmatch(word)}
 
     assert find("Hãy nhập số. Nothing was saved") == {"nothing", "was", "saved"}
@@ -108,7 +112,17 @@ def is_page(response):
     return response.get("Content-Type", "").startswith("text/html") and b"<html" in response.getvalue()[:500]
 
 
-def test_no_page_or_form_error_has_english_in_vietnamese(admin, addresses, english_in):
+@pytest.fixture
+def in_vietnamese(admin):
+    """So that what is stored for the admin, such as notices and previews, is made in it."""
+    admin.user.language = "vi"
+    admin.user.save()
+    with translation.override("vi"):
+        yield
+
+
+def test_no_page_or_form_error_has_english_in_vietnamese(in_vietnamese, admin, addresses, english_in):
+    Farmer.objects.update(language="vi")
     found, refusals = {}, 0
     for url, logged_in in addresses:
         client = visitors(admin, "vi")[logged_in]
