@@ -3,13 +3,15 @@
 from datetime import date, datetime, timedelta
 from typing import Any, NamedTuple
 
-from django.db.models import Exists, F, OuterRef, QuerySet, Subquery
+from django.db.models import Exists, F, OuterRef, QuerySet, Subquery, Value
+from django.db.models.functions import Coalesce, TruncDate
 from django.utils import timezone
 
 from alerts.models.messages import WENT, Kind, Purpose
 from alerts.models.outbreaks import Event, Outbreak, Visit
 from alerts.models.sendings import Addressee
 from alerts.overview.states import belonging_to
+from surveys.models import Survey
 
 HOUR = timedelta(hours=1)
 
@@ -38,10 +40,26 @@ def with_responses(outbreaks: QuerySet[Outbreak]) -> QuerySet[Any]:
         .order_by("sent_at")
     )
     visits = belonging_to(Visit, outbreak=OuterRef("pk")).order_by("on")
-    return outbreaks.defer("seen").annotate(
-        first_text_at=Subquery(warnings[:1]),
-        first_visit_on=Subquery(visits.values("on")[:1]),
-        reported=Exists(belonging_to(Event, outbreak=OuterRef("pk"), kind=Event.Kind.REPORTED)),
+    surveys = belonging_to(
+        Survey,
+        plot=OuterRef("plot"),
+        condition=OuterRef("condition"),
+        day__range=(OuterRef("first_day"), OuterRef("last_day")),
+        withdrawn_at=None,
+    )
+    days = {
+        "first_day": TruncDate("opened_at"),
+        "last_day": TruncDate(Coalesce("closed_at", Value(timezone.now()))),
+    }
+    return (
+        outbreaks.defer("seen")
+        .alias(**days)
+        .annotate(
+            first_survey_on=Subquery(surveys.order_by("day").values("day")[:1]),
+            first_text_at=Subquery(warnings[:1]),
+            first_visit_on=Subquery(visits.values("on")[:1]),
+            reported=Exists(belonging_to(Event, outbreak=OuterRef("pk"), kind=Event.Kind.REPORTED)),
+        )
     )
 
 
@@ -51,7 +69,9 @@ def response(outbreak: Any) -> Response:
     if outbreak.reported:
         # A visit opened it. Counting that as an instant answer would flatter the figures.
         return Response(to_text, None, None)
-    visited: date | None = outbreak.first_visit_on
+    visited: date | None = min(
+        filter(None, (outbreak.first_visit_on, outbreak.first_survey_on)), default=None
+    )
     to_visit = max(0, (visited - timezone.localdate(outbreak.opened_at)).days) if visited else None
     return Response(to_text, _hours(outbreak.opened_at, outbreak.acknowledged_at), to_visit)
 

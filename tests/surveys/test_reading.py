@@ -102,6 +102,14 @@ def test_only_a_later_count_outranks_an_outbreak(manager, plot, read):
         assert read("plots").json()["results"][0]["state"] == state
 
 
+def test_a_survey_is_an_outbreaks_first_visit(manager, plot, read):
+    outbreak_on(plot, days_ago=5)
+    count(manager, plot, 0, days_ago=6), count(manager, plot, 0, "rats", days_ago=4)
+    assert read("outbreaks").json()["results"][0]["days_to_visit"] is None
+    count(manager, plot, 0, days_ago=2)
+    assert read("outbreaks").json()["results"][0]["days_to_visit"] == 3
+
+
 def test_a_count_with_no_threshold_is_not_called_healthy(manager, plot, read):
     photographed(plot, "clear")
     count(manager, plot, 40, "brown_spot")
