@@ -33,7 +33,7 @@ SYLLABLE = re.compile(r"(ngh?|[cgknpt]h|tr|gi|qu|[bcdghklmnprstvx])?[aeiouy]{1,3
 NAMES = "secret plot node north dong tam admin another mine blast geojson example org english thrips name"
 NAMES += " geometry polygon excel byte apikey secretkey tungro"
 # Addresses, acronyms, commands, and texts, which are in the language of the farmer who gets them.
-NOT_WORDS = r"\S*[/@_]\S*|\w\.\w\S*|“paddywatch .*?”|curl .*|HTX Dong Tam:.*|\b[A-Z]{2,}\b"
+NOT_WORDS = r"\S*[/@_]\S*|\S+\.\w\S*|“paddywatch .*?”|curl .*|HTX Dong Tam:.*|\b[A-Z]{2,}\b"
 WRONG_ANSWERS = ["", "x" * 300, "-99999999999.5"]
 
 
