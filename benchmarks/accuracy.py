@@ -10,6 +10,7 @@ import click
 import numpy as np
 from PIL import Image, ImageFilter
 
+from benchmarks import lacking
 from paddyrules.verdicts import Verdict
 from paddyvision.boxes import overlaps
 from paddyvision.datasets import Example, photos_under, read_split, read_unsplit, with_scenes
@@ -23,9 +24,7 @@ from paddyvision.learning.fitting import targets
 from paddyvision.learning.lessons import Lesson, learn
 from paddyvision.results import Result
 from paddyvision.scoring import probabilities
-from paddyvision.training.clutter import distant_field
-from paddyvision.training.deployed import FEATURES
-from paddyvision.training.swaps import on_backgrounds, wide_view
+from tests.support import needs
 
 DATA = Path(__file__).parents[2] / "shared" / "data"
 SETS = ("lesions", "canopy", "leaves", "closeups")
@@ -95,6 +94,8 @@ class Bench:
 
     def likeness(self) -> Figures:
         """Each model's own first guess. If both made the same mistakes, agreement would mean nothing."""
+        from paddyvision.training.deployed import FEATURES
+
         both, guesses = Detector().with_second_opinion(), []
         for example in (example for name in SETS[1:] for example in self.sets[name]):
             features = both.read(example.path)[1].features
@@ -113,6 +114,8 @@ class Bench:
 
     def swap(self) -> Figures:
         """The same leaves on fields. The diseased fields are blurred past telling, as behind a close-up."""
+        from paddyvision.training.swaps import on_backgrounds
+
         diseased = [example for example in self.sets["lesions"] if example.labels]
         grounds = {"healthy_canopy": (self.healthy_canopy, 0), "blurred_diseased_photos": (diseased, 6)}
         figures = {}
@@ -138,6 +141,8 @@ class Bench:
         }
 
     def unusable(self) -> Figures:
+        from paddyvision.training.clutter import distant_field
+
         photos = [decode(example.path, 256).image for example in self.sample[::3]]
         chance = np.random.default_rng(0)
         spoiled = {
@@ -158,6 +163,8 @@ class Bench:
 
     def smallest(self, trials: int = 12) -> Figures:
         """Close-ups shrunk until their largest lesion is so long, on a blurred field of 1920 by 1080."""
+        from paddyvision.training.swaps import wide_view
+
         spotted = [
             example for example in self.sets["lesions"] if example.labels & {"leaf_blast", "brown_spot"}
         ]
@@ -199,8 +206,7 @@ PARTS = ("splits", "unseen", "likeness", "swap", "scale", "unusable", "smallest"
 @click.option("--split", type=click.Choice(["val", "test"]), default="test", help="Use val while tuning.")
 @click.option("--quick", is_flag=True, help="The small model alone.")
 def main(parts: tuple[str, ...], model: Path | None, split: str, quick: bool) -> None:
-    if not DATA.exists():
-        raise click.ClickException("This needs the data sets in ../shared/data.")
+    lacking.say(*lacking.TRAINING, needs.shared_data)
     bench = Bench(Detector(model), split, not quick)
     print(json.dumps({part: getattr(bench, part)() for part in parts or PARTS}))
 

@@ -18,8 +18,8 @@ from paddynode.modem import pdu
 from paddyrules import segments
 
 # What happens to one part: a +CMS ERROR code, or a fault before or after the network takes it.
-# Codes 332 and 500 come after it has been taken.
-Mishap = int | Literal["restart at prompt", "restart before", "restart after", "no reply"] | None
+# Codes 332 and 500, and a bare ERROR, come after it has been taken.
+Mishap = int | Literal["restart at prompt", "restart before", "restart after", "no reply", "ERROR"] | None
 
 BOOT_LINES = ("RDY", "+CFUN: 1", "Call Ready", "SMS Ready")
 INTERRUPTIONS = b'\r\nRING\r\n\r\n+CMTI: "SM",9\r\n\r\n+CREG: 2\r\n\r\nUNDER-VOLTAGE WARNNING\r\n'
@@ -43,6 +43,7 @@ class Emulator:
         self.sent: list[Text] = []
         self.pdus: list[str] = []
         self.faults: deque[Mishap] = deque()
+        self.odd_answers: dict[str, list[str]] = {}  # given once, to a command of that name
         self.storage: dict[int, str] = {}  # the SIM
         self.memory: dict[int, str] = {}  # the modem's own, where new texts go until it is told otherwise
         self.capacity = 20
@@ -134,6 +135,8 @@ class Emulator:
                 self._say(*self._answer(text))
 
     def _answer(self, command: str) -> list[str]:
+        if answer := self.odd_answers.pop(command.partition("=")[0], None):
+            return answer
         if command in ("AT", "ATE0", "AT+CMEE=1", "AT+CLTS=1", "AT&W"):
             self._echo &= command != "ATE0"
             return ["OK"]
@@ -205,7 +208,7 @@ class Emulator:
             self._say("+CMS ERROR: 304")
             return
         fault = self.faults.popleft() if self.faults else None
-        if fault in (None, "restart after", "no reply", 332, 500):
+        if fault in (None, "restart after", "no reply", "ERROR", 332, 500):
             self.pdus.append(line)
             self._transmit(part)
         self._stop.wait(self.send_seconds)
@@ -213,6 +216,8 @@ class Emulator:
             self._say(f"+CMGS: {len(self.pdus) % 256}", "OK")
         elif isinstance(fault, int):
             self._say(f"+CMS ERROR: {fault}")
+        elif fault == "ERROR":
+            self._say(fault)
         elif fault != "no reply":
             self.restart()
 

@@ -4,19 +4,22 @@ import sys
 from datetime import timedelta
 from uuid import uuid4
 
+import numpy as np
 import pytest
 import time_machine
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test.client import BOUNDARY, MULTIPART_CONTENT, encode_multipart
 from django.utils import timezone
+from PIL import Image
 
 from detection.models import Analysis, Photo
 from devices.models.nodes import Node
 from paddyrules.protocol.faults import Fault
-from tests.support import world
+from tests.support import needs, world
 from tests.support.node_api import beat
 from tests.support.nodes import pictures
-from tests.support.photos import add_photo
+from tests.support.phones import jpeg
+from tests.support.photos import add_photo, put_photo
 
 FLEET = "/c/dong-tam/nodes/"
 
@@ -107,6 +110,23 @@ def test_a_test_shot_says_whether_a_lesion_would_show(pages, plot, node, reason,
     Analysis.objects.update(unusable_because=reason)
     Photo.objects.update(width=width)
     assert said in pages.get(f"{FLEET}{node.pk}/tests/").text
+
+
+def test_the_shipped_model_tells_a_distant_field_from_leaves_close_by(pages, node, client):
+    needs.module("cv2")
+    from paddyvision.training.clutter import distant_field
+
+    def is_too_far(picture):
+        shot = uuid4()
+        Node.objects.update(test_shot=shot)
+        put_photo(client, node, jpeg(picture.resize((1920, 1080))), uuid=shot, test=True)
+        world.run_jobs("photos.analyse")
+        return "Too far away" in pages.get(f"{FLEET}{node.pk}/tests/").text
+
+    near = [Image.open(path) for path in sorted(needs.shared_data("canopy/val/healthy").glob("*.jpg"))[:3]]
+    chance = np.random.default_rng(0)
+    far = [Image.fromarray(distant_field(np.asarray(picture), 720, chance)) for picture in near]
+    assert (sum(map(is_too_far, near)), sum(map(is_too_far, far)) >= 2) == (0, True)
 
 
 def test_a_refused_move_leaves_the_node_where_it_was(pages, coop, plot, node):

@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 import pytest
 import serial
 
-from paddynode.modem.driver import Modem, Patience
+from paddynode.modem.driver import STORAGES, Modem, Patience
 from paddynode.modem.emulator import Emulator, Text
 from paddynode.modem.errors import ModemError, OutcomeUnknown, WrongPin
 from paddyrules.protocol.faults import Fault
@@ -67,12 +67,25 @@ def test_a_part_that_surely_did_not_leave_is_tried_again(emulator, fault):
 
 
 @pytest.mark.parametrize(
-    ("fault", "left"), [("restart before", 0), ("restart after", 1), ("no reply", 1), (332, 1), (500, 1)]
+    ("fault", "left"),
+    [("restart before", 0), ("restart after", 1), ("no reply", 1), (332, 1), (500, 1), ("ERROR", 1)],
 )
 def test_a_send_cut_off_after_the_text_is_unknown_and_not_repeated(emulator, fault, left):
     emulator.faults.append(fault)
     assert isinstance(failure(emulator, patience=HASTY), OutcomeUnknown)
     assert len(emulator.sent) == left
+
+
+@pytest.mark.parametrize("code", [332, 500])
+def test_the_same_errors_before_the_text_is_given_are_tried_again(emulator, code):
+    emulator.odd_answers["AT+CMGS"] = [f"+CMS ERROR: {code}"]
+    send(emulator)
+    assert (emulator.odd_answers, emulator.sent) == ({}, [Text(PHONE, "Hello", 1)])
+
+
+def test_a_congested_network_gets_three_tries(emulator):
+    emulator.faults.extend([42] * 4)
+    assert ("congested" in str(failure(emulator)), len(emulator.faults), emulator.sent) == (True, 1, [])
 
 
 def test_half_of_a_long_text_is_unknown(emulator):
@@ -118,6 +131,8 @@ def test_a_wrong_pin_is_tried_once(emulator):
         ("wrong_pins", 3, "PUK"),
         ("registration", {"CREG": 3}, "not registered"),
         ("capacity", 0, "storage is full"),
+        ("odd_answers", {"AT+CMGF": ["ERROR"]}, "lack SMS"),
+        ("odd_answers", {"AT+CPIN?": ["+CPIN: NOT INSERTED", "OK"]}, "no SIM"),
     ],
 )
 def test_a_modem_that_cannot_send_says_why(emulator, fault, value, cause):
@@ -158,6 +173,46 @@ def test_deleting_from_a_full_sim_lets_the_next_text_in(emulator):
         assert (stored[1], stored[2].text, len(stored)) == (None, "DỪNG", 2)
         modem.delete(1)
         assert modem.stored()[1].number == "VIETTEL"
+
+
+def test_texts_that_came_before_the_modem_was_set_up_are_in_its_own_memory(emulator):
+    emulator.receive(PHONE, "early")
+    with Modem(emulator.port, patience=PATIENT) as modem:
+        modem.prepare()
+        emulator.receive(PHONE, "late")
+        assert [modem.read_from(place) and modem.stored()[1].text for place in STORAGES] == ["late", "early"]
+
+
+def test_a_modem_that_takes_no_choice_of_storage_is_read_once(emulator):
+    with Modem(emulator.port, patience=PATIENT) as modem:
+        modem.prepare()
+        for place, is_read in zip(STORAGES, (True, False), strict=True):
+            emulator.odd_answers["AT+CPMS"] = ["ERROR"]
+            assert modem.read_from(place) is is_read
+
+
+def test_a_text_spoilt_by_noise_is_not_written_off(emulator):
+    with Modem(emulator.port, patience=PATIENT) as modem:
+        modem.prepare()
+        emulator.receive(PHONE, "STOP")
+        emulator.odd_answers["AT+CMGL"] = ["+CMGL: 1,0,,20", emulator.storage[1][:20], "OK"]
+        assert modem.stored() == {}
+        assert modem.stored()[1].text == "STOP"
+
+
+def test_a_warning_of_high_voltage_is_heard(emulator):
+    emulator.odd_answers["ATE0"] = ["OVER-VOLTAGE WARNNING", "OK"]
+    with Modem(emulator.port, patience=PATIENT) as modem:
+        modem.prepare()
+        assert modem.supply_faults() == {Fault.HIGH_VOLTAGE}
+
+
+def test_a_modem_that_is_unplugged_says_so():
+    emulator = Emulator()
+    with Modem(emulator.port, patience=HASTY) as modem:
+        emulator.close()
+        with pytest.raises(ModemError, match="port was lost"):
+            modem.send(PHONE, "Hello")
 
 
 def test_a_port_in_use_is_not_shared(emulator):

@@ -389,6 +389,13 @@ def test_a_stop_in_the_modems_own_memory_is_read_too(pi, plot):
     assert ([farmer.phone for farmer in farmers_of([plot])], pi.modem.memory) == ([MINH], {})
 
 
+def test_a_stop_is_read_from_a_number_as_dialled_at_home_and_from_a_text_in_two_parts(pi, plot):
+    pi.modem.receive("0" + LAN[3:], "STOP")
+    pi.modem.receive(MINH, "HỦY" + " ." * 40)
+    pi.work(minutes=2)
+    assert list(farmers_of([plot])) == []
+
+
 def test_a_stop_wins_over_a_start_that_bears_a_later_time(pi, plot):
     pi.link.cut()
     pi.modem.receive(LAN, "START", timezone.now() + timedelta(days=400))
