@@ -11,6 +11,7 @@ from detection.models import Photo
 from detection.registry.versions import active_model
 from devices import placements, registration
 from devices.models.nodes import Node
+from paddyvision.modelfile import FORMAT
 from tests.support import world
 from tests.support.node_api import VITALS, beat, call
 from tests.support.outbreaks import tell_at_once
@@ -124,10 +125,10 @@ def test_a_node_cannot_see_or_settle_anothers_text(plot, node):
 
 
 def test_a_check_in_takes_few_queries(node, django_assert_max_num_queries):
-    beat(node, has_modem=False)
+    beat(node, has_modem=False, model_format=FORMAT)
     # Two of them are the test's own savepoint.
     with django_assert_max_num_queries(7):
-        beat(node, has_modem=False, temperature=50)
+        beat(node, has_modem=False, model_format=FORMAT, temperature=50)
 
 
 def test_a_node_is_not_offered_a_model_that_it_cannot_read(manager, node):

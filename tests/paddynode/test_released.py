@@ -47,7 +47,7 @@ print(json.dumps([runner.spool.backlog(), runner.store.get("model_trial")]))
 """
 OFFLINE = """
 from datetime import timedelta
-from paddyrules.sightings import Sighting
+from paddyrules.evidence import Sighting
 from paddyrules.watch import Watch
 watch = Watch.from_json(json.loads(sys.argv[1])["watch"])
 days = [watch.made_at + timedelta(days=day) for day in (1, 2)]
