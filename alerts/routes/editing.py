@@ -46,8 +46,10 @@ def remove(member: Member, way: Way) -> None:
     """Forgets the keys. Its old webhook addresses stop working."""
     route = row_of(way)
     route.approvals.all().delete()
-    gone = {"sealed": "", "allowed": "", "facts": {}, "heard_at": None, "checked_at": None, "check_at": None}
-    Route.objects.filter(pk=route.pk).update(**gone, **faults.WELL, token=new_token())
+    never = dict.fromkeys(("heard_at", "checked_at", "check_at"))
+    Route.objects.filter(pk=route.pk).update(
+        sealed="", allowed="", facts={}, token=new_token(), **never, **faults.WELL
+    )
     _with_borrowers(way.name).update(changed_at=timezone.now())
     log(member, gettext_noop("Removed the keys of the route %(route)s."), route=way.channel.label)
     faults.reconsider()

@@ -90,8 +90,8 @@ def advice(cooperative: Cooperative, condition: str) -> Post:
 def week(cooperative: Cooperative) -> Post:
     today = cooperative.today()
     stricken: dict[Problem, set[int]] = defaultdict(set)
-    for plot, condition, problem in confirmed().values_list("plot", "condition", "problem"):
-        stricken[condition, problem].add(plot)
+    for plot, condition, name in confirmed().values_list("plot", "condition", "problem"):
+        stricken[condition, name].add(plot)
     for plot, counts in current_counts(today).items():
         for survey in (survey for survey in counts.values() if survey.is_over):
             stricken[survey.condition, survey.problem].add(plot)
