@@ -121,7 +121,7 @@ def states(request: MemberRequest) -> HttpResponse:
 
 
 def _marker(epidemic: Epidemic) -> dict[str, Any]:
-    confirmed = all(outbreak.confirmed_at for outbreak in epidemic.outbreaks)
+    confirmed = any(outbreak.confirmed_at for outbreak in epidemic.outbreaks)
     return {
         "title": epidemic.title,
         "plots": [outbreak.plot_id for outbreak in epidemic.outbreaks],

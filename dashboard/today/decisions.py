@@ -34,10 +34,15 @@ def _about(epidemic: Epidemic) -> Decision:
     outbreaks, lead = epidemic.waiting, epidemic.lead
     codes = ", ".join(outbreak.plot.code for outbreak in outbreaks[:CODES_SHOWN])
     more = len(outbreaks) - CODES_SHOWN
+    confirmed = [outbreak.confirmed_at for outbreak in outbreaks]
+    if any(confirmed):
+        state = _("Nobody warned") if all(confirmed) else _("Partly confirmed")
+    else:
+        state = _("Getting worse") if lead.worsening else _("Suspected")
     return Decision(
         epidemic.title,
-        _("Nobody warned") if lead.confirmed_at else _("Getting worse") if lead.worsening else _("Suspected"),
-        "confirmed" if lead.confirmed_at else "suspected",
+        state,
+        "confirmed" if any(confirmed) else "suspected",
         f"{codes} +{more}" if more > 0 else codes,
         sum(outbreak.plot.hectares for outbreak in outbreaks),
         timezone.localdate(min(outbreak.opened_at for outbreak in outbreaks)),

@@ -69,9 +69,9 @@ def _taken_at(shot: Shot) -> datetime:
     return min(datetime.combine(day, time(8 + 3 * shot.number), cooperative.zone), timezone.now())
 
 
-def send_history(admin: Member, pictures: Pictures) -> dict[UUID, str | None]:
-    """Fills the days that these pictures have not filled yet. Returns what each new photo should show."""
-    cooperative, sent = admin.cooperative, {}
+def send_history(admin: Member, pictures: Pictures) -> Iterator[tuple[UUID, str | None]]:
+    """Fills the days that these pictures have not filled yet. Yields what each new photo should show."""
+    cooperative = admin.cooperative
     known = set(Photo.objects.values_list("uuid", flat=True))
     shots = list(_shots())
     random.Random(0).shuffle(shots)
@@ -99,8 +99,7 @@ def send_history(admin: Member, pictures: Pictures) -> dict[UUID, str | None]:
         except PhotoError as error:
             logger.warning("Left out a file: %s", error)
         else:
-            sent[uuid] = shot.condition
-    return sent
+            yield uuid, shot.condition
 
 
 def act_as_manager(admin: Member, truths: dict[UUID, str | None]) -> None:

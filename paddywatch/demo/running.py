@@ -3,6 +3,7 @@
 import json
 import secrets
 from contextlib import closing
+from itertools import islice
 from pathlib import Path
 
 import click
@@ -23,6 +24,9 @@ from paddywatch.demo import history, land, story
 from paddywatch.demo.pictures import Drawings, Folder, Pictures
 from paddywatch.demo.simulation import Simulation
 from paddywatch.serving import local_url, prepared_site, running_site
+
+# Enough for the story's outbreaks. Drawing takes time, so the rest follow once people can log in.
+DRAWN_BEFORE_OPENING = 100
 
 
 def _credentials(admin: Member, earlier: dict[str, str]) -> dict[str, str]:
@@ -69,11 +73,13 @@ def run_demo(host: str, port: int, photos: Path | None) -> None:
             land.make_weather(admin.cooperative)
             with running_site(host, port) as supervisor:
                 click.echo("Sending four weeks of pictures through the pipeline...")
-                truths = history.send_history(admin, pictures)
+                sending = history.send_history(admin, pictures)
+                truths = dict(islice(sending, DRAWN_BEFORE_OPENING if pictures.drawn else None))
                 write_durably(card, [json.dumps(credentials, indent=2).encode()])
                 click.echo(f"PaddyWatch is at {settings.PUBLIC_URL} (data in {settings.DATA_DIR})")
                 click.echo(f"Log in as {credentials['username']} with the password {credentials['password']}")
                 with closing(Simulation(local_url(host, port))) as simulation:
+                    truths.update(sending)
                     while supervisor.watch():
                         if truths and pictures.labelled and _all_assessed():
                             history.act_as_manager(admin, truths)

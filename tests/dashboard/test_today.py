@@ -3,6 +3,7 @@ from datetime import timedelta
 
 import pytest
 
+from alerts.models.outbreaks import Outbreak
 from farm.models.land import Field, Season
 from farm.models.people import User
 from surveys.models import Task
@@ -81,6 +82,8 @@ def test_an_epidemic_is_one_decision_with_its_photo_and_only_a_few_are_listed(ma
     outbreak_on(plot_at(coop, "Decided", 9000), confirmed_at=ago())
     assert "Decisions waiting 1 +1 since yesterday" in today(manager)
     assert "Drawing, not a photo Leaf blast 2 ha Suspected A1, A2 Decide" in today(manager)
+    Outbreak.objects.filter(plot=plot).update(confirmed_at=ago(), awaits_warning=True)
+    assert "Leaf blast 2 ha Partly confirmed" in today(manager)
     for number in range(5):
         outbreak_on(plot_at(coop, f"B{number}", -2000 * (number + 1)), "other", days_ago=3, problem="crabs")
     assert (today(manager).count("Decide:"), "and 2 more" in today(manager)) == (4, True)
