@@ -3,6 +3,7 @@
 import io
 import json
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +14,7 @@ from PIL import Image, ImageFilter
 from benchmarks import lacking
 from paddyrules.verdicts import Verdict
 from paddyvision.boxes import overlaps
-from paddyvision.datasets import Example, photos_under, read_split, read_unsplit, with_scenes
+from paddyvision.datasets import Example, photos_under, read_split, read_unsplit
 from paddyvision.decoding import Picture, decode
 from paddyvision.detector import Detector
 from paddyvision.evaluation.lesions import LesionScores
@@ -23,6 +24,7 @@ from paddyvision.labels import CONDITIONS, EVIDENCE
 from paddyvision.learning.fitting import targets
 from paddyvision.learning.lessons import Lesson, learn
 from paddyvision.results import Result
+from paddyvision.scenes import fingerprint, scene_numbers
 from paddyvision.scoring import probabilities
 from tests.support import needs
 
@@ -70,13 +72,12 @@ class Bench:
         """Healthy photos of a source that no model has seen, before and after `learn` on twenty of them."""
         if self.split != "test":
             return {}
-        examples = with_scenes(read_unsplit(UNSEEN), DATA / "photos.csv")
-        scenes = (
-            np.random.default_rng(0)
-            .permutation(sorted({str(example.scene) for example in examples}))
-            .tolist()
-        )
-        examples.sort(key=lambda example: scenes.index(example.scene))
+        examples = read_unsplit(UNSEEN)
+        # photos.csv calls the whole source one scene, so they are told apart by likeness, as `learn` does it.
+        scenes = scene_numbers([fingerprint(decode(example.path, 640).image) for example in examples])
+        order = np.random.default_rng(0).permutation(len(examples))
+        examples = [replace(each, scene=f"{order[n]:03}") for each, n in zip(examples, scenes, strict=True)]
+        examples.sort(key=lambda example: str(example.scene))
         taught = examples[:TAUGHT]
         rest = [example for example in examples if example.scene not in {each.scene for each in taught}]
         both = Detector().with_second_opinion()
