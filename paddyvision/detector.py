@@ -96,7 +96,7 @@ class Detector:
         longest = max(self._reader.length, TILED_LENGTH * tiled, PHOTO_LENGTH * bool(self._opinion))
         picture = source if isinstance(source, Picture) else decode(source, longest)
         reading = self._reader.read(picture.image, _FAINTEST, tiled)
-        if self._opinion and self.fusion and reading.features is not None:
+        if self._opinion and self.fusion:
             features, scorer = (
                 np.append(reading.features, self._opinion.features(picture.image)),
                 self.fusion.scorer,

@@ -29,7 +29,7 @@ class Reading(NamedTuple):
     scores: NDArray  # one for each of the model's classes, and then "other"
     rows: NDArray  # candidates: x0, y0, x1, y1 as shares of the picture, confidence, index into `scores`
     faults: NDArray  # one for each of the model's reasons
-    features: NDArray | None = None  # what a scorer reads; only format 2 has them
+    features: NDArray = np.zeros(0)  # what a scorer reads; only format 2 has them
     tiled: NDArray | float = 0  # the scores that tiles alone would give
 
 
@@ -89,7 +89,7 @@ class PaddyReader:
                 fine = fine / (fine + len(views) * (1 - fine))
             closer = np.maximum(closer, fine)
             rows.append(candidates(boxes, floor, 1 / np.array(whole), corner))
-        return Reading(scores, np.concatenate(rows), faults, next(iter(features), None), closer)
+        return Reading(scores, np.concatenate(rows), faults, np.ravel(features), closer)
 
     def faults(self, image: Image.Image) -> NDArray:
         return self._run(["faults"], resized(image, overview_size(image.size, self.settings.overview)))[0]

@@ -55,7 +55,7 @@ def _compare_some(comparison: Comparison) -> dict[str, Any]:
             each for each in comparison.answers if "scores" in each and Verdict.UNUSABLE not in each["truth"]
         ]
         truths = [set(each["truth"]) - {Verdict.CLEAR} for each in usable]
-        version = ModelVersion.objects.filter(pk=comparison.candidate_id, comparisons=comparison)
+        version = ModelVersion.objects.filter(comparisons=comparison)
         version.update(calibration=for_boxes([each["scores"] for each in usable], truths))
     return {"answers": comparison.answers}
 

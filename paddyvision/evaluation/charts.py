@@ -13,7 +13,7 @@ from paddyvision.decoding import decode
 from paddyvision.drawing import draw_boxes
 from paddyvision.evaluation.lesions import RECALLS, LesionScores
 from paddyvision.evaluation.trials import Trial
-from paddyvision.evaluation.verdicts import ANSWERS, LABELS, confusion, labels_of, said, wrongness
+from paddyvision.evaluation.verdicts import ANSWERS, LABELS, confusion, labels_of, wrongness
 from paddyvision.labels import CONDITIONS
 
 _CELL, _CAPTION, _COLUMNS, _MISTAKES = 320, 56, 6, 24
@@ -98,7 +98,7 @@ def save_mistakes(trials: Sequence[Trial], box_thresholds: Mapping[str, float], 
             corners = np.multiply(box[1:], (*image.size, *image.size)).tolist()
             ImageDraw.Draw(image).rectangle(corners, outline="yellow")
         sheet.paste(image, (x + 3, y + _CAPTION))
-        label, answer = (", ".join(_words(names)) for names in (labels_of(trial), said(trial.result)))
+        label, answer = (", ".join(_words(names)) for names in (labels_of(trial), trial.result.answer))
         caption = f"{trial.example.path.name[-40:]}\nLabel: {label}\nModel: {answer}"
         pen.text((x + 3, y + 2), caption, fill="black", font_size=14, spacing=2)
     sheet.save(path, quality=90)

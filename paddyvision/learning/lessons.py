@@ -95,7 +95,7 @@ def _study(before: Scorer, lessons: Sequence[Lesson], reference: Reference) -> t
 
 
 def _forgets(rows: Sequence[Row]) -> bool:
-    recall = np.mean([row.gain for row in rows if row.measure in CONDITIONS])
+    recall = float(np.mean([row.gain for row in rows if row.measure in CONDITIONS]))
     damage = next(row.gain for row in rows if row.measure == DAMAGE)
     return overall(rows) is Finding.WORSE or min(recall, damage) < -MOST_FORGOTTEN
 

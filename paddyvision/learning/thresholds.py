@@ -25,7 +25,7 @@ def with_thresholds(scorer: Scorer, features: NDArray, wanted: NDArray, healthy:
     scores, quiet = scorer.scores(features), [scorer.scores(each) for each in healthy]
     thresholds = scorer.thresholds.astype(float)
     best, names = scores[:, :-1].max(1), scores[:, :-1].argmax(1)
-    wrong = ~(wanted[np.arange(len(names)), names] > 0)
+    wrong = np.nan_to_num(wanted)[np.arange(len(names)), names] == 0
     if quiet and (best >= _NAMING_CUTS[0]).sum() >= FEWEST_PHOTOS:
         cuts = (cut for cut in _NAMING_CUTS if _few(wrong[best >= cut], 1 - NAMES_RIGHT))
         thresholds[:-1] = next(cuts, _NAMING_CUTS[-1])
@@ -43,8 +43,8 @@ def with_thresholds(scorer: Scorer, features: NDArray, wanted: NDArray, healthy:
     return replace(scorer, thresholds=thresholds.round(2))
 
 
-def _few(wrong: NDArray, share: float) -> bool:
-    return bool(wrong.sum() <= max(share * len(wrong), _ODD_PHOTOS))
+def _few(wrong: NDArray | np.bool, share: float) -> bool:
+    return bool(wrong.sum() <= max(share * wrong.size, _ODD_PHOTOS))
 
 
 def for_boxes(scores: Sequence[Mapping[str, float]], truths: Sequence[Collection[str]]) -> dict[str, float]:

@@ -124,7 +124,12 @@ class Stage:
             linear = self._turn(0.3, True) * self.side / np.sqrt(source.size.prod()) * self._between(0.7, 1.2)
             matrix = affine(linear, self._spot(source), middle)
             oval = np.zeros(size, np.uint8)
-            cv2.ellipse(oval, (middle, self.chance.uniform(0.36, 0.6, 2) * self.side, 0), (255,), cv2.FILLED)
+            cv2.ellipse(
+                oval,
+                (middle.tolist(), (self.chance.uniform(0.36, 0.6, 2) * self.side).tolist(), 0),
+                (255,),
+                cv2.FILLED,
+            )
             pixels, opacity = warp(source.pixels, matrix, size, None), cv2.blur(oval, (15, 15))
             self.canvas.paste(pixels, opacity, source.label_row(), moved_hints(source, matrix, size))
 

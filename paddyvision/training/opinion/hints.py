@@ -26,7 +26,7 @@ def needs_hints(example: Example) -> bool:
 def hints_from(examples: Sequence[Example], evidence: NDArray) -> dict[Example, NDArray]:
     hints = {}
     for example, maps in zip(examples, evidence, strict=True):
-        logits = maps[FINDINGS.index(*example.labels)].astype(np.float32)
+        logits = maps[FINDINGS.index(min(example.labels))].astype(np.float32)
         if logits.max() >= _LEAST_PEAK:
             # Softened, since training picks out a few patches and the damage is wider than those.
             hints[example] = np.exp(4 * (logits - logits.max()) / (logits.max() - np.median(logits) + 1))

@@ -100,7 +100,7 @@ class OpinionJob:
 
 def _weights(pools: Pools, examples: Sequence[Example]) -> NDArray:
     """Healthy fields count double: they are few, and most of what a camera sees."""
-    weights = {}
+    weights: dict[Example, float] = {}
     for name, share in _SHARES.items():
         pool = getattr(pools, name)
         each = pool.weights * [1 if example.labels or name == "paper" else 2 for example in pool.examples]
