@@ -87,6 +87,7 @@ def _drawn(importer: Importer, found: Understanding, steps: list[Step]) -> dict[
         "steps": lines[:STEPS_SHOWN],
         "step_count": len(lines),
         "counts": [[outcome, tone, count] for (outcome, tone), count in counts.items()],
+        "has_open_questions": bool(reading.open_questions),
         "to_save": to_save,
         "may_save": bool(to_save) and not is_stopped,
         "digest": hashlib.sha256(said.encode(errors="replace")).hexdigest(),
