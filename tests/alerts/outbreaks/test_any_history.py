@@ -4,10 +4,12 @@ The judge is what the provider was handed, beside a record of the decisions that
 """
 
 import re
+from collections import Counter
 from datetime import timedelta
 
 from django.db import transaction
-from hypothesis import HealthCheck, settings
+from django.utils import timezone
+from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
     RuleBasedStateMachine,
@@ -43,18 +45,19 @@ def test_nobody_is_warned_without_a_decision_or_twice_and_each_withdrawn_warning
     farms = {"+84911111111": "A", "+84922222222": "AB", "+84933333333": "C"}  # each is near all the others
     farmers = [farmer_of(plots[codes[0]], phone) for phone, codes in farms.items()]
     farmers[1].plots.add(plots["B"])
-    kinds_seen = set()
+    kinds_seen, start = set(), timezone.now()
 
     class History(RuleBasedStateMachine):
         def __init__(self):
             super().__init__()
+            clock.move_to(start)
             self.rollback = transaction.atomic()
             self.rollback.__enter__()
             self.read, self.photos = len(twilio.texts), []
             self.standing = {}  # by outbreak: the plot and the name that a person has decided to warn of
             self.before = {}  # `standing` of its outbreaks, before each decision
             self.believed = {phone: set() for phone in farms}  # (name, plot, where), told and not corrected
-            self.ever_left = set()
+            self.ever_left, self.owed = set(), Counter()
             for farmer in farmers:
                 farmer.refresh_from_db()
 
@@ -105,7 +108,9 @@ def test_nobody_is_warned_without_a_decision_or_twice_and_each_withdrawn_warning
         @precondition(lambda self: self.before)
         @rule(back=st.integers(1, 2), wait=st.booleans())
         def undo(self, back, wait):
-            pk = sorted(self.before)[-back:][0]
+            self.take_back(sorted(self.before)[-back:][0], wait)
+
+        def take_back(self, pk, wait):
             try:
                 dispatch(deciding.undo(Decision.objects.get(pk=pk), manager.user), manager.user)
             except Refused:
@@ -151,22 +156,31 @@ def test_nobody_is_warned_without_a_decision_or_twice_and_each_withdrawn_warning
                 kinds_seen.add("correction")
                 said = CORRECTION.search(body)
                 for plot in said["plots"].split(", "):
-                    wrong = {each for each in believed if each[:2] == (said["name"], plot)}
-                    assert wrong, f"there was nothing to correct: {body}"
-                    still = {each for each in wrong if self.is_true(*each)}
-                    assert still != wrong, f"it is still true: {body}"
+                    about = (said["name"], plot)
+                    wrong = {each for each in believed if each[:2] == about and not self.is_true(*each)}
+                    # A plot may have had two warnings, near it and on it. Each may have its own correction.
+                    self.owed[phone, about] += len(wrong) - 1
+                    assert self.owed[phone, about] >= 0, f"there was nothing to correct: {body}"
                     believed -= wrong
+
+        def check_that_all_is_corrected(self):
+            for _ in range(2):  # one of the two is outside quiet hours
+                self.let_pass(10 * 3600)
+            for phone in farms.keys() - self.ever_left:
+                assert [each for each in self.believed[phone] if not self.is_true(*each)] == [], phone
 
         def teardown(self):
             try:
-                for _ in range(3):  # past any quiet hours
-                    self.let_pass(5 * 3600)
-                for phone in farms.keys() - self.ever_left:
-                    assert [each for each in self.believed[phone] if not self.is_true(*each)] == [], phone
+                self.check_that_all_is_corrected()
+                for pk in sorted(self.before, reverse=True):  # so that every history ends in undoing
+                    if not Decision.objects.get(pk=pk).undoes:
+                        self.take_back(pk, wait=False)
+                self.check_that_all_is_corrected()
             finally:
                 transaction.set_rollback(True)
                 self.rollback.__exit__(None, None, None)
 
     limits = {"max_examples": 12, "stateful_step_count": 14, "deadline": None, "derandomize": True}
+    limits["phases"] = [Phase.generate]  # shrinking a history would take many minutes
     run_state_machine_as_test(History, settings=settings(**limits, suppress_health_check=list(HealthCheck)))
     assert kinds_seen == {"on", "NEAR", "correction"}
