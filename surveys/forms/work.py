@@ -14,6 +14,7 @@ from surveys.problems import Problems
 
 # A boundary that was drawn by eye is not the measured area.
 AREA_SLACK = 1.1
+UNLISTED = "other"
 
 
 class AssignForm(ScopedForm):
@@ -72,7 +73,7 @@ class TreatmentFilter(SurveyFilter):
 
 class TreatmentForm(PlotsForm):
     day = PastDayField(label=_("Date"))
-    condition = forms.ChoiceField(label=_("Against"), required=False)
+    condition = forms.ChoiceField(label=_("Against"))
     product = forms.CharField(
         label=_("Product"), max_length=100, help_text=_("Or the measure, such as traps.")
     )
@@ -100,7 +101,13 @@ class TreatmentForm(PlotsForm):
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.set_choices("condition", [("", _("Something else")), *Problems.current().choices()])
+        self.set_choices(
+            "condition", [("", "---------"), *Problems.current().choices(), (UNLISTED, _("Something else"))]
+        )
+
+    def clean_condition(self) -> str:
+        """With no problem to count there is no recount, so that must be chosen rather than left."""
+        return "" if self.cleaned_data["condition"] == UNLISTED else self.cleaned_data["condition"]
 
     def clean(self) -> dict[str, Any]:
         """A part of the area is shared out between the plots by their size."""

@@ -22,7 +22,7 @@ from farm.views.pages import form_page, posted
 from paddyrules.segments import unaccent
 from surveys import treatments
 from surveys.forms.fields import codes_of, ids_in
-from surveys.forms.work import TreatmentFilter, TreatmentForm
+from surveys.forms.work import UNLISTED, TreatmentFilter, TreatmentForm
 from surveys.models import Task, Treatment
 from surveys.problems import Problems
 from surveys.results import standing_treatments
@@ -96,6 +96,7 @@ def record(request: MemberRequest, treatment_id: int | None = None) -> HttpRespo
             "codes": codes_of(ids),
             "hectares": None if treated == whole else round(sum(treated), 4),
         }
+        initial["condition"] = old.condition or UNLISTED
     form = TreatmentForm(posted(request), initial=initial)
     if not form.is_valid():
         intro = _(

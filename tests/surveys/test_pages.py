@@ -155,6 +155,13 @@ def test_a_treatment_of_many_plots_warns_of_the_one_that_ripens_too_soon(office,
     assert tasks.open_tasks().count() == 2
 
 
+def test_a_treatment_goes_without_a_recount_only_by_choice(office, coop, plot):
+    treat(office, coop, "A1", condition="")
+    assert not Treatment.objects.exists()
+    treat(office, coop, "A1", condition="other")
+    assert (Treatment.objects.get().condition, Task.objects.count()) == ("", 0)
+
+
 def test_a_plots_spray_record_holds_this_season_and_keeps_text_as_text(office, coop, manager, plot):
     long_ago = coop.today() - 200 * DAY
     Season.objects.create(cooperative=coop, plot=plot, started_on=long_ago, harvested_on=long_ago + 100 * DAY)
