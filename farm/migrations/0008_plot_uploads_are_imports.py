@@ -1,7 +1,9 @@
+from typing import Any
+
 from django.db import migrations
 
 
-def carry_over(apps, schema_editor):
+def carry_over(apps: Any, schema_editor: Any) -> None:
     Import = apps.get_model("farm", "Import")
     for upload in apps.get_model("farm", "PlotUpload").objects.using(schema_editor.connection.alias):
         Import.objects.using(schema_editor.connection.alias).create(

@@ -100,9 +100,10 @@ def test_a_manager_previews_a_file_picks_the_name_column_and_saves(page, live_se
     press(page, "Show the preview")
 
     page.get_by_text("2 plots cover").wait_for()
+    page.locator("#map canvas").first.wait_for()
     page.locator("#map").scroll_into_view_if_needed()
     box = page.locator("#map").bounding_box()
-    page.mouse.move(box["x"] + box["width"] / 2 - 150, box["y"] + box["height"] / 2, steps=2)
+    page.mouse.move(box["x"] + box["width"] / 2 - 150, box["y"] + box["height"] / 2)
     assert page.locator(".leaflet-tooltip").inner_text() == "<img src=x>"
     page.get_by_label("owner").select_option("plot")
     page.get_by_role("cell", name="Bà Hoa").nth(1).wait_for()
