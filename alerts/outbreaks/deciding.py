@@ -188,8 +188,7 @@ def undo(decision: Decision, user: User | None) -> list[Draft]:
     _save(held)
     lifecycle.record(held, Event.Kind.UNDONE, user)
     asking.follow_undo(decision, held)
-    retracting.revive(decision)
-    return retracting.settle(held, undoing)
+    return retracting.settle([*retracting.revive(decision), *retracting.reprieve(held), *held], undoing)
 
 
 def _hold(outbreaks: Sequence[Outbreak]) -> list[Outbreak]:
@@ -262,7 +261,8 @@ def _finish(decision: Decision, held: list[Outbreak]) -> list[Draft]:
     _save(held)
     retracting.drop_reminders(held)
     asking.stop_asking([outbreak for outbreak in held if outbreak.closed_at])
-    return retracting.settle(held, decision)
+    reprieved = retracting.reprieve(held) if decision.kind == Kind.WARN else []
+    return retracting.settle([*reprieved, *held], decision)
 
 
 def _save(outbreaks: list[Outbreak]) -> None:

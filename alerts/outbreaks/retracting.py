@@ -4,11 +4,12 @@ A neighbour gets one warning however many plots are stricken nearby, so it stand
 """
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
 from django.db.models import Q, prefetch_related_objects
 
+from alerts.models.farmers import Farmer
 from alerts.models.messages import MAY_HAVE_GONE, NEVER_WENT, Message, Purpose, State
 from alerts.models.outbreaks import Decision, Outbreak
 from alerts.models.policy import AlertPolicy
@@ -72,18 +73,51 @@ def settle(outbreaks: Sequence[Outbreak], decision: Decision | None = None) -> l
         return [*_corrections(void, decision), *_pass_on(stale, decision)]
 
 
-def revive(decision: Decision) -> None:
-    """Warnings that an undone decision withdrew stand again, unless their correction has gone."""
-    recall(Message.objects.filter(sending__decision=decision, state=State.QUEUED))
+def reprieve(outbreaks: Sequence[Outbreak]) -> list[Outbreak]:
+    """Stops waiting corrections that these outbreaks may have made untrue. Settle what this returns.
+
+    A farmer would otherwise get "it was wrong" and "it was found" together, in either order.
+    """
+    warned = [outbreak for outbreak in outbreaks if outbreak.neighbours_warned_at and not outbreak.closed_at]
+    waiting = Message.objects.filter(
+        purpose=Purpose.CORRECTION,
+        state=State.QUEUED,
+        sending__condition__in={outbreak.condition for outbreak in warned},
+        sending__decision__isnull=False,
+    )
+    if not waiting.exists():
+        return []
+    near = at_risk(warned, AlertPolicy.of(warned[0].cooperative).nearby_metres)
+    concerned = Farmer.objects.filter(plots__in=[*near, *(outbreak.plot for outbreak in warned)])
+    hit = Message.objects.filter(pk__in=waiting.filter(Q(farmer__in=concerned) | Q(sharers__in=concerned)))
+    readers: dict[int, set[int]] = defaultdict(set)
+    for decision, *farmers in hit.values_list("sending__decision", "farmer", "sharers"):
+        readers[decision].update(filter(None, farmers))
+    return [
+        o
+        for decision in Decision.objects.filter(pk__in=readers)
+        for o in revive(decision, readers[decision.pk])
+    ]
+
+
+def revive(decision: Decision, farmers: Collection[int] | None = None) -> list[Outbreak]:
+    """Cancels its waiting messages, or only its corrections to `farmers`. Settle what this returns.
+
+    The warnings that it withdrew count again, unless their correction has gone.
+    """
+    waiting = Message.objects.filter(sending__decision=decision, state=State.QUEUED)
+    recall(waiting if farmers is None else waiting.filter(purpose=Purpose.CORRECTION, farmer__in=farmers))
     corrections = Addressee.objects.filter(sending__decision=decision, sending__purpose=Purpose.CORRECTION)
     known = fates.Fates(decision.sendings.values_list("pk", flat=True))
     corrected = {row.farmer_id for row in corrections if known.may_have_gone(row)}
     revived = Addressee.objects.filter(withdrawn_by=decision).exclude(farmer__in=corrected)
+    revived = revived if farmers is None else revived.filter(farmer__in=farmers)
     rows = list(revived)
     known = fates.Fates(row.sending_id for row in rows)
     went = {copy.pk for row in rows for copy in known.copies(row, MAY_HAVE_GONE)}
     Message.objects.filter(pk__in=went).update(recalled=False)
     revived.update(withdrawn=False, withdrawn_by=None)
+    return list(Outbreak.objects.filter(pk__in={row.outbreak_id for row in rows}).select_related("plot"))
 
 
 def _stands(row: Addressee) -> bool:
@@ -115,7 +149,9 @@ def _without_those_still_at_risk(stale: list[Addressee], changed: Sequence[Outbr
     warned = Outbreak.objects.filter(
         Q(closed_at=None) | Q(closed_at__gte=since), neighbours_warned_at__isnull=False
     )
-    warned = warned.exclude(status=DISMISSED).exclude(pk__in={row.outbreak_id for row in stale})
+    warned = warned.exclude(status=DISMISSED).exclude(
+        pk__in=[outbreak.pk for outbreak in changed if outbreak.closed_at]
+    )
     moved = defaultdict(list)
     for named, rows in _by_name([row for row in stale if row.nearby]):
         if others := alike(named, warned):

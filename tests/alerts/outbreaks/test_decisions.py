@@ -117,6 +117,17 @@ def test_cancelling_a_correction_lets_the_warning_stand(coop, plot, manager, twi
     assert "was wrong" in texts()[1]
 
 
+def test_warning_again_while_the_correction_waits_sends_neither(plot, manager, twilio):
+    farmer_of(plot)
+    outbreak = break_out(plot)
+    decide(manager, outbreak, "warn")
+    send()
+    undo(manager, outbreak, countdown=True)
+    decide(manager, outbreak, "warn")
+    send()
+    assert len(twilio.texts) == 1
+
+
 def test_an_earlier_decision_cannot_be_undone_over_a_later_one(coop, plot, manager):
     outbreak = break_out(plot)
     decide(manager, outbreak, "look")
