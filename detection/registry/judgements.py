@@ -36,7 +36,9 @@ def _table(rows: Sequence[Row]) -> list[dict[str, Any]]:
         {
             "label": _MEASURES.get(row.measure) or CONDITION_LABELS.get(row.measure, row.measure),
             "row": row,
-            "points": [f"{round(100 * share):+}".replace("+0", "0") for share in (row.gain, row.low, row.high)],
+            "points": [
+                f"{round(100 * share):+}".replace("+0", "0") for share in (row.gain, row.low, row.high)
+            ],
             "finding": _FINDINGS[row.finding],
         }
         for row in rows
