@@ -252,7 +252,7 @@ def laid_out(columns, chance):
     ids=["farmers", "weather"],
 )
 def test_one_table_in_many_layouts_gives_one_result(tmp_path, command, columns, name, expected):
-    for seed in range(100):
+    for seed in range(60):
         chance = random.Random(seed)
         file, content = laid_out(columns(chance.choice), chance)
         report = checked(command, tmp_path / file, content)

@@ -123,7 +123,9 @@ def _workbook(data: bytes) -> Iterable[Sheet]:
             for first, last in [] if is_ods else source.merged_cell_ranges:
                 _merge(sheet, *first, *last)
             yield sheet
-    except calamine.CalamineError:
+    except calamine.CalamineError as error:
+        if "limit" in str(error):  # a stray cell in a far corner spans billions
+            raise MemoryError from None
         raise UnreadableFile(_("The workbook is damaged or has a password.")) from None
 
 

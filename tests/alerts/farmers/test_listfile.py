@@ -1,6 +1,8 @@
+import io
 import unicodedata
 
 import numpy as np
+import openpyxl
 import pyogrio.raw
 import pytest
 from hypothesis import given, settings
@@ -277,3 +279,10 @@ def test_an_opendocument_workbook_is_read(check, tmp_path):
     columns = [np.array([LAN[0]], object), np.array([912345678]), np.array(["A1, A2"], object)]
     pyogrio.raw.write(tmp_path / "a.ods", None, columns, HEADINGS[1:], driver="ODS")
     assert people(check((tmp_path / "a.ods").read_bytes(), "a.ods")) == [LAN]
+
+
+def test_a_stray_cell_in_the_sheets_far_corner_is_not_called_damage(check):
+    book, file = openpyxl.Workbook(), io.BytesIO()
+    book.active["A1"] = book.active["XFD1048576"] = "name"
+    book.save(file)
+    assert "Copy only the rows" in check(file.getvalue(), "a.xlsx")["problems"][0]
