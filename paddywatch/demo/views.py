@@ -1,6 +1,8 @@
 from django.http import Http404, HttpResponse
 from django.shortcuts import redirect, render
+from django.utils import timezone
 
+from alerts.models.policy import AlertPolicy
 from farm.access import MemberRequest, requires
 from farm.models.people import Right
 from farm.models.site import Site
@@ -30,4 +32,5 @@ def simulated_node(request: MemberRequest) -> HttpResponse:
         simulation.set_switch(simulation.Switch(position))
         return redirect("demo-node", SLUG)
     context = {"switch": simulation.switch(), "texts": simulation.texts(), "plot": SIMULATED}
+    context["quiet"] = AlertPolicy.of(request.cooperative).rules().is_quiet(timezone.now())
     return render(request, "demo/node.html", context)

@@ -3,6 +3,7 @@ import select
 import socket
 import sqlite3
 from contextlib import ExitStack, closing
+from datetime import time
 from uuid import uuid4
 
 import pytest
@@ -11,6 +12,7 @@ from django.utils import timezone
 
 from alerts.models.messages import Kind, Message, Purpose
 from alerts.models.outbreaks import Outbreak
+from alerts.models.policy import AlertPolicy
 from detection.models import Photo, Review
 from devices.models.nodes import Node
 from farm.access import across_cooperatives
@@ -63,6 +65,8 @@ def test_the_demo_raises_an_outbreak_from_drawings_and_its_node_texts_with_the_l
     texts = rows(Message).filter(kind=Kind.SMS, purpose=Purpose.ALERT)
     wait_for(lambda: {text.status_text for text in texts.all()} == {"not sent: no provider"})
 
+    assert not rows(AlertPolicy).exists()  # so every setting is the default
+    rows(AlertPolicy).create(cooperative_id=rows(Plot).first().cooperative_id, quiet_until=time(21))
     page.goto(site.url)
     page.get_by_label("Username").fill(card["username"])
     page.get_by_label("Password").fill(card["password"])
@@ -80,9 +84,8 @@ def test_the_demo_raises_an_outbreak_from_drawings_and_its_node_texts_with_the_l
     assert_sound(page)
     page.get_by_role("button", name="Restore the link").click()
     wait_for(rows(Outbreak).filter(plot__code="D6").exists)
-    assert set(texts.values_list("outbreak__condition", flat=True)) == {
-        "brown_planthopper"
-    }  # a person's word
+    warned_of = set(texts.values_list("outbreak__condition", flat=True))
+    assert warned_of == {"brown_planthopper"}  # the one that the demo's manager decided
     assert twilio.requests == []
 
     spare = requests.put(
