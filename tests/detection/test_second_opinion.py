@@ -77,7 +77,7 @@ def test_pixels_that_follow_a_nodes_result_are_analysed_and_its_claim_to_a_secon
 
 def reddened(seeds=itertools.count()):  # noqa: B008
     _, green, blue = sketch(None, next(seeds)).split()
-    return jpeg(Image.merge("RGB", [green.point(lambda level: level + 70), green, blue]))
+    return jpeg(Image.merge("RGB", [green.point(lambda level: level + 40), green, blue]))
 
 
 def test_an_ultralytics_model_gives_evidence_only_once_reviews_have_calibrated_it(admin, plot):
@@ -120,7 +120,7 @@ def test_one_button_learns_a_model_that_changes_nothing_until_it_is_activated(ad
 
     page, version = client.get(MODELS).text, ModelVersion.objects.get()
     assert "Too few reviews to tell" in page
-    assert version.name.startswith("Learnt from 6 reviews")
+    assert version.name.startswith("Học từ 6 ảnh đã duyệt")
     assert (Features.objects.count(), active_model(coop).version) == (6, None)
     client.post(f"{MODELS}activate/", {"version": version.pk})
     seen = analysis(pending_photo(plot, sketch_jpeg("leaf_blast", 2)))

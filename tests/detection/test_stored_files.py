@@ -1,7 +1,6 @@
 import io
 from uuid import uuid4
 
-import pytest
 from django.db import OperationalError, connection
 from PIL import Image
 
@@ -22,8 +21,8 @@ def test_a_file_left_by_a_crash_is_swept_once_its_photo_is_stored(client, node, 
         return [str(path) for path in settings.MEDIA_ROOT.rglob("*.jpg")]
 
     data, uuid = picture(), uuid4()
-    with connection.execute_wrapper(fail_to_record), pytest.raises(OperationalError):
-        put_photo(client, node, data, uuid=uuid)
+    with connection.execute_wrapper(fail_to_record):
+        assert put_photo(client, node, data, uuid=uuid).status_code == 503
     assert len(swept()) == 1  # for all that this database knows, the only copy
 
     assert put_photo(client, node, data, uuid=uuid).status_code == 201

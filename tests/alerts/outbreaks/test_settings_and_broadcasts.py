@@ -83,7 +83,9 @@ def test_a_number_is_saved_as_it_was_meant_or_refused_as_unclear(coop, manager, 
     )
 
 
-def test_a_fields_farmers_are_texted_once_and_only_after_the_cost_is_shown(coop, plot, manager):
+def test_a_fields_farmers_are_texted_once_and_only_after_the_cost_is_shown(
+    transactional_db, coop, plot, manager
+):
     set_policy(coop, segment_price=Decimal(800), currency="VND")
     farmer_of(plot, language="vi")
     farmer_of(make_plot(coop, "A2"))  # shares the phone
