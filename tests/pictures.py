@@ -2,19 +2,25 @@
 
 import io
 import json
+import os
 import sqlite3
 import sys
 import tempfile
 from contextlib import closing
 from pathlib import Path
 
+import django
 from PIL import Image
 
 from paddyvision.sketches import sketch_jpeg
 from tests.support.needs import ROOT
-from tests.support.phones import READY, Phone, chromium
 from tests.support.site import RunningSite
 from tests.support.waiting import wait_for
+
+os.environ["DJANGO_SETTINGS_MODULE"] = "tests.settings"
+django.setup()
+
+from tests.support.phones import READY, Phone, chromium  # noqa: E402  (it imports models)
 
 FOLDER = ROOT / "docs" / "pictures"
 LAPTOP = {"width": 1280, "height": 760}

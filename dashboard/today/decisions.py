@@ -27,7 +27,9 @@ class Decision:
 
 
 def waiting() -> list[Decision]:
-    return [_about(epidemic) for epidemic in decisions_waiting()]
+    """What a person has confirmed comes first, and then the larger area."""
+    found = map(_about, decisions_waiting())
+    return sorted(found, key=lambda decision: (decision.tone != "confirmed", -decision.hectares))
 
 
 def _about(epidemic: Epidemic) -> Decision:

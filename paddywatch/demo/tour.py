@@ -8,7 +8,7 @@ from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
 
-from alerts.overview.epidemics import decisions_waiting
+from dashboard.today import decisions
 from farm.models.land import Plot
 from paddywatch.demo.story import FIRST_ILL, SLUG
 from surveys.results import standing_treatments
@@ -32,8 +32,8 @@ def _first_ill() -> str:
 
 
 def _decision() -> str:
-    waiting = decisions_waiting()
-    return waiting[0].get_absolute_url() if waiting else _page("outbreaks:list")()
+    waiting = decisions.waiting()
+    return waiting[0].url if waiting else _page("outbreaks:list")()
 
 
 def _treated_plot() -> str:
