@@ -29,7 +29,7 @@ def bare_detect(jpegs: list[bytes], photos: int) -> float:
     """Photos a second from one single-threaded `detect` on each core, leaving out their start."""
 
     def rate(folder: str) -> float:
-        command = [*PADDYWATCH, "detect", folder, "--json", "--threads", "1"]
+        command = [*PADDYWATCH, "detect", folder, "--quick", "--json", "--threads", "1"]
         env = {**os.environ, "PYTHONUNBUFFERED": "1"}
         with subprocess.Popen(command, stdout=subprocess.PIPE, env=env) as process:
             times = [time.perf_counter() for _ in process.stdout or ()]
@@ -126,6 +126,7 @@ def load(
     healthy: list[bytes],
     ill: list[bytes],
 ) -> tuple[dict[str, Any], set[UUID]]:
+    from detection.analysis import queue
     from detection.models import Photo
     from farm.models.changes import ChangedPlot
 
@@ -153,14 +154,18 @@ def load(
             for index, camera in enumerate(busy):
                 answers[(index * 2 + 1) * len(fleet) // (2 * PROBES)].result()
                 probes.append(watchers.submit(seconds_to_text, site, services, camera, ill[1]))
+    wait_for(lambda: not queue.backlog().exists(), 900)
+    elapsed, waiting = time.perf_counter() - started, queue.second_opinions().count()
     wait_for(settled, 900)
-    elapsed = time.perf_counter() - started
+    lag = time.perf_counter() - started - elapsed
 
     sent = [answer.result() for answer in answers]
     accepted = {uuid for uuid, status, _ in sent if status == 201}
     latencies = [seconds * 1000 for _, _, seconds in sent]
     figures = {
         "photos_per_second": round((len(accepted) + PROBES) / elapsed, 1),
+        "second_opinions_per_second": round(waiting / lag, 1),
+        "second_opinion_lag_seconds": round(lag),
         "refused": len(sent) - len(accepted),
         "upload_ms": {"median": round(np.median(latencies)), "p95": round(np.percentile(latencies, 95))},
         "idle_seconds_to_text": round(max(when_idle), 2),

@@ -10,6 +10,7 @@ import environ
 from csp.constants import NONCE, NONE, SELF
 from django.core.exceptions import ImproperlyConfigured
 
+from paddyrules.catalogue import CATALOGUE
 from paddyrules.languages import SOURCE_LANGUAGE, language_choices
 from paddywatch.datafolder import (
     DATABASE_FILE,
@@ -236,7 +237,7 @@ SPECTACULAR_SETTINGS = {
     "SERVE_INCLUDE_SCHEMA": False,
     "COMPONENT_SPLIT_REQUEST": True,
     "POSTPROCESSING_HOOKS": ["drf_spectacular.hooks.postprocess_schema_enums", "api.schema.add_refusals"],
-    "ENUM_NAME_OVERRIDES": {"ConditionsEnum": "paddyvision.labels.CONDITIONS"},
+    "ENUM_NAME_OVERRIDES": {"ConditionsEnum": list(CATALOGUE)},
 }
 
 EMAIL_CONFIGURED = bool(env.str("EMAIL_URL", ""))

@@ -130,8 +130,8 @@ def test_the_shipped_model_tells_a_distant_field_from_leaves_close_by(pages, nod
 
 
 def test_a_refused_move_leaves_the_node_where_it_was(pages, coop, plot, node):
-    archived = world.make_plot(coop, "Z9")
+    archived = world.make_plot(coop, "Z-909")
     archived.archived_at = timezone.now()
     archived.save()
     assert pages.post(f"{FLEET}{node.pk}/move/", {"plot": archived.pk}).context["form"].errors
-    assert "Z9" not in pages.get(f"{FLEET}{node.pk}/").text
+    assert "Z-909" not in pages.get(f"{FLEET}{node.pk}/").text

@@ -41,7 +41,7 @@ ALLOWED = [
         "health resume-sending confirm-clock "
         "farm:settings farm:people farm:invite farm:withdraw farm:member* "
         "farm:open-meteo detection:*model* detection:classes detection:compare detection:activate "
-        "detection:roll-back detection:reanalyse",
+        "detection:roll-back detection:reanalyse detection:learn",
     ),
     (
         EVERYONE,
