@@ -28,7 +28,7 @@ class Hit(NamedTuple):
 def search(request: MemberRequest) -> HttpResponse:
     words = request.GET.get("find", "").replace("\x00", "")[:100].strip()
     key, typing = name_key(words), "HX-Request" in request.headers
-    groups = []
+    groups: list[tuple[str, list[Hit], int]] = []
 
     def add(title: str, view: str, rows: Iterable[tuple[int, str, str]], number: str = "") -> None:
         """Matched here, as names are typed without accents. The shortest match is the likeliest."""

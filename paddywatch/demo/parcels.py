@@ -10,6 +10,7 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 from shapely.geometry import LineString, Point, Polygon
+from shapely.geometry.base import BaseGeometry
 
 from farm.land.geometry import metres_per_degree
 
@@ -48,7 +49,7 @@ def _cuts(chance: random.Random, count: int, narrowest: float) -> list[float]:
     return [edge / edges[-1] for edge in edges]
 
 
-def _cells(chance: random.Random) -> Iterator[Polygon]:
+def _cells(chance: random.Random) -> Iterator[BaseGeometry]:
     """Plots in a unit square."""
     for row, (top, foot) in enumerate(pairwise(_cuts(chance, 5, 0.65))):
         cuts = _cuts(chance, chance.randint(8, 11), 0.35)
@@ -62,7 +63,7 @@ def _cells(chance: random.Random) -> Iterator[Polygon]:
                 yield cell
 
 
-def _on_the_ground(cell: Polygon, corners: NDArray) -> shapely.Geometry:
+def _on_the_ground(cell: BaseGeometry, corners: NDArray) -> shapely.Geometry:
     def place(points: NDArray) -> NDArray:
         u, v = points.T
         x, y = (np.column_stack([(1 - u) * (1 - v), u * (1 - v), u * v, (1 - u) * v]) @ corners).T

@@ -31,6 +31,6 @@ def simulated_node(request: MemberRequest) -> HttpResponse:
     if (position := request.POST.get("switch")) in (simulation.Switch.ONLINE, simulation.Switch.CUT):
         simulation.set_switch(simulation.Switch(position))
         return redirect("demo-node", SLUG)
-    context = {"switch": simulation.switch(), "texts": simulation.texts(), "plot": SIMULATED}
-    context["quiet"] = AlertPolicy.of(request.cooperative).rules().is_quiet(timezone.now())
+    quiet = AlertPolicy.of(request.cooperative).rules().is_quiet(timezone.now())
+    context = {"switch": simulation.switch(), "texts": simulation.texts(), "plot": SIMULATED, "quiet": quiet}
     return render(request, "demo/node.html", context)

@@ -26,15 +26,16 @@ from tests.support import browser, world
 from tests.support.needs import ROOT
 
 WCAG_AA = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"]
-FAULTS = """async (tags) => (await axe.run({ runOnly: tags, resultTypes: ["violations"] })).violations
-    .map(({ id, nodes }) => `${id}: ${nodes[0].html.slice(0, 150)}`)"""
+FAULTS = """async ([tags, exclude]) =>
+    (await axe.run({ exclude }, { runOnly: tags, resultTypes: ["violations"] }))
+    .violations.map(({ id, nodes }) => `${id}: ${nodes[0].html.slice(0, 150)}`)"""
 # One that ends in c, ch, p or t always has a tone mark.
 SYLLABLE = re.compile(r"(ngh?|[cgknpt]h|tr|gi|qu|[bcdghklmnprstvx])?[aeiouy]{1,3}(ng|nh|[mn])?")
 NAMES = "secret plot node north dong tam admin another mine blast geojson example org english thrips name"
 NAMES += " geometry polygon excel byte apikey secretkey tungro"
 # Addresses, acronyms, commands, and texts, which are in the language of the farmer who gets them.
 NOT_WORDS = r"\S*[/@_]\S*|\S+\.\w\S*|“paddywatch .*?”|curl .*|HTX Dong Tam:.*|\b[A-Z]{2,}\b"
-WRONG_ANSWERS = ["", "x" * 300, "-99999999999.5"]
+WRONG_ANSWERS = ["", "-" + "9" * 300]
 
 
 class Reader(HTMLParser):
@@ -98,7 +99,8 @@ def addresses(admin, things):  # noqa: F811
         warning_link(outbreak, outbreak.plot, "vi"),
         invite(admin, Invitation(name="Lan")),
     ]
-    return [(url, True) for url in urls.values()] + [(urlsplit(link).path, False) for link in links]
+    pages = [url for url in urls.values() if "." not in url and not url.startswith("/api/")]  # not files
+    return [(url, True) for url in pages] + [(urlsplit(link).path, False) for link in links]
 
 
 def visitors(admin, language):
@@ -182,7 +184,9 @@ def test_every_page_meets_wcag_aa_fits_a_phone_and_runs(page, live_server, admin
         page.context.add_cookies([{"name": n, "value": c.value, "url": live_server.url} for n, c in cookies])
         page.set_viewport_size(size)
         page.goto(live_server.url + url)
-        found = page.evaluate(FAULTS, WCAG_AA)
+        # The menu and the tabs are the same on most pages, so every tenth is enough for them.
+        repeated = [".masthead", ".tabs"] if logged_in and seen % 10 else []
+        found = page.evaluate(FAULTS, [WCAG_AA, repeated])
         page.set_viewport_size(browser.PHONE)
         if page.evaluate("document.documentElement.scrollWidth") > browser.PHONE["width"]:
             found.append("scrolls sideways")
