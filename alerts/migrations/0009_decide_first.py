@@ -1,4 +1,5 @@
 from collections import defaultdict
+from typing import Any
 
 from django.db import migrations
 from django.db.models import F, QuerySet
@@ -6,7 +7,7 @@ from django.db.models import F, QuerySet
 BATCH = 900
 
 
-def decide_first(apps, schema_editor):
+def decide_first(apps: Any, schema_editor: Any) -> None:
     QuerySet(apps.get_model("alerts.AlertPolicy")).update(review_first=True)
     outbreaks = QuerySet(apps.get_model("alerts.Outbreak"))
     outbreaks.update(opened_as=F("condition"))
@@ -16,7 +17,7 @@ def decide_first(apps, schema_editor):
     )
 
 
-def list_addressees(apps, schema_editor):
+def list_addressees(apps: Any, schema_editor: Any) -> None:
     """Earlier messages become sendings, so that they are counted, not repeated, and corrected."""
     Message, Sending, Addressee = (
         apps.get_model("alerts", name) for name in ("Message", "Sending", "Addressee")

@@ -1,4 +1,5 @@
 from collections import defaultdict
+from typing import Any
 
 from django.db import migrations, models
 from django.db.models import Case, Q, Value, When
@@ -8,7 +9,7 @@ COLUMNS = ("leaf_blast", "brown_spot", "bacterial_blight", "leaf_folder")
 BATCH = 900
 
 
-def copy_columns(apps, schema_editor):
+def copy_columns(apps: Any, schema_editor: Any) -> None:
     photos = models.QuerySet(apps.get_model("detection", "Photo"))
     keys = [Case(When(**{name: True}, then=Value(f" {name}")), default=Value("")) for name in COLUMNS]
     showing = Q(*((name, True) for name in COLUMNS), _connector=Q.OR)
