@@ -1,6 +1,8 @@
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import click
+from django.utils.translation import gettext as _
 
 from farm.imports.checking import check_file, check_options, report
 from surveys.sheets import SurveyImporter
@@ -20,7 +22,11 @@ def check(file: Path, answers: dict[str, str], as_json: bool) -> None:
     """
     importer = SurveyImporter()
     found, rows = check_file(importer, file, answers), []
+    # With no cooperative to ask, today is that of the world's earliest time zone.
+    today = (datetime.now(UTC) + timedelta(hours=14)).date()
     for sheet in found.records:
+        if sheet.day > today:
+            found.reading.problems.append(f"{sheet.where}: " + _("A survey cannot be in the future."))
         pooled, level = sheet.result(importer.problems)
         row = {"plot": sheet.plot, "date": sheet.day.isoformat(), "pest": sheet.condition}
         rows.append(row | vars(pooled) | {"level": level or None, "points": len(sheet.points)})

@@ -90,6 +90,8 @@ def correct_survey(member: Member, survey: Survey, **changes: Any) -> None:
     lock_plots([survey.plot_id])
     before = survey.reading
     vars(survey).update(changes)
+    seasons = Seasons(Season.objects.filter(plot=survey.plot_id))
+    survey.stage = survey.stage or stage_on(seasons.on(survey.plot_id, survey.day), survey.day)
     _work_out(survey, Problems.current(), member.cooperative.today())
     _save_change(member, survey)
     sentence = gettext_noop("Corrected a survey of %(plot)s on %(day)s: %(problem)s, %(before)s to %(after)s")

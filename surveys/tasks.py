@@ -210,9 +210,17 @@ def as_a_walk(tasks: Iterable[Task]) -> list[Task]:
     return [tasks[index] for index in order]
 
 
+def recount_units() -> dict[int, str]:
+    """By open task, the way of counting that it follows. Only a count made the same way can be compared."""
+    recounts = open_tasks().filter(reason=Reason.RECOUNT)
+    rows = recounts.values_list("pk", "after_survey__unit", "after_treatment__survey__unit")
+    return {pk: counted or treated or "" for pk, counted, treated in rows}
+
+
 def tasks_json(member: Member) -> list[dict[str, Any]]:
-    """`conditions` is what to count, and is empty where the scout chooses."""
+    """`conditions` is what to count, and `unit` how. Either is empty where the scout chooses."""
     problems, weekly = Problems.current(), Routine.of(member.cooperative).conditions
+    units = recount_units()
     return [
         {
             "id": task.pk,
@@ -222,6 +230,7 @@ def tasks_json(member: Member) -> list[dict[str, Any]]:
             "conditions": [
                 key for key in (weekly if task.reason == Reason.ROTA else [task.condition]) if key in problems
             ],
+            "unit": units.get(task.pk, ""),
             "from_day": task.from_day.isoformat(),
             "due_on": task.due_on.isoformat(),
             "mine": task.assignee_id is not None,

@@ -69,7 +69,8 @@ def report(reading: Reading, name: str, records: list[Any], lines: Iterable[str]
             "notes": notes,
             "ignored_columns": reading.ignored_columns,
         }
-        click.echo(json.dumps(answer, ensure_ascii=False))
+        # JSON is UTF-8, whatever the locale.
+        click.echo(json.dumps(answer, ensure_ascii=False).encode(errors="backslashreplace"))
     else:
         ignored = (
             [f"Columns not read: {', '.join(reading.ignored_columns)}"] if reading.ignored_columns else []

@@ -18,7 +18,7 @@ from farm.models.people import Member, Right
 from farm.views.pages import posted
 from paddyrules.catalogue.entries import Count, Unit
 from paddyrules.languages import SOURCE_LANGUAGE, in_language
-from surveys import recording, sums
+from surveys import recording, sums, tasks
 from surveys.forms.counts import POINTS, CountForm, SubjectForm, SurveyFilter
 from surveys.forms.fields import ids_in
 from surveys.models import SamplePlot, Survey, Treatment
@@ -63,11 +63,12 @@ def enter(request: MemberRequest) -> HttpResponse:
         return render(request, "surveys/subject.html", {"form": subject})
     plot, condition = subject.cleaned_data["code"], subject.cleaned_data["condition"]
     entry = problems.entries[condition]
-    count = entry.count(asked.get("unit", "")) or entry.counts[0]
+    task_id = next(iter(ids_in(asked, "task")), None)
+    unit = asked.get("unit") or (tasks.recount_units().get(task_id, "") if task_id else "")
+    count = entry.count(unit) or entry.counts[0]
     initial = {"day": request.cooperative.today(), "examined_1": count.sample}
     form = _grid(request, count, POINTS, initial)
     if form.is_valid():
-        task_id = next(iter(ids_in(asked, "task")), None)
         survey, _new = recording.record_survey(
             request.member, plot, condition, origin=Survey.Origin.SITE, task_id=task_id, **form.cleaned_data
         )

@@ -1,4 +1,5 @@
 import pytest
+from click.testing import CliRunner
 
 from surveys import tasks
 from surveys.commands import surveys
@@ -99,3 +100,15 @@ def test_a_sheet_is_imported_once_replaced_when_corrected_and_undone_with_its_ta
 def test_a_sheet_with_an_unknown_plot_saves_nothing(coop, manager, plot):
     assert "There is no plot “A2”" in Preview(manager, "surveys", SHEET).save().text
     assert not standing_surveys().exists()
+
+
+def test_check_refuses_a_day_in_the_future_as_the_import_does(tmp_path):
+    report = checked(surveys, tmp_path / "a.csv", SHEET + "A1,2096-03-02,tillering,rats,10,1")
+    assert report["problems"] == ["Row 7: A survey cannot be in the future."]
+
+
+def test_json_is_utf8_where_the_locale_has_no_vietnamese(tmp_path):
+    path = tmp_path / "a.csv"
+    path.write_bytes(SHEET.replace("A1", "Đồng 1").encode())
+    result = CliRunner(charset="cp1252").invoke(surveys, ["check", str(path), "--json"])
+    assert '"plot": "Đồng 1"'.encode() in result.stdout_bytes

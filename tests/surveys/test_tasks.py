@@ -1,6 +1,8 @@
 from datetime import timedelta
 from uuid import uuid4
 
+from django.urls import reverse
+
 from farm.models.land import Season
 from farm.models.weather import Source
 from farm.weather.epirice import DailyWeather
@@ -139,3 +141,21 @@ def test_withdrawing_a_treatment_brings_back_the_surveys_own_recount(coop, manag
     withdraw_treatments(manager, Treatment.objects.all())
     assert waiting(coop) == [("recount", "leaf_blast", 7)]
     assert earliest_harvests(coop.today(), [plot.pk]) == {}
+
+
+def test_a_recount_is_offered_in_the_way_that_the_first_count_was_made(coop, manager, plot):
+    count(manager, plot, 2, "stem_borer", days_ago=2, per_m2=True, stage="tillering")
+    assert [task["unit"] for task in tasks.tasks_json(manager)] == ["per_m2"]
+    record_treatment(manager, [plot], "stem_borer", coop.today() - DAY, product="X")
+    [task] = tasks.tasks_json(manager)
+    assert task["unit"] == "per_m2"
+    asked = {"plot": plot.pk, "condition": "stem_borer", "task": task["id"]}
+    page = world.logged_in(manager).get(reverse("surveys:enter", args=[coop.slug]), asked)
+    assert 'name="area_m2_1"' in page.text
+
+
+def test_a_correction_that_leaves_the_stage_to_the_sowing_date_keeps_a_level(coop, manager):
+    plot = world.make_plot(coop, sown_days_ago=30)
+    survey = count(manager, plot, 60, "leaf_folder", per_m2=True, stage="booting")
+    correct_survey(manager, survey, stage="")
+    assert (survey.stage, survey.threshold, survey.level) == ("tillering", 50, "medium")

@@ -11,7 +11,7 @@ import { newUuid, save } from "./store.js";
  *   thresholds: Record<string, number>, checked: boolean }} Count
  * @typedef {{ key: string, name: string, counts: Count[] }} Problem
  * @typedef {{ id: number, plot: number, reason: string, title: string, conditions: string[], from_day: string,
- *   due_on: string, mine: boolean, note: string }} Task
+ *   unit: string, due_on: string, mine: boolean, note: string }} Task
  * @typedef {{ time_zone: string, stages: Record<number, string>, need_a_count: string[], askedAt: number,
  *   problems: Record<string, Problem[]>, tasks: Record<string, Task[]> }} Work
  */

@@ -16,12 +16,18 @@ let task = null;
 let filledFor;
 
 /**
- * Opens the survey's screen with these problems ticked.
- * @param {string[]} conditions @param {number | null} forTask
+ * Opens the survey's screen with these problems ticked: in that unit where they have it, or else in their usual one.
+ * @param {string[]} conditions @param {number | null} forTask @param {string} unit
  */
-export function planSurvey(conditions, forTask = null) {
+export function planSurvey(conditions, forTask = null, unit = "") {
   task = forTask;
-  for (const tick of ticks()) tick.checked = conditions.some((key) => tick.value === `${key}/0`);
+  const wanted = problems()
+    .filter(({ key }) => conditions.includes(key))
+    .map(({ key, counts }) => {
+      const index = counts.findIndex((count) => count.unit === unit);
+      return `${key}/${Math.max(index, 0)}`;
+    });
+  for (const tick of ticks()) tick.checked = wanted.includes(tick.value);
   // Those that are asked for come first, where the scout can see that they are ticked.
   $("problems").prepend(...ticks().flatMap((tick) => (tick.checked && tick.parentElement) || []));
   showChoices();

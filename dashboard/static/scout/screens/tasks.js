@@ -55,7 +55,9 @@ function cardFor({ task, plot }) {
   card.anybody.hidden = task.mine;
   // A recount that is made too soon would not answer it.
   card.buttons.hidden = task.from_day > today();
-  card.count.addEventListener("click", () => begin("survey", plot, () => planSurvey(task.conditions, task.id)));
+  card.count.addEventListener("click", () =>
+    begin("survey", plot, () => planSurvey(task.conditions, task.id, task.unit)),
+  );
   card.visit.hidden = Boolean(state.work?.need_a_count.includes(task.reason));
   card.visit.addEventListener("click", () => begin("visit", plot, () => planVisit(task.conditions[0] ?? "", task.id)));
   return card.root;
