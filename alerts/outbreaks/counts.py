@@ -4,6 +4,7 @@ from datetime import timedelta
 
 from django.utils import translation
 
+from alerts.models.messages import Purpose
 from alerts.models.outbreaks import Decision, Outbreak
 from alerts.outbreaks import deciding, staff
 from alerts.outbreaks.situation import Situation
@@ -74,7 +75,9 @@ def _take_back_the_groundless(situation: Situation) -> None:
         surveys = standing_surveys().filter(plot=situation.plot, condition=outbreak.condition, day__gt=since)
         if surveys.filter(level__in=OVER).exists() or surveys.filter(lost=True).exists():
             continue
-        if deciding.why_final(decision):
+        # To take back advice would text farmers, and that is a person's to see first.
+        advised = outbreak.addressees.filter(sending__purpose=Purpose.ADVICE, left_out="", withdrawn=False)
+        if deciding.why_final(decision) or advised.exists():
             staff.tell_count_changed(outbreak, decision)
             continue
         dispatch(deciding.undo(decision, None))

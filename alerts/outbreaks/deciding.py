@@ -16,8 +16,9 @@ from django.utils.translation import gettext
 from alerts.models.outbreaks import Decision, Event, Outbreak, name_of
 from alerts.outbox.gates import one_at_a_time
 from alerts.outbreaks import asking, lifecycle, retracting
-from alerts.outbreaks.announcing import draft_suspicion, draft_warning
+from alerts.outbreaks.announcing import draft_suspicion, draft_warning, would_warn
 from alerts.outbreaks.situation import Crop
+from alerts.overview.epidemics import group
 from alerts.sending.drafts import Draft
 from alerts.sending.step import Refused
 from detection.totals import lock_plots
@@ -100,10 +101,11 @@ def release(outbreaks: Iterable[Outbreak], user: User) -> list[Draft]:
     """Tells the plots' own farmers what the photos show, as "tell farmers at once" would have."""
     decision, held = _begin(Kind.RELEASE, outbreaks, user)
     sure = lifecycle.named_by_second_opinion(held)
-    groups = defaultdict(list)
-    for outbreak in held:
-        groups[outbreak.condition if outbreak.pk in sure else ""].append(outbreak)
-    drafts = [draft_suspicion(group, named=bool(name), decision=decision) for name, group in groups.items()]
+    groups: dict[str, list[Outbreak]] = defaultdict(list)
+    for epidemic in group(held):  # worded as one, or a farmer with two plots in it could get two texts
+        is_named = all(outbreak.pk in sure for outbreak in epidemic.outbreaks)
+        groups[epidemic.first.condition if is_named else ""] += epidemic.outbreaks
+    drafts = [draft_suspicion(alike, named=bool(name), decision=decision) for name, alike in groups.items()]
     lifecycle.note_warnings(drafts, user)
     return drafts
 
@@ -180,6 +182,7 @@ def undo(decision: Decision, user: User | None) -> list[Draft]:
         Decision.objects.filter(pk=decision.undoes.pk).update(undone_at=None)
     else:
         undoing = _remember(Kind.UNDO, held, user, undoes=decision, at=now)
+    warned_of = {(outbreak.pk, outbreak.name) for outbreak in held if _is_warned_of(outbreak)}
     for outbreak in held:
         was = decision.before[str(outbreak.pk)]
         vars(outbreak).update(
@@ -188,7 +191,21 @@ def undo(decision: Decision, user: User | None) -> list[Draft]:
     _save(held)
     lifecycle.record(held, Event.Kind.UNDONE, user)
     asking.follow_undo(decision, held)
-    return retracting.settle([*retracting.revive(decision), *retracting.reprieve(held), *held], undoing)
+    drafts = retracting.settle([*retracting.revive(decision), *retracting.reprieve(held), *held], undoing)
+    _ask_again([o for o in held if _is_warned_of(o) and (o.pk, o.name) not in warned_of])
+    return drafts
+
+
+def _is_warned_of(outbreak: Outbreak) -> bool:
+    return bool(outbreak.neighbours_warned_at and not outbreak.closed_at)
+
+
+def _ask_again(restored: list[Outbreak]) -> None:
+    """Their warning stands again. Where farmers lost it meanwhile, a person must decide to send it."""
+    for name in {outbreak.name for outbreak in restored}:
+        alike = [outbreak for outbreak in restored if outbreak.name == name]
+        if would_warn(alike).people:
+            Outbreak.objects.filter(pk__in=[outbreak.pk for outbreak in alike]).update(awaits_warning=True)
 
 
 def _hold(outbreaks: Sequence[Outbreak]) -> list[Outbreak]:

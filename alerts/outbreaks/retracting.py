@@ -59,7 +59,12 @@ def settle(outbreaks: Sequence[Outbreak], decision: Decision | None = None) -> l
             for row in rows
             if not _stands(row) or (by_id[row.outbreak_id].closed_at and before.copies(row, [State.QUEUED]))
         ]
-        stale = _without_those_still_at_risk(stale, outbreaks)
+        # An outbreak that is over keeps true what was said, but is no reason to send what still waits.
+        said = [row for row in stale if before.may_have_gone(row) and not _stands(row)]
+        handed = _hand_over(said, outbreaks, or_ended=True)
+        waiting = [row for row in stale if row.pk not in handed and before.copies(row, [State.QUEUED])]
+        handed |= _hand_over(waiting, outbreaks, or_ended=False)
+        stale = [row for row in stale if row.pk not in handed]
         if not stale:
             return []
         copies = Message.objects.filter(pk__in={copy.pk for row in stale for copy in before.copies(row)})
@@ -105,8 +110,9 @@ def revive(decision: Decision, farmers: Collection[int] | None = None) -> list[O
 
     The warnings that it withdrew count again, unless their correction has gone.
     """
-    waiting = Message.objects.filter(sending__decision=decision, state=State.QUEUED)
-    recall(waiting if farmers is None else waiting.filter(purpose=Purpose.CORRECTION, farmer__in=farmers))
+    # Those that failed too, or they could still be sent again.
+    unsent = Message.objects.filter(sending__decision=decision, state__in=[State.QUEUED, *NEVER_WENT])
+    recall(unsent if farmers is None else unsent.filter(purpose=Purpose.CORRECTION, farmer__in=farmers))
     corrections = Addressee.objects.filter(sending__decision=decision, sending__purpose=Purpose.CORRECTION)
     known = fates.Fates(decision.sendings.values_list("pk", flat=True))
     corrected = {row.farmer_id for row in corrections if known.may_have_gone(row)}
@@ -143,12 +149,10 @@ def _by_name(rows: Sequence[Addressee]) -> list[tuple[Outbreak, list[Addressee]]
     ]
 
 
-def _without_those_still_at_risk(stale: list[Addressee], changed: Sequence[Outbreak]) -> list[Addressee]:
-    """Hands each neighbour's warning to another outbreak that makes it true, where there is one."""
-    since = min(outbreak.logged_at for outbreak in changed)
-    warned = Outbreak.objects.filter(
-        Q(closed_at=None) | Q(closed_at__gte=since), neighbours_warned_at__isnull=False
-    )
+def _hand_over(stale: list[Addressee], changed: Sequence[Outbreak], *, or_ended: bool) -> set[int]:
+    """Hands each neighbour's warning to another outbreak that makes it true. Returns those that found one."""
+    ended = Q(closed_at__gte=min(outbreak.logged_at for outbreak in changed)) if or_ended else Q()
+    warned = Outbreak.objects.filter(Q(closed_at=None) | ended, neighbours_warned_at__isnull=False)
     warned = warned.exclude(status=DISMISSED).exclude(
         pk__in=[outbreak.pk for outbreak in changed if outbreak.closed_at]
     )
@@ -165,8 +169,7 @@ def _without_those_still_at_risk(stale: list[Addressee], changed: Sequence[Outbr
                     moved[heir].append(row.pk)
     for heir, pks in moved.items():
         Addressee.objects.filter(pk__in=pks).update(outbreak=heir)
-    gone = {pk for pks in moved.values() for pk in pks}
-    return [row for row in stale if row.pk not in gone]
+    return {pk for pks in moved.values() for pk in pks}
 
 
 def _corrections(void: list[Addressee], decision: Decision | None) -> list[Draft]:

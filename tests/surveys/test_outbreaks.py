@@ -8,6 +8,7 @@ from surveys.models import OwnProblem
 from surveys.recording import correct_survey, withdraw_survey
 from surveys.thresholds import set_thresholds
 from tests.support import world
+from tests.support.outbox import send
 from tests.support.outbreaks import assess, break_out, decide, farmer_of, go_ahead, tell_at_once, texts
 from tests.support.surveys import count
 
@@ -84,6 +85,17 @@ def test_once_farmers_are_warned_a_changed_count_is_put_to_the_manager(manager, 
     assert Outbreak.objects.get().closed_at is None
     assert Notice.objects.filter(subject__contains="has changed").count() == len(texts()) == 1
     assert press(manager, survey, "warn").status_code == 404
+
+
+def test_once_farmers_are_advised_a_changed_count_texts_nobody(manager, plot, twilio):
+    farmer_of(plot)
+    survey = count(manager, plot, 70)
+    assess()
+    decide(manager, Outbreak.objects.get(), "advise")
+    send()
+    withdraw_survey(manager, survey)
+    assess()
+    assert Notice.objects.filter(subject__contains="has changed").count() == len(texts()) == 1
 
 
 def test_a_managers_dismissal_stands_against_the_same_count(manager, plot):

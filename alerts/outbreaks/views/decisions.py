@@ -86,9 +86,10 @@ def undo(request: MemberRequest, decision_id: int) -> HttpResponse:
     if decision.kind in (Decision.Kind.WARN, Decision.Kind.RELEASE) and not deciding.why_final(decision):
         # Warnings must not go on leaving while a preview of their correction is read.
         with one_at_a_time(request.cooperative):
-            recall(
-                Message.objects.filter(sending__decision=decision, purpose=Purpose.ALERT, state=State.QUEUED)
-            )
+            waiting = Message.objects.filter(sending__decision=decision, state=State.QUEUED)
+            if recall(waiting.filter(purpose=Purpose.ALERT)) and decision.kind == Decision.Kind.WARN:
+                # If the preview is then abandoned, those farmers must not be forgotten.
+                decision.outbreaks.filter(closed_at=None).update(awaits_warning=True)
     title = _("Undo: %(decision)s") % {"decision": decision}
     done = _("It is undone. No message goes.")
     return check_first(

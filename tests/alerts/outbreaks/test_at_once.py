@@ -91,3 +91,13 @@ def test_the_choice_shows_the_record_offers_what_waits_and_can_be_taken_back(coo
 
     client.post(url, SETTINGS)
     assert texts() == []
+
+
+def test_releasing_an_epidemic_that_is_only_partly_named_makes_one_text(coop, plot, manager):
+    beside = make_plot(coop, "B1", longitude=105.701)
+    farmer_of(plot).plots.add(beside)
+    break_out(plot, second_opinion=True), break_out(beside)
+    tell_at_once(coop)
+    client = logged_in(manager)
+    go_ahead(client, client.post(page_of("release", coop)))
+    assert ["photos show damage on plot A1, B1" in text for text in texts()] == [True]

@@ -138,3 +138,11 @@ def test_a_manager_can_delete_a_mistaken_entry(coop, plot, manager):
     log(manager, plot, finding="absent")
     logged_in(manager).post(page_of("visit-delete", coop, Visit.objects.get().pk))
     assert not Visit.objects.exists()
+
+
+def test_a_bare_note_answers_no_outbreak(coop, plot):
+    break_out(plot)
+    visit = log_visit(
+        make_member(coop, "scout"), Visit(plot=plot, on=coop.today(), note="The gate is broken")
+    )
+    assert (visit.outbreak, Outbreak.objects.get().status) == (None, "open")
