@@ -46,6 +46,7 @@ def nodes(request: MemberRequest) -> HttpResponse:
         wording.label(node)
 
     counts = Counter(with_state(Node.objects.order_by()).values_list("state", flat=True))
+    in_service = counts.total() - counts[State.RETIRED]
     counts["trouble"] = sum(counts[state] for state in IN_TROUBLE)
     counts["sim"] = Node.objects.filter(sim_trouble(request.cooperative), retired_at=None).count()
     counts["untrusted"] = Node.objects.filter(AWAITS_TRUST).count()
@@ -56,6 +57,7 @@ def nodes(request: MemberRequest) -> HttpResponse:
         ],
         "in_trouble": counts["trouble"],
         "working": counts[State.WORKING],
+        "in_service": in_service,
         "sims": counts["sim"],
         "untrusted": counts["untrusted"],
         "held": held().count(),

@@ -41,7 +41,12 @@ def register(request: MemberRequest) -> HttpResponse:
 def register_many(request: MemberRequest) -> HttpResponse:
     form = RegisterManyForm(request.POST or None)
     if not form.is_valid():
-        context = {"form": form, "title": _("Add cameras"), "action": _("Add and show the codes")}
+        context = {
+            "form": form,
+            "title": _("Add cameras"),
+            "intro": _("Each camera gets a code, which the installer uses to connect it to this site."),
+            "action": _("Add and show the codes"),
+        }
         return render(request, "parts/form_page.html", context)
     with transaction.atomic():
         made = registration.register_many(form.plots, form.cleaned_data["each"])

@@ -76,7 +76,7 @@ def summary(figures: Figures) -> Iterator[Row]:
     yield _("Texts to farmers that failed or expired"), texts["failed"]
     yield _("Texts to farmers with an unknown outcome"), texts["unknown"]
     yield _("Texts to farmers still waiting"), texts["waiting"]
-    yield _("Node uptime, percent"), _percent(figures.mean_uptime)
+    yield _("Camera uptime, percent"), _percent(figures.mean_uptime)
 
 
 def conditions(figures: Figures) -> Iterator[Row]:
@@ -135,7 +135,7 @@ def texts(figures: Figures) -> Iterator[Row]:
 
 
 def nodes(figures: Figures) -> Iterator[Row]:
-    yield _("Node"), _("Uptime, percent")
+    yield _("Camera"), _("Uptime, percent")
     names = dict(Node.objects.values_list("pk", "name"))
     for node_id, share in sorted(figures.uptimes.items(), key=lambda pair: pair[1]):
         yield names[node_id], _percent(share)
@@ -149,5 +149,5 @@ TABLES = {
     "days": Table(gettext_lazy("Days"), days),
     "visits": Table(gettext_lazy("Visits"), visits),
     "texts": Table(gettext_lazy("Texts"), texts),
-    "nodes": Table(gettext_lazy("Nodes"), nodes),
+    "nodes": Table(gettext_lazy("Cameras"), nodes),
 }

@@ -80,7 +80,7 @@ def test_the_summary_counts_each_hectare_once_and_no_false_alarm(manager, month)
         "Of those, known to be delivered": "1",
         "Texts to farmers that failed or expired": "1",
         "Texts to farmers still waiting": "1",
-        "Node uptime, percent": "",
+        "Camera uptime, percent": "",
     }
     found = summary(manager)
     assert {name: found[name] for name in expected} == expected

@@ -126,6 +126,7 @@ def epidemic(request: MemberRequest, outbreak_id: int) -> HttpResponse:
     context = {
         "epidemic": whole,
         "outbreak": whole.lead,
+        "partly_confirmed": {bool(o.confirmed_at) for o in outbreaks if not o.closed_at} == {True, False},
         "rows": [
             (outbreak, photos.get(outbreak.photo_id or 0), reaches[outbreak.pk]) for outbreak in outbreaks
         ],

@@ -47,6 +47,24 @@ def test_an_epidemic_is_decided_and_undone_together_and_a_farmer_gets_one_text(c
     assert len(decisions_waiting()[0].waiting) == 5
 
 
+def test_an_epidemic_is_partly_confirmed_until_every_plot_is(five, manager):
+    client, page = logged_in(manager), open_epidemics()[0].get_absolute_url()
+    assert "Partly confirmed" not in words(client.get(page))
+    together(manager, five[:2], "confirm")
+    said = words(client.get(page))
+    assert all(part in said for part in ("Partly confirmed", "A1 Confirmed", "A2 Needs a check"))
+    together(manager, five[2:], "confirm")
+    assert "Partly confirmed" not in words(client.get(page))
+
+
+def test_the_preview_says_that_its_warnings_are_examples(five, manager):
+    farmer_of(five[0].plot, phone="+12025550177")
+    page = logged_in(manager).post(
+        page_of("decide", five[0].cooperative, five[0].pk), {"decision": "warn"}, follow=True
+    )
+    assert "These are examples" in words(page)
+
+
 def test_a_farmer_gets_one_text_when_the_plots_are_decided_one_by_one(five, manager):
     for outbreak in five:
         page = decide(manager, outbreak, "warn")
