@@ -1,3 +1,4 @@
+import errno
 import logging
 from collections.abc import Callable
 
@@ -43,22 +44,25 @@ class PlainRefusals(MiddlewareMixin):
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
         if isinstance(error, RecursionError) and request.method not in ("GET", "HEAD"):
             return _refusal(request, 400, "too_deep", _("The request's JSON is nested too deeply."))
-        if not isinstance(error, OperationalError):
-            return None
-        logger.error("The database refused %s: %s", request.path, error)
-        if disk.full():
-            response = _refusal(
-                request,
-                503,
-                "disk_full",
-                _("The server's disk is full, so this was not saved. Try again later."),
-            )
-        else:
-            response = _refusal(
-                request, 503, "busy", _("The database is busy or out of reach. Try again shortly.")
-            )
-        response["Retry-After"] = "60"
-        return response
+        if isinstance(error, OperationalError) or _is_out_of_space(error):
+            return not_saved(request, error)
+        return None
+
+
+def not_saved(request: HttpRequest, error: Exception) -> HttpResponse:
+    logger.error("Nothing could be saved for %s: %s", request.path, error)
+    if disk.full() or _is_out_of_space(error):
+        detail = _("The server's disk is full, so this was not saved. Try again later.")
+        response = _refusal(request, 503, "disk_full", detail)
+    else:
+        detail = _("The database is busy or out of reach. Try again shortly.")
+        response = _refusal(request, 503, "busy", detail)
+    response["Retry-After"] = "60"
+    return response
+
+
+def _is_out_of_space(error: Exception) -> bool:
+    return isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)
 
 
 def _refusal(request: HttpRequest, status: int, code: str, detail: str) -> HttpResponse:

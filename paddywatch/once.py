@@ -10,13 +10,14 @@ from datetime import timedelta
 from typing import Any
 
 from django.contrib import messages
-from django.db import connection, transaction
+from django.db import OperationalError, connection, transaction
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.utils.translation import gettext as _
 
+from paddywatch.middleware import not_saved
 from paddywatch.models import SentForm
 
 FIELD = "sent-once"
@@ -61,7 +62,10 @@ class SentOnce:
         if "X-CSRFToken" in request.headers or FIELD not in request.POST:
             return None
         # Claimed before the view runs, so that of two requests at once only one gets through.
-        claim, is_new = SentForm.objects.get_or_create(digest=_digest(request))
+        try:
+            claim, is_new = SentForm.objects.get_or_create(digest=_digest(request))
+        except OperationalError as error:  # Django shows other middleware only what a view raises.
+            return not_saved(request, error)
         if is_new:
             vars(request)["sent_form"] = claim
             return None

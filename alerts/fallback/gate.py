@@ -20,6 +20,7 @@ from alerts.fallback.reports import apply, can_apply
 from alerts.models.farmers import Farmer
 from alerts.models.messages import Attempt
 from alerts.outbox.notices import notify_staff
+from alerts.outbox.routing import last_day
 from devices.models.nodes import Node
 from devices.models.reports import Report
 from paddyrules.keywords import Intent, read_keyword
@@ -106,7 +107,7 @@ def _take(node: Node, kind: Report.Kind, reports: list[Report]) -> None:
     own = Report.objects.filter(node=node, kind=kind)
     seen = set(own.filter(uuid__in=[report.uuid for report in reports]).values_list("uuid", flat=True))
     alike = own.filter(doubt="", is_stop=any(report.is_stop for report in reports))
-    today = alike.filter(received_at__gt=timezone.now() - timedelta(days=1))
+    today = alike.filter(received_at__range=last_day(timezone.now()))
     room = MOST_A_DAY.get(kind, 0) - today.count()
     given = handouts.Given(node) if allowed and kind == Kind.FALLBACK else None
     doubted = []

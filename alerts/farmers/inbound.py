@@ -16,6 +16,7 @@ from alerts.models.messages import Kind, Message, Purpose
 from alerts.outbox.gates import one_at_a_time
 from alerts.outbox.notices import notify_staff
 from alerts.outbox.queueing import queue, worded
+from alerts.outbox.routing import last_day
 from devices.models.nodes import Node
 from devices.placements import plot_at
 from farm.access import across_cooperatives, working_for
@@ -188,5 +189,5 @@ def _tell_managers(cooperative: Cooperative) -> None:
 
 
 def _may_reply(phone: str) -> bool:
-    today = Message.objects.filter(purpose=Purpose.REPLY, created_at__gt=timezone.now() - timedelta(days=1))
+    today = Message.objects.filter(purpose=Purpose.REPLY, created_at__range=last_day(timezone.now()))
     return today.filter(address=phone).count() < MOST_REPLIES_A_PHONE and today.count() < MOST_REPLIES

@@ -1,3 +1,5 @@
+from datetime import datetime
+
 from django.db import models
 from django.urls import reverse
 from django.utils import timezone
@@ -6,6 +8,7 @@ from django.utils.translation import gettext_lazy as _
 from alerts.models.farmers import Farmer
 from alerts.models.messages import Purpose
 from alerts.models.outbreaks import Decision, Outbreak, name_of, problem_name
+from farm.background.clock import SLACK
 from farm.models.base import TenantModel
 from farm.models.land import Plot
 from farm.models.people import User
@@ -37,6 +40,10 @@ class Sending(TenantModel):
     @property
     def title(self) -> str:
         return problem_name(self.condition, self.problem)
+
+    def is_counting_down(self, now: datetime) -> bool:
+        """A clock that is set back does not make the wait longer."""
+        return self.created_at - SLACK <= now < self.goes_at
 
     def get_absolute_url(self) -> str:
         return reverse("sending:detail", args=[self.cooperative.slug, self.pk])

@@ -47,7 +47,7 @@ def clear(message: Message) -> routing.Choice | None:
     now, site = timezone.now(), Site.current()
     if objection := _objection(message):
         attempts.end(message, State.CANCELLED, objection)
-    elif message.reason == Reason.COUNTDOWN and message.sending and now < message.sending.goes_at:
+    elif message.reason == Reason.COUNTDOWN and message.sending and message.sending.is_counting_down(now):
         hold(message, Reason.COUNTDOWN, message.sending.goes_at)
     elif now >= message.expires_at and clock.in_doubt():
         hold(message, Reason.CLOCK)
@@ -82,13 +82,13 @@ def hold(message: Message, reason: Reason, until: datetime | None = None) -> Non
 def warnings_since(start: datetime, purposes: Collection[str] = (Purpose.ALERT,)) -> QuerySet[Message]:
     """The texts that count towards a daily cap.
 
-    A warning that was withdrawn must not hold back a true one.
+    A warning that was withdrawn must not hold back a true one, nor may a clock set back count every old one.
     """
     return Message.objects.filter(
         kind=Kind.SMS,
         purpose__in=purposes,
         recalled=False,
-        history__started_at__gte=start,
+        history__started_at__range=(start, timezone.now() + timedelta(days=1)),
         history__outcome__in=NOT_FAILED,
     )
 

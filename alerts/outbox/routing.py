@@ -81,6 +81,11 @@ class Quote:
     delay: str = ""
 
 
+def last_day(now: datetime) -> tuple[datetime, datetime]:
+    """What a daily allowance counts. It has an end, or a clock set back would count all that came since."""
+    return now - 24 * HOUR, now + 24 * HOUR
+
+
 def modems() -> QuerySet[Node]:
     """The nodes that a text may wait for, in reach just now or not."""
     return Node.objects.filter(has_modem=True, trusted=True, retired_at=None)
@@ -186,7 +191,7 @@ class Routes:
     @cached_property
     def _modem_room(self) -> int:
         """How many more texts the modems in reach may be given today."""
-        today = Attempt.objects.filter(outcome__in=NOT_FAILED, started_at__gt=self.now - 24 * HOUR)
+        today = Attempt.objects.filter(outcome__in=NOT_FAILED, started_at__range=last_day(self.now))
         reach = list(modems_in_reach(self.cooperative).values_list("pk", flat=True))
         sent = dict(today.filter(node__in=reach).order_by().values_list("node").annotate(Count("id")))
         return sum(max(0, MOST_TEXTS_A_DAY - sent.get(node, 0)) for node in reach)

@@ -110,8 +110,11 @@ class Situation:
     @cached_property
     def evidence(self) -> Evidence:
         """As far back as any outbreak that may still change."""
-        opened = min([self.now, *(o.opened_at for o in (*self.open, self.lapsed) if o)])
-        return evidence(self.plot, self._lately(self.now - opened + WINDOW), self.now + CLOCK_SLACK)
+        live = [o for o in (*self.open, self.lapsed) if o]
+        opened = min([self.now, *(o.opened_at for o in live)])
+        # A clock set back must not hide an outbreak's photos, or it would lapse for want of them.
+        latest = max([self.now, *(max(o.opened_at, o.last_evidence_at) for o in live)])
+        return evidence(self.plot, self._lately(self.now - opened + WINDOW), latest + CLOCK_SLACK)
 
     def closures(self, since: timedelta = CLOSURES_LAST) -> list[Closure]:
         """What people have closed, and the scenes that reviewers have ruled out."""

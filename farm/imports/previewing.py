@@ -6,6 +6,8 @@ from collections.abc import Mapping
 from dataclasses import asdict
 from typing import Any
 
+from django.utils.translation import gettext as _
+
 from farm.imports.importer import Importer, Step
 from farm.imports.reading import TICKED, UNTICKED, Reading, Used
 from farm.imports.tables.grid import UnreadableFile
@@ -21,7 +23,11 @@ _LONGEST_ANSWER = 200
 
 def prepare(importer: Importer, source: Import, most_cells: int) -> tuple[dict[str, Any], list[Step]]:
     """Raises UnreadableFile."""
-    with source.file.open("rb") as file:
+    try:
+        file = source.file.open("rb")
+    except FileNotFoundError:  # a backup can miss one that was dropped while it was being made
+        raise UnreadableFile(_("The file is no longer on the server. Upload it again.")) from None
+    with file:
         tables = importer.tables(file, source.name, most_cells)
     layouts = ImportLayout.objects.filter(kind=source.kind, shape__in={table.shape for table in tables})
     remembered = {key: value for layout in layouts for key, value in layout.choices.items()}

@@ -6,6 +6,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils.translation import gettext_noop
 
+from alerts.fallback.signals_back import SIGNALLED, UNREPORTED
 from alerts.models.messages import TO_FARMERS, Attempt, Message, Reason, State
 from alerts.outbox import attempts
 from alerts.outbox.delivery import reconsider_held
@@ -31,6 +32,8 @@ def hold_back(alias: str, backup_at: datetime) -> None:
     # Each of these could end in another try.
     messages.filter(follow_up_at__isnull=False).update(follow_up_at=None)
     Attempt.objects.using(alias).filter(ask_at__isnull=False).update(ask_at=None)
+    # The node has made its report to the original, so its silence now does not mean that it sent nothing.
+    Attempt.objects.using(alias).filter(offline=True, code=SIGNALLED).update(code=UNREPORTED)
     Restoration.objects.using(alias).all().delete()
     Restoration.objects.using(alias).bulk_create(
         Restoration(cooperative_id=pk, backup_at=backup_at)

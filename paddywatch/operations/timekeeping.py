@@ -10,16 +10,19 @@ from django.db.models.functions import Greatest
 from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
+from alerts.models.farmers import IncomingText
 from alerts.models.messages import Message
 from alerts.outbox.delivery import reconsider_held
 from alerts.outbox.notices import notify_staff
 from detection.models import DailyTotal
 from detection.redating import move_wrong_days
+from devices.models.reports import Report
 from farm.access import across_cooperatives, for_each_cooperative
 from farm.background import clock
 from farm.background.clock import Reading
 from farm.changes import mark_changed
 from farm.models.cooperative import Cooperative
+from farm.models.imports import BUSY, Import, Stage
 from farm.models.people import Role
 from farm.models.site import Clock
 
@@ -98,7 +101,7 @@ def _bring_work_back(seen: Reading) -> None:
     """Work that was due by the clock as it stood would otherwise wait until it stands there again."""
     stranded = (seen.now + clock.SLACK, seen.now - seen.step + LONGEST_LEASE)
     for model, name in _times():
-        if name in ("due_at", "follow_up_at"):
+        if name in ("due_at", "follow_up_at", "ask_at"):
             rows = model._default_manager.filter(**{f"{name}__range": stranded})
             rows.update(**{name: Greatest(F(name) + seen.step, Value(seen.now))})
 
@@ -116,6 +119,14 @@ def _repair(seen: Reading, wrong_from: datetime) -> None:
         Message.objects.filter(due_at__isnull=False, created_at__range=made_meanwhile).update(
             created_at=F("created_at") + seen.step, expires_at=F("expires_at") + seen.step
         )
+        # These are deleted by their age.
+        for rows, name in (
+            (Report.objects.filter(status=Report.Status.HELD), "received_at"),
+            (IncomingText.objects.filter(intent="", handled_at=None), "received_at"),
+            (Import.objects.filter(stage__in=(Stage.READY, *BUSY)), "created_at"),
+            (Import.objects.filter(rows__isnull=False), "saved_at"),
+        ):
+            rows.filter(**{f"{name}__range": made_meanwhile}).update(**{name: F(name) + seen.step})
 
 
 def _look_again(cooperative: Cooperative) -> None:

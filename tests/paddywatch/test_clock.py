@@ -6,21 +6,42 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from alerts.models.farmers import Consent
+from alerts.channels.modem import lending
+from alerts.fallback import gate
+from alerts.models.farmers import Consent, IncomingText
+from alerts.models.messages import Attempt
 from alerts.models.notices import Notice
+from alerts.outbox import routing
 from detection.analysis import queue
 from detection.models import DailyTotal, Photo
 from farm.background import clock as server_clock
 from farm.background.wakeups import PERIODS
+from farm.changes import mark_changed
+from farm.imports import running
+from farm.models.imports import Import
 from farm.models.people import User
 from farm.models.site import Clock, Site
 from paddywatch import scheduler
 from paddywatch.celery import app
 from paddywatch.operations import timekeeping
 from paddywatch.operations.switch import set_sending
-from tests.support.outbox import make_farmer, send, status, text_to_twilio, warn
+from tests.support.imports import Preview
+from tests.support.node_api import pass_on
+from tests.support.outbox import (
+    OTHER_PHONE,
+    make_farmer,
+    make_modem,
+    modem_sends,
+    send,
+    send_after,
+    status,
+    text_to_modem,
+    text_to_twilio,
+    warn,
+)
+from tests.support.outbreaks import assess, break_out, decide, set_policy, tell_at_once, texts
 from tests.support.photos import add_photo, pending_photo, picture, put_photo
-from tests.support.world import logged_in, run_jobs, without_scope
+from tests.support.world import logged_in, make_node, run_jobs, without_scope
 
 FAR = timedelta(days=400)
 HEALTH = "/c/dong-tam/health/"
@@ -135,3 +156,59 @@ def test_the_scheduler_keeps_its_periods_when_the_clock_is_set_back(clock, monke
     monkeypatch.setattr(time, "monotonic", lambda: seconds + 3600)
     assert beat.tick() <= 5
     assert woken.count("messages.send") == 2
+
+
+def test_a_clock_set_back_overturns_no_outbreak(jump, plot):
+    tell_at_once(plot.cooperative)
+    make_farmer(plot)
+    outbreak = break_out(plot)
+    evidence, told = outbreak.evidence.count(), texts()
+
+    jump(-FAR)
+    mark_changed(plot.cooperative, [plot.pk])
+    assess()
+
+    outbreak.refresh_from_db()
+    assert (outbreak.closed_at, outbreak.evidence.count(), texts()) == (None, evidence, told)
+
+
+def test_a_clock_set_back_does_not_stretch_the_time_to_cancel(jump, plot, manager, twilio, clock):
+    farmer = make_farmer(plot)
+    decide(manager, break_out(plot), "warn", countdown=True)
+    jump(-timedelta(hours=1))
+    send_after(clock, minutes=1)
+    assert len(twilio.texts_to(farmer.phone)) == 1
+
+
+def test_a_clock_set_back_does_not_count_old_texts_against_today(jump, plot, monkeypatch):
+    for module in (lending, routing):
+        monkeypatch.setattr(module, "MOST_TEXTS_A_DAY", 1)
+    set_policy(plot.cooperative, daily_cap=1)
+    farmer, modem = make_farmer(plot), make_modem(plot)
+    warn(farmer)
+    assert len(modem_sends(modem)) == 1
+    jump(-FAR)
+    warn(farmer, key="another")
+    assert len(modem_sends(modem)) == 1
+
+
+def test_a_clock_set_back_still_asks_what_became_of_a_text(jump, plot, twilio):
+    warn(make_farmer(plot))
+    send()
+    jump(-FAR)
+    assert Attempt.objects.get().ask_at < timezone.now() + timedelta(minutes=5)
+
+
+def test_what_waits_from_a_slow_clock_is_not_deleted_as_old(jump, plot, manager):
+    farmer, stranger = make_farmer(plot), make_node(plot, "Taken", trusted=False)
+    jump(-FAR)
+    pass_on(stranger, "JOIN A1", OTHER_PHONE)
+    text_to_modem(make_modem(plot), "Rats everywhere", farmer.phone)
+    saved = Preview(manager, "farmers", "name,phone,plot\nMai,0911111111,A1\n").save().source
+    unsaved = Preview(manager, "farmers", "name,phone,plot\nTam,0922222222,A1\n").source
+
+    jump(FAR)
+    run_jobs("chores.forget_node_reports", "chores.forget_strangers", "chores.forget_imports")
+
+    assert (gate.held().count(), IncomingText.objects.count(), running.may_undo(saved)) == (1, 1, True)
+    assert Import.objects.filter(pk=unsaved.pk).exists()

@@ -1,14 +1,18 @@
 """The drill fills a real disk. Here the system reports one as full, and the database refuses every write."""
 
+import errno
 import shutil
 from contextlib import contextmanager
 
 import pytest
+from django.core.files.storage import Storage
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import OperationalError, connection
 
 from alerts.farmers import kept_stops
 from alerts.farmers.links import leave_url
 from alerts.models.farmers import Consent, Farmer
+from paddywatch import once
 from tests.support.outbox import (
     PHONE,
     make_farmer,
@@ -93,3 +97,20 @@ def test_leaving_by_an_emails_link_is_kept_too(plot, client):
     assert Farmer.objects.get().consent == Consent.GIVEN
     send()
     assert Farmer.objects.get().consent == Consent.WITHDRAWN
+
+
+def test_a_form_from_a_browser_is_told_the_cause(plot, manager, no_room):
+    visitor = logged_in(manager)
+    with writes_refused():
+        answer = visitor.post("/c/dong-tam/fields/new/", {"name": "South", once.FIELD: "mark"})
+    assert (answer.status_code, "this was not saved" in answer.text) == (503, True)
+
+
+def test_a_file_that_cannot_be_stored_is_told_the_cause(manager, monkeypatch):
+    def refuse(*args, **options):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(Storage, "save", refuse)
+    file = SimpleUploadedFile("farmers.csv", b"name,phone\nLan,0912345678\n")
+    answer = logged_in(manager).post("/c/dong-tam/imports/new/farmers/", {"file": file})
+    assert (answer.status_code, "disk is full" in answer.text) == (503, True)

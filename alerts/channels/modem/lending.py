@@ -23,6 +23,7 @@ from alerts.models.messages import (
 from alerts.outbox import attempts, gates
 from alerts.outbox.delivery import in_turn
 from alerts.outbox.queueing import queue_test
+from alerts.outbox.routing import last_day
 from alerts.routes.faults import WAITING_FOR_A_ROUTE
 from devices.fleet import modems_in_reach
 from devices.models.nodes import Node
@@ -102,9 +103,7 @@ def _waiting(node: Node) -> QuerySet[Message]:
 def _offers(node: Node) -> list[Message]:
     """The next few texts that this modem should take rather than another."""
     now = timezone.now()
-    today = Attempt.objects.filter(
-        route=MODEM, outcome__in=NOT_FAILED, started_at__gt=now - timedelta(days=1)
-    )
+    today = Attempt.objects.filter(route=MODEM, outcome__in=NOT_FAILED, started_at__range=last_day(now))
     public = Q(message__purpose__in=FROM_THE_PUBLIC)
     sent = dict(today.exclude(public).order_by().values_list("node").annotate(Count("id")))
     reach = modems_in_reach(node.cooperative).exclude(pk=node.pk).values_list("pk", flat=True)
