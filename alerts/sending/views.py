@@ -31,7 +31,7 @@ def sendings(request: MemberRequest) -> HttpResponse:
 @requires(Right.MANAGE)
 def detail(request: MemberRequest, sending_id: int) -> HttpResponse:
     sending = get_object_or_404(Sending.objects.select_related("decision", "user"), pk=sending_id)
-    rows, decision = sending.messages.all(), sending.decision
+    rows, decision, now = sending.messages.all(), sending.decision, timezone.now()
     listed = rows.select_related("farmer", "user").prefetch_related("sharers").order_by("pk")
     left_out = (
         sending.addressees.exclude(left_out="").select_related("farmer", "plot").order_by("left_out", "pk")
@@ -39,7 +39,9 @@ def detail(request: MemberRequest, sending_id: int) -> HttpResponse:
     context = {
         "sending": sending,
         "reach": fates.with_reach([sending])[0][1],
-        "seconds_left": max(0, round((sending.goes_at - timezone.now()).total_seconds())),
+        "seconds_left": round((sending.goes_at - now).total_seconds())
+        if sending.is_counting_down(now)
+        else 0,
         "waiting": rows.filter(state=State.QUEUED).count(),
         "is_moving": rows.filter(due_at__isnull=False).exists(),
         "failed": len(mending.worth_repeating(rows)),

@@ -16,6 +16,7 @@ from django.utils.translation import gettext_noop, ngettext
 from django.views.decorators.http import require_POST
 
 from detection.analysis import queue
+from detection.intake import disk
 from detection.models import Activation, Comparison, Learning, ModelVersion, Photo
 from detection.names import CONDITION_LABELS
 from detection.registry import comparing, judgements, learning, slices, versions
@@ -90,7 +91,10 @@ def _shown(version: ModelVersion | None, comparisons: dict[int | None, Compariso
 @requires(Right.ADMINISTER)
 @require_POST
 def learn(request: MemberRequest) -> HttpResponse:
-    learning.start(request.member)
+    if disk.nearly_full():  # what it learnt could not be stored
+        messages.error(request, _("The server's disk is nearly full."))
+    else:
+        learning.start(request.member)
     return _back(request)
 
 

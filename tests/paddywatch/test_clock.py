@@ -11,6 +11,7 @@ from alerts.fallback import gate
 from alerts.models.farmers import Consent, IncomingText
 from alerts.models.messages import Attempt
 from alerts.models.notices import Notice
+from alerts.models.sendings import Sending
 from alerts.outbox import routing
 from detection.analysis import queue
 from detection.models import DailyTotal, Photo
@@ -176,6 +177,7 @@ def test_a_clock_set_back_does_not_stretch_the_time_to_cancel(jump, plot, manage
     farmer = make_farmer(plot)
     decide(manager, break_out(plot), "warn", countdown=True)
     jump(-timedelta(hours=1))
+    assert logged_in(manager).get(Sending.objects.get().get_absolute_url()).context["seconds_left"] == 0
     send_after(clock, minutes=1)
     assert len(twilio.texts_to(farmer.phone)) == 1
 

@@ -8,10 +8,12 @@ import pytest
 from django.core.files.storage import Storage
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import OperationalError, connection
+from django.urls import reverse
 
 from alerts.farmers import kept_stops
 from alerts.farmers.links import leave_url
 from alerts.models.farmers import Consent, Farmer
+from detection.models import Learning
 from paddywatch import once
 from tests.support.outbox import (
     PHONE,
@@ -114,3 +116,9 @@ def test_a_file_that_cannot_be_stored_is_told_the_cause(manager, monkeypatch):
     file = SimpleUploadedFile("farmers.csv", b"name,phone\nLan,0912345678\n")
     answer = logged_in(manager).post("/c/dong-tam/imports/new/farmers/", {"file": file})
     assert (answer.status_code, "disk is full" in answer.text) == (503, True)
+
+
+def test_learning_does_not_start_where_its_model_could_not_be_stored(admin, settings):
+    settings.MIN_FREE_BYTES = 2**62
+    answer = logged_in(admin).post(reverse("detection:learn", args=["dong-tam"]), follow=True)
+    assert ("disk is nearly full." in answer.text, Learning.objects.exists()) == (True, False)
