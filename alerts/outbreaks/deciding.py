@@ -93,6 +93,7 @@ def warn(
     corrections = _finish(decision, held)
     warnings = [draft_warning(alike, decision=decision) for alike in by_name.values()]
     lifecycle.note_warnings(warnings, user)
+    retracting.drop_overtaken(held, warnings)
     return [*corrections, *warnings]
 
 

@@ -38,6 +38,16 @@ def drop_reminders(outbreaks: Sequence[Outbreak]) -> None:
         recall(Message.objects.filter(key__in=keys, purpose=Purpose.STAFF, state=State.QUEUED))
 
 
+def drop_overtaken(outbreaks: Sequence[Outbreak], warnings: Sequence[Draft]) -> None:
+    """A text on a model's word that still waits would reach a farmer together with a person's warning."""
+    told = {way for draft in warnings for way in draft.messages}
+    keys = [outbreak.key(Topic.ALERT) for outbreak in outbreaks]
+    waiting = Message.objects.filter(key__in=keys, sending__from_photos=True, state=State.QUEUED)
+    overtaken = Message.objects.filter(pk__in=[m.pk for m in waiting if (m.kind, m.address) in told])
+    recall(overtaken)
+    set_aside(overtaken.filter(state__in=NEVER_WENT))
+
+
 def settle(outbreaks: Sequence[Outbreak], decision: Decision | None = None) -> list[Draft]:
     """After these outbreaks have changed and been saved: cancels what waits, and drafts the corrections.
 

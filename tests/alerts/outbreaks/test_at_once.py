@@ -101,3 +101,13 @@ def test_releasing_an_epidemic_that_is_only_partly_named_makes_one_text(coop, pl
     client = logged_in(manager)
     go_ahead(client, client.post(page_of("release", coop)))
     assert ["photos show damage on plot A1, B1" in text for text in texts()] == [True]
+
+
+def test_a_persons_warning_takes_the_place_of_a_text_about_damage_that_still_waits(
+    coop, plot, manager, twilio
+):
+    tell_at_once(coop)
+    farmer_of(plot)
+    decide(manager, break_out(plot), "warn")
+    send()
+    assert ["leaf blast found" in text for text in twilio.texts_to(PHONE)] == [True]
