@@ -9,7 +9,7 @@ BATCH = 900
 
 def decide_first(apps: Any, schema_editor: Any) -> None:
     QuerySet(apps.get_model("alerts.AlertPolicy")).update(review_first=True)
-    outbreaks = QuerySet(apps.get_model("alerts.Outbreak"))
+    outbreaks: QuerySet[Any] = QuerySet(apps.get_model("alerts.Outbreak"))
     outbreaks.update(opened_as=F("condition"))
     outbreaks.filter(events__kind="reported").update(origin="person")
     QuerySet(apps.get_model("alerts.Message")).filter(key__startswith="broadcast:").update(
@@ -22,7 +22,7 @@ def list_addressees(apps: Any, schema_editor: Any) -> None:
     Message, Sending, Addressee = (
         apps.get_model("alerts", name) for name in ("Message", "Sending", "Addressee")
     )
-    messages = QuerySet(Message).filter(
+    messages: QuerySet[Any] = QuerySet(Message).filter(
         purpose__in=("alert", "correction", "broadcast"), farmer__isnull=False
     )
     news = defaultdict(list)
@@ -34,7 +34,7 @@ def list_addressees(apps: Any, schema_editor: Any) -> None:
         news[message.cooperative_id, *parts[: 5 if parts[0] == "outbreak" else 2]].append(message)
     for (cooperative_id, *_, topic), alike in news.items():
         first, outbreak = alike[0], alike[0].outbreak
-        sending = QuerySet(Sending).create(
+        sending: Any = QuerySet(Sending).create(
             cooperative_id=cooperative_id,
             purpose=first.purpose,
             condition=outbreak.condition if outbreak else "",
@@ -43,7 +43,7 @@ def list_addressees(apps: Any, schema_editor: Any) -> None:
             created_at=first.created_at,
             goes_at=first.created_at,
         )
-        plots = {}
+        plots: dict[int, Any] = {}
         for message in alike:
             own = next((plot.pk for plot in message.farmer.plots.all()), None)
             plot_id = outbreak and ((own if topic == "nearby" else None) or outbreak.plot_id)

@@ -10,12 +10,12 @@ BATCH = 900
 
 
 def copy_columns(apps: Any, schema_editor: Any) -> None:
-    photos = models.QuerySet(apps.get_model("detection", "Photo"))
+    photos: models.QuerySet[Any] = models.QuerySet(apps.get_model("detection", "Photo"))
     keys = [Case(When(**{name: True}, then=Value(f" {name}")), default=Value("")) for name in COLUMNS]
     showing = Q(*((name, True) for name in COLUMNS), _connector=Q.OR)
     photos.filter(showing).update(condition_keys=Concat(*keys, Value(" ")))
 
-    totals = models.QuerySet(apps.get_model("detection", "DailyTotal"))
+    totals: models.QuerySet[Any] = models.QuerySet(apps.get_model("detection", "DailyTotal"))
     alike = defaultdict(list)
     for pk, *counts in totals.exclude(**dict.fromkeys(COLUMNS, 0)).values_list("pk", *COLUMNS):
         alike[tuple(counts)].append(pk)
