@@ -72,10 +72,10 @@ def read_keyword(text: str) -> Keyword | None:
 def plot_key(code: str) -> str:
     """A plot code as it compares when typed on a keypad, where case, accents and spaces get lost.
 
-    A letter and a digit part by themselves, so "A-1" is "A1". Any other mark counts: "1-2" is not "12".
+    Every mark counts: "1-2" is not "12", and "A-1" is not "A1".
     """
     key = re.sub(r"\s*([^\w\s])\s*", r"\1", " ".join(unaccent(code).upper().replace("_", " ").split()))
-    return re.sub(r"(?<=[^\W\d])[-.](?=\d)|(?<=\D) | (?=\D)", "", key)
+    return re.sub(r"(?<=\D) | (?=\D)", "", key)
 
 
 def is_personal_number(sender: str) -> bool:

@@ -12,7 +12,9 @@ from alerts.models.messages import FROM_THE_PUBLIC, Attempt, Message
 from devices.models.reports import Report
 from farm.access import for_each_cooperative
 from farm.imports.journal import forget
+from farm.imports.running import discard
 from farm.models.cooperative import Cooperative
+from farm.models.imports import Import, Stage
 from farm.models.people import User
 
 KEEP_STRANGERS = timedelta(days=30)
@@ -43,6 +45,9 @@ def erase(farmer: Farmer, by: User | None) -> None:
     farmer.hamlet = None
     farmer.erased_at = timezone.now()
     farmer.save()
+    # A list that waits to be saved may name them, in any spelling.
+    for source in Import.objects.filter(kind="farmers", stage__in=(Stage.READING, Stage.READY)):
+        discard(source)
 
 
 def forget_strangers() -> None:

@@ -19,6 +19,9 @@ from farm.accounts.phone_numbers import as_dialled
 from farm.imports.importer import Importer, Step
 from farm.imports.journal import Journal
 from farm.imports.reading import Reading
+from farm.imports.tables.layout import Heading, Table
+from farm.imports.tables.meanings import ASK, EXACT, UNUSED, Column, Proposal
+from farm.imports.tables.vocabulary import terms, word_meaning
 from farm.land.codes import AmbiguousCodes, PlotCodes, listed_codes
 from farm.models.land import Plot
 
@@ -36,6 +39,35 @@ class FarmerImporter(Importer):
     needs = ("name|given_name", "phone|email")
     beside = (*Importer.beside, "field", "date", "variety")
     most_rows = 20_000
+
+    def meanings(self, heading: Heading) -> list[tuple[str, int]]:
+        """Consent may be spread over two boxes to tick, "Yes" and "No"."""
+        *above, box = heading.parts or ("",)
+        if answer := word_meaning(box, listfile.ANSWERS):
+            over = self._means(" ".join(above) or heading.over)
+            if over and over[0][0] == "consent":
+                return [("consent" if answer == YES else "negation", EXACT)]
+        return super().meanings(heading)
+
+    def belong_together(self, column: Column, these: list[Heading]) -> bool:
+        if column.key in ("family_name", "given_name"):
+            said = [[term.meaning for term in terms(str(heading), ("middle_name",))] for heading in these]
+            return len(these) == 2 and said.count(["middle_name"]) == 1
+        return super().belong_together(column, these)
+
+    def propose(self, table: Table, chosen: dict[int, str]) -> Proposal:
+        meanings, doubts = super().propose(table, chosen)
+        for at, (key, heading) in enumerate(zip(meanings, table.headings, strict=True)):
+            if at in chosen or key not in ("negation", "family_name", "given_name", "surname"):
+                continue
+            is_exact = (key, EXACT) in self.meanings(heading)
+            if key != "negation":  # "Tên cán bộ", beside the farmer's name, is someone else's
+                meanings[at] = key if is_exact or "name" not in meanings else UNUSED
+            elif not (is_exact and _only_refuses(heading.parts[-1])):
+                is_answered = any(word_meaning(cell, listfile.ANSWERS) for cell in table.sample(at))
+                meanings[at] = ASK if is_answered else UNUSED
+                doubts |= {key: [at]} if is_answered else {}
+        return meanings, doubts
 
     def read(self, reading: Reading) -> list[ListedFarmer]:
         return listfile.read_farmers(reading, self.region)
@@ -60,6 +92,12 @@ class FarmerImporter(Importer):
     def undone(self, rows: QuerySet[Any], *, made: bool, since: datetime) -> None:
         if rows.model is Farmer:
             enlisting.settle_consent(self.member, rows, made=made, since=since)
+
+
+def _only_refuses(heading: str) -> bool:
+    """ "Refused" does. Under "Agreed/refused", a yes could be either."""
+    opens_so = terms(heading, ("negation",))[0].meaning or word_meaning(heading, (NO, NOT_YET))
+    return bool(opens_so) and "/" not in heading
 
 
 class _Planner:

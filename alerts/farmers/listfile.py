@@ -12,7 +12,7 @@ from alerts.farmers.searching import name_key
 from farm.accounts.phone_numbers import first_mobile
 from farm.imports.reading import Reading, Row
 from farm.imports.tables.meanings import Column
-from farm.imports.tables.vocabulary import terms, word_meaning
+from farm.imports.tables.vocabulary import opening, terms, word_meaning
 from farm.land.codes import Joined
 from paddyrules.languages import LANGUAGES
 
@@ -38,10 +38,12 @@ def _hold_a_refusal(cells: list[str]) -> bool:
     """A "no" under a heading that we do not know must not be passed over."""
     answers = [(cell, word_meaning(cell, ANSWERS)) for cell in cells]
     refused = any(answer in (NO, NOT_YET) and cell[1:].replace(" ", "").isalpha() for cell, answer in answers)
+    refused |= {cell.lower() for cell in cells} == {"y", "n"}
     return refused and sum(bool(answer) for _cell, answer in answers) * 2 > len(cells)
 
 
 COLUMNS = (
+    Column("negation", _("Refuses warnings"), unless=("date",)),
     Column("consent", _("Consent"), unless=("date",), hinted_by=_hold_a_refusal),
     Column("email", _("Email"), shown_by=_are_emails),
     Column("phone", _("Mobile number"), several=True, shown_by=_are_phones),
@@ -49,9 +51,9 @@ COLUMNS = (
     Column("plot", _("Plots"), several=True),
     Column("map_sheet", _("Map sheet")),
     Column("hamlet", _("Hamlet")),
-    Column("family_name", _("Family name, written first"), unless=("code",)),
+    Column("family_name", _("Family name, written first"), several=True, unless=("code",)),
     Column("surname", _("Family name, written last"), unless=("code",)),
-    Column("given_name", _("Given name"), unless=("code", "date")),
+    Column("given_name", _("Given name"), several=True, unless=("code", "date")),
     Column("name", pgettext_lazy("of a person", "Name"), several=True, spills=True, unless=("code", "date")),
 )
 
@@ -99,7 +101,9 @@ def ask_how_joined(reading: Reading, written: str) -> str:
 
 
 def _is_more_plots(row: Row, reading: Reading) -> bool:
-    if not row["plot"] or any(row[meaning] for meaning in (*_NAME_PARTS, "phone", "email", "consent")):
+    if not row["plot"] or any(
+        row[meaning] for meaning in (*_NAME_PARTS, "phone", "email", "consent", "negation")
+    ):
         return False
     text = gettext("%(row)s has a plot, but no name or number. Whose are such plots?") % {"row": row.where}
     options = {
@@ -146,17 +150,26 @@ def _farmer(row: Row, region: str) -> ListedFarmer:
         _check_email(email)
     no_language = gettext("“%(value)s” is no language that is known here.")
     no_answer = gettext("“%(value)s” does not say whether they agreed. Write yes or no.")
+    refusal = _refusal(row, no_answer)
     return ListedFarmer(
         where=row.where,
         name=name,
         email=email,
         language=_answer(row["language"], LANGUAGES, no_language),
-        consent=_answer(row["consent"], ANSWERS, no_answer),
+        consent=refusal or _answer(row["consent"], ANSWERS, no_answer),
         phone=first_mobile(" / ".join(phones), region) if phones else "",
         plots=_plots(row),
         hamlet=_hamlet(row),
-        is_asked=row.has("consent"),
+        is_asked=row.has("consent") or bool(refusal),
     )
+
+
+def _refusal(row: Row, complaint: str) -> str:
+    """Under "Opted out", a tick means no. An empty cell or a "no" there is no consent."""
+    if _answer(row["negation"], ANSWERS, complaint) != YES:
+        return ""
+    heading = row.used.heading("negation").rpartition(" / ")[2]
+    return NO if opening(heading, NOT_YET) is None else NOT_YET
 
 
 def _check_email(email: str) -> None:

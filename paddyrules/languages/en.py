@@ -105,11 +105,13 @@ PACK = Pack(
         "signature, landline, fax",
         "remark": "note, notes, remark, remarks, comment, comments",
         "total": "total, sum, tot",
-        "negation": "not, opt out, opted out, unsubscribed, refused, declined, stop",
+        "negation": "not, opt out, opted out, unsubscribed, refused, declined, stop, do not contact, "
+        "don t, no longer, never, withdrawn, withdrew, revoked, cancelled, unsubscribe, refuses",
         # People
         "name": "name, names, full name, farmer, farmers, farmer name, name of farmer, grower, member, "
         "owner, holder, plot owner, landowner, household head, head of household",
-        "given_name": "first name, given name, given names, forename",
+        "given_name": "first name, given name, given names, forename, middle name",
+        "middle_name": "middle name",
         "surname": "surname, last name, family name",
         "phone": "phone, phones, phone no, mobile, mobile no, cell, cellphone, tel, telephone, contact "
         "number, contact no, msisdn",
@@ -161,6 +163,8 @@ PACK = Pack(
         "day_of_year": "doy, day of year, julian day",
         "utc": "utc, gmt",
         "night": "night",
+        "part_of_day": "morning, noon, afternoon, evening",
+        "running": "cumulative, cum, cumul, since, to date, ytd, running",
         # Weather
         "temperature": "temperature, temp, t, ta, tair, airt, air tc, dry bulb",
         "temperature_min": "tn",
@@ -177,7 +181,7 @@ PACK = Pack(
         "percent": "%, pct, percent",
         "mm": "mm, millimetres, millimeters, mm day, mm d",
         "cm": "cm, centimetres",
-        "inch": "in, inch, inches",
+        "inch": "in, ins, inch, inches",
         "outdoors": "air, out, outside, outdoor, ambient, daily, 2 m, relative, accum, accumulated",
         "other_weather": "dew, dewpoint, dew pt, soil, ground, water, leaf, wind, chill, heat, index, "
         "feels, apparent, wet bulb, indoor, inside, internal, panel, logger, battery, "
@@ -186,8 +190,9 @@ PACK = Pack(
         "pressure, bar, speed, dir",
     },
     words={
-        "yes": "yes, y, true, 1, 1.0, x, ✓, ✔, ☑, ✅, √, ok, agreed, agree, given",
-        "no": "no, n, false, 0, 0.0, ✗, ✘, ❌, refused, declined",
+        "yes": "yes, y, true, 1, 1.0, x, ✓, ✔, ☑, ✅, √, ok, agreed, agree, i agree, given",
+        "no": "no, n, false, 0, 0.0, ✗, ✘, ❌, refused, declined, disagree, i do not agree",
+        "dry": "trace, tr, t, nil, no rain",
         "not_yet": "not yet, pending, not asked",
         "en": "en, eng, English",
         "total": "total, totals, grand total, subtotal, sub total, sum",

@@ -111,27 +111,30 @@ PACK = Pack(
         "thân, chữ ký, ký tên, ký nhận, cố định, CCCD, CMND, tài khoản",
         "remark": "ghi chú",
         "total": "tổng, tổng số, tổng cộng, cộng, tổng lượng, cả ngày",
-        "negation": "không đồng ý, chưa đồng ý, không nhận, không đăng ký, từ chối, hủy",
+        "negation": "không đồng ý, chưa đồng ý, không nhận, không đăng ký, từ chối, hủy, không muốn, "
+        "không cần, không cho, không gửi, không chấp thuận, không nhất trí, chưa nhận, chưa đăng ký, "
+        "ngừng, ngưng, dừng nhận, thôi nhận, rút lại",
         "name": "họ tên, họ và tên, nông dân, tên nông dân, chủ hộ, tên chủ hộ, hộ, tên hộ, nông hộ, hộ "
         "dân, hộ gia đình, xã viên, tên xã viên, thành viên, tên thành viên, hội viên, chủ ruộng,"
         " chủ thửa, chủ sử dụng, chủ sử dụng đất, người sử dụng đất, tên chủ, người đại diện, đại"
         " diện hộ",
         "family_name": "họ, họ đệm, họ lót, họ và đệm, họ tên đệm, họ và tên đệm, họ và chữ lót, họ và "
-        "tên lót, họ chữ lót, tên đệm",
+        "tên lót, họ chữ lót, tên đệm, tên lót, chữ lót, đệm",
+        "middle_name": "tên đệm, tên lót, chữ lót, đệm",
         "given_name": "tên",
         "phone": "số điện thoại, điện thoại, SĐT, ĐT, số ĐT, di động, ĐTDĐ, số máy, số liên lạc, số liên hệ",
         "email": "thư điện tử, địa chỉ email, hộp thư",
         "language": "ngôn ngữ, tiếng",
         "consent": "đồng ý không đồng ý, "
         "đồng ý, đã đồng ý, sự đồng ý, chấp thuận, nhất trí, nhận tin, nhận tin nhắn, nhận "
-        "SMS, nhận cảnh báo, nhận thông báo, đăng ký nhận",
+        "SMS, nhận cảnh báo, nhận thông báo, đăng ký nhận, đăng ký SMS, đăng ký tin nhắn",
         # A shapefile cuts its headings to ten letters.
         "plot": "số thứ tự thửa, số thứ tự thử, STT thửa, số hiệu thử, thửa ID, "
         "số thửa, mã thửa, SH thửa, số hiệu thửa, thửa số, mã lô, "
         "thửa, thửa ruộng, thửa đất, tên thửa, ruộng, tên ruộng, lô, tên lô, lô ruộng, mảnh, mảnh"
         " ruộng",
         "plot_name": "tên, tên thửa, tên lô, tên ruộng",
-        "map_sheet": "số hiệu tờ, số hiệu tờ ba, số tờ BĐ, SH tờ BĐ, SHBĐ, mã tờ, "
+        "map_sheet": "số hiệu tờ, số hiệu tờ ba, số hiệu tờ BĐ, số tờ BĐ, SH tờ BĐ, SHBĐ, mã tờ, "
         "số tờ, SH tờ, SH bản đồ, số hiệu tờ bản đồ, số tờ bản đồ, tờ số, "
         "tờ, tờ bản đồ, tờ BĐ, bản đồ",
         "field": "cánh đồng, tên cánh đồng, xứ đồng, khu đồng, khu ruộng",
@@ -164,14 +167,16 @@ PACK = Pack(
         "month": "tháng",
         "year": "năm",
         "night": "đêm",
+        "part_of_day": "sáng, trưa, chiều, buổi sáng, buổi trưa, buổi chiều, buổi tối",
+        "running": "lũy kế, tích lũy, cộng dồn, từ đầu",
         "temperature": "nhiệt độ, nhiệt",
         "temperature_m": "Tm",
         "humidity": "độ ẩm, ẩm độ, ẩm",
         "humidity_min": "Um",
         "rain": "mưa, lượng mưa, giáng thủy, vũ lượng",
         "mean": "TB, trung bình",
-        "lowest": "thấp nhất, tối thấp, nhỏ nhất, thấp",
-        "highest": "cao nhất, tối cao, lớn nhất, cao",
+        "lowest": "thấp nhất, tối thấp, tối thiểu, nhỏ nhất, thấp",
+        "highest": "cao nhất, tối cao, tối đa, lớn nhất, cao",
         "celsius": "độ C, oC",
         "fahrenheit": "độ F",
         "outdoors": "không khí, KK, tương đối, ngoài trời",
@@ -179,8 +184,9 @@ PACK = Pack(
         "giờ, số ngày, tuyệt đối, biên độ, khí áp",
     },
     words={
-        "yes": "có, đồng ý, đã đồng ý, có đồng ý, rồi, nhất trí, đã ký",
-        "no": "không, ko, k, kg, không đồng ý, từ chối, không nhận",
+        "yes": "có, đồng ý, đã đồng ý, có đồng ý, rồi, nhất trí, đã ký, tôi đồng ý",
+        "no": "không, ko, k, kg, không đồng ý, từ chối, không nhận, tôi không đồng ý",
+        "dry": "không mưa, vết",
         "not_yet": "chưa, chưa đồng ý, chưa hỏi, chưa trả lời, chưa ký",
         "en": "tiếng Anh, Anh",
         "vi": "vi, vn, vie, vi-VN, Vietnamese, tiếng Việt, Việt",
@@ -189,7 +195,7 @@ PACK = Pack(
         "aside": "ghi chú, nguồn, người lập, người lập biểu, ký tên, ký và ghi rõ, ký ghi rõ, xác nhận, "
         "giám đốc, chủ nhiệm, chủ tịch, trưởng thôn, thôn, xóm, ấp, đội",
         # The folders and classes of a set of photos. A class's filler is single words.
-        "healthy": "khỏe, khỏe mạnh, bình thường, không bệnh, không bị bệnh, sạch bệnh",
+        "healthy": "khỏe, khỏe mạnh, bình thường, không bệnh, không bị bệnh, không sâu bệnh, sạch bệnh",
         "not_crop": "không phải lúa",
         "other_damage": "khác, bệnh khác, sâu bệnh khác, tổn thương khác, vàng lá, lem lép hạt, vàng lùn,"
         " lùn xoắn lá, lùn sọc đen, thối bẹ, bỏng lá, gạch nâu, thiếu đạm, nghẹt rễ",

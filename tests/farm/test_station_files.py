@@ -206,3 +206,44 @@ def test_any_table_is_either_refused_or_gives_possible_weather(check, rows):
     assert all(
         0 <= humidity <= 100 and rain >= 0 and heat <= 55 for _, heat, humidity, rain in report["read"]
     )
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        'date,temp,rh,"Rain ("")"\n2026-03-02,25,88,0.488',
+        "date,temp,rh,rain\n,C,%,ins\n2026-03-02,25,88,0.488",
+        "Ngày,Nhiệt độ,,Độ ẩm,Mưa\n,Sáng,Chiều,,\n2026-03-02,22,28,88,12.4",
+        "date,temp,RH morning,RH afternoon,rain\n2026-03-02,25,98,78,12.4",
+        "Ngày,Nhiệt độ 13h,Tx,Tn,Độ ẩm,Mưa\n2026-03-02,27,28,22,88,12.4",
+        "date,temp,rh,Rain since 1 Jan,Rain today\n2026-03-02,25,88,300,12.4",
+    ],
+)
+def test_no_other_unit_hour_or_total_is_taken_for_the_day(check, content):
+    report = check(content)
+    assert (report["read"], report["problems"]) == (EXPECTED[1:], [])
+
+
+@pytest.mark.parametrize("word", ["Trace", "không mưa"])
+def test_a_dry_day_may_be_written_in_words(check, word):
+    assert check(f"{HEADER}2026-03-01,24.5,91,{word}")["read"] == EXPECTED[:1]
+
+
+@pytest.mark.parametrize(
+    ("content", "answer"),
+    [
+        ("Rainfall in inches\n" + HEADER + "2026-03-02,25,88,0.488", "rain_unit=inch"),
+        ("Ngày,Ttb,Utb,R (0.1mm)\n2026-03-02,25,88,124", "rain_unit=tenth"),
+        ("Ngày,Ttb,Utb,Mưa lũy kế\n2026-03-01,24,90,100\n2026-03-02,25,88,112.4", "rain_total=ever"),
+    ],
+)
+def test_rain_that_may_not_be_a_days_millimetres_is_asked_about(check, content, answer):
+    (problem,) = check(content)["problems"]
+    assert f"--answer {answer.partition('=')[0]}=" in problem
+    assert check(content, answer)["read"] == EXPECTED[1:]
+
+
+def test_headings_over_their_last_column_give_no_temperature_as_a_humidity(check):
+    report = check("Date,,Humidity,,Temperature,Rain\n,max,avg,max,avg,\n2026-03-01,99,91,29,24.5,0\n")
+    assert report["days"] == []
+    assert "Highest humidity" in report["problems"][0]

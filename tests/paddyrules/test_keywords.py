@@ -37,7 +37,8 @@ def test_huy_may_name_a_plot_but_a_man_called_huy_stops_nothing():
 
 
 def test_plot_codes_match_as_typed_on_a_keypad():
-    assert plot_key("Đồng-3") == plot_key("dong 3") != plot_key("dong 4")
+    assert plot_key("Đồng 3") == plot_key("dong3") != plot_key("dong 4")
+    assert plot_key("a - 1") == plot_key("A-1") != plot_key("A1") != plot_key("A.1")
 
 
 @pytest.mark.parametrize("sender", ["191", "+84191", "8079", "VIETTEL", "", "+84912345678\n"])

@@ -135,7 +135,10 @@ def check(root, files):
                 "Đạo ôn (Blast)",
             ],
         ),
-        ("healthy", ["Lá khỏe", "khoẻ mạnh", "Healthy_Leaves", "Rice___healthy", "Không bệnh"]),
+        (
+            "healthy",
+            ["Lá khỏe", "khoẻ mạnh", "Healthy_Leaves", "Rice___healthy", "Không bệnh", "Không sâu bệnh"],
+        ),
         ("stem_borer", ["white_stem_borer", "yellow_stem_borer", "Sâu đục thân"]),
         ("neck_blast", ["Neck_Blast_Disease"]),
         ("other", ["narrow_brown_spot", "leaf_scald", "bacterial_panicle_blight"]),

@@ -8,6 +8,7 @@ from statistics import fmean, median_high, median_low
 from django.utils.translation import gettext as _
 
 from farm.imports.reading import Reading
+from farm.imports.station.headings import says
 from farm.imports.station.readings import Observation
 from farm.weather.epirice import DailyWeather
 
@@ -82,26 +83,28 @@ def _mean(observed: list[Observation], quantity: str, usual: int) -> float | Non
 def _rains(days: Days, reading: Reading) -> dict[date, float]:
     measured = {day: rain for day, observed in days.items() if (rain := _all(observed, "rain"))}
     totals = {day: sum(rain) for day, rain in measured.items()}
-    if _may_be_running(list(measured.values())):
+    columns = (used.table.headings[at] for used in reading.used for at in used.places.get("rain", ()))
+    is_called_running = any(says(heading, "running") for heading in columns)
+    if measured and (is_called_running or _may_be_running(list(measured.values()))):
         options = {
             "each": _("The rain since the reading before"),
             "day": _("The rain so far that day"),
             "ever": _("A total that goes on from day to day"),
         }
-        way = reading.ask(
-            "rain_total", _("Within a day, the rain never falls back. What does it count?"), options
-        )
-        before = next(iter(measured.values()))[0]
+        way = reading.ask("rain_total", _("The rain may be a running total. What does it count?"), options)
+        first, (before, *later) = next(iter(measured.items()))
         for day, rain in measured.items() if way != "each" else ():
             rises = (now - last if now >= last else now for last, now in pairwise([before, *rain]))
             totals[day], before = sum(rises) if way == "ever" else max(rain), rain[-1]
+        if way == "ever" and not later:  # one reading of a total says nothing of its own day
+            del totals[first]
     if len(measured) < len(days):
         # Many observers write nothing, or a dash, on a dry day. They then never write 0.
         writes_zero = any(0 in rain for rain in measured.values())
         options = {"missing": _("Not measured: leave the day out"), "dry": _("No rain")}
         text = _("What does an empty cell or a dash for rain mean?")
         if reading.ask("empty_rain", text, options, "missing" if writes_zero else "") == "dry":
-            totals = dict.fromkeys(days, 0.0) | totals
+            totals |= {day: 0.0 for day in days if day not in measured}
     return totals
 
 

@@ -18,12 +18,14 @@ _QUALIFIERS = (
     "highest",
     "total",
     "night",
+    "part_of_day",
     "utc",
     *(u for units in UNITS.values() for u in units),
 )
-_KNOWN = (*QUANTITIES, *_CODES, *_WHEN, *_QUALIFIERS, "other_weather", "outdoors", "filler")
+_KNOWN = (*QUANTITIES, *_CODES, *_WHEN, *_QUALIFIERS, "other_weather", "outdoors", "running", "filler")
 _HOUR = re.compile(r"\b\d\d?(?: ?(?:h|giờ|gio|am|pm)\b|:00)|^\d\d?$", re.IGNORECASE)
 _PERIOD = re.compile(r"\d\D{0,5}[-–]\s*\d")
+_INCH_MARK = re.compile(r"""[(\[]\s*(?:["″”]|'')\s*[)\]]|(?:^|\s)["″]$""")
 # A time alone stands for the date only in a file that has no better column for it.
 _FALLBACK = 5
 
@@ -52,6 +54,8 @@ def meanings(heading: Heading) -> list[tuple[str, int]]:
         return [] if name == "rain" else [(f"{name}_{'min' if 'lowest' in said else 'max'}", strength)]
     if said & {"date", "night", "hour"} or is_part_of_day(heading):
         strength = PARTLY
+    if "running" in said:
+        strength = _FALLBACK - 1
     if ("mean" if name == "rain" else "total") in said:
         return []
     return [(name, strength + (5 if said & {"mean", "total"} else 0))]
@@ -60,7 +64,25 @@ def meanings(heading: Heading) -> list[tuple[str, int]]:
 def unit_of(heading: Heading, quantity: str) -> str:
     """ "Rain in mm" names millimetres."""
     said = {term.meaning for term in _terms(heading)}
+    said |= {"inch"} if _INCH_MARK.search(str(heading)) else set()
     return next((unit for unit in UNITS[quantity] if unit in said), "")
+
+
+def says(heading: Heading, meaning: str) -> bool:
+    return any(term.meaning == meaning for term in _terms(heading))
+
+
+def is_stray(heading: Heading) -> bool:
+    """A "Max" with no quantity to its left shows that headings do not stand over their first column."""
+    own = {term.meaning for term in _split(str(heading))}
+    over = {term.meaning for term in _split(heading.over)}
+    if "rain" in over:  # which may have a highest rate, but no lowest
+        return own == {"lowest"}
+    return bool(own) and own <= {"mean", "lowest", "highest"} and over <= set(_WHEN)
+
+
+def leans_on_its_left(heading: Heading) -> bool:
+    return _terms(heading) != _split(" ".join(heading.parts))
 
 
 def is_utc(heading: Heading) -> bool:
@@ -69,7 +91,7 @@ def is_utc(heading: Heading) -> bool:
 
 
 def is_part_of_day(heading: Heading) -> bool:
-    return bool(heading.parts and _HOUR.search(heading.parts[-1]))
+    return bool(heading.parts and _HOUR.search(heading.parts[-1])) or says(heading, "part_of_day")
 
 
 def make_up_a_day(quantity: str, headings: list[Heading]) -> bool:

@@ -12,8 +12,8 @@ from farm.imports.reading import Reading
 from farm.imports.station import headings
 from farm.imports.station.days import whole_days
 from farm.imports.station.readings import observe
-from farm.imports.tables.layout import Heading
-from farm.imports.tables.meanings import Column
+from farm.imports.tables.layout import Heading, Table
+from farm.imports.tables.meanings import ASK, UNUSED, Column, Proposal
 from farm.imports.tables.values import are_dates
 from farm.models.weather import Source, WeatherDay
 from farm.weather.epirice import DailyWeather
@@ -55,6 +55,20 @@ class WeatherImporter(Importer):
 
     def belong_together(self, column: Column, these: list[Heading]) -> bool:
         return column.several and headings.make_up_a_day(column.key, these)
+
+    def propose(self, table: Table, chosen: dict[int, str]) -> Proposal:
+        meanings, doubts = super().propose(table, chosen)
+        is_askew = any(map(headings.is_stray, table.headings))
+        for at, (key, heading) in enumerate(zip(meanings, table.headings, strict=True)):
+            if at in chosen or key in (UNUSED, ASK):
+                continue
+            is_one_hour = headings.is_part_of_day(heading) and not headings.says(heading, "mean")
+            if is_askew and headings.leans_on_its_left(heading):
+                meanings[at] = ASK
+                doubts.setdefault(key, []).append(at)
+            elif is_one_hour and meanings.count(key) == 1 and {f"{key}_min", f"{key}_max"} <= set(meanings):
+                meanings[at] = UNUSED  # midway between those is nearer the day's mean
+        return meanings, doubts
 
     def read(self, reading: Reading) -> list[DailyWeather]:
         days = whole_days(observe(reading, self.zone), reading)

@@ -15,6 +15,7 @@ from farm.imports.station import headings
 from farm.imports.tables import values
 from farm.imports.tables.layout import Heading
 from farm.imports.tables.values import Moment
+from farm.imports.tables.vocabulary import word_meaning
 
 MEASURES = (
     *("temperature", "temperature_min", "temperature_max"),
@@ -27,9 +28,12 @@ _TO_METRIC: dict[str, Callable[[float], float]] = {
     "fahrenheit": lambda degrees: (degrees - 32) / 1.8,
     "inch": lambda inches: inches * 25.4,
     "cm": lambda centimetres: centimetres * 10,
+    "tenth": lambda tenths: tenths / 10,
     "fraction": lambda share: share * 100,
 }
 _MISSING = re.compile(r"|[-–—.]+|na|n/a|#n/a|nan|null|none|-99+([.,][09]+)?", re.IGNORECASE)
+# Rain in these may not be in millimetres. "0.1 mm" may also be only how fine the gauge is.
+_OTHER_RAIN = re.compile(r"\binch|\b(?:0[.,]1|1/10|tenths?(?: of)?) ?mm", re.IGNORECASE)
 _WITH_UNIT = re.compile(r"(.*?\d)\s*(%|[°º]?\s?[CF]|℃|℉|mm|cm|in)", re.IGNORECASE)
 
 
@@ -132,7 +136,10 @@ def _units(reading: Reading, used: Used) -> dict[int, str]:
         named = {units[at] for at in places} - {""}
         numbers = [number for at in places for number in _sample(used, at, quantity)]
         are_fractions = quantity == "humidity" and numbers and max(numbers) <= 1
-        if are_fractions or not all(units[at] for at in places):
+        if quantity == "rain" and _is_rain_in_doubt(used, places, named):
+            answer = reading.ask(f"rain_unit{suffix}", *_question(quantity))
+            units |= dict.fromkeys(places, answer or "?")
+        elif are_fractions or not all(units[at] for at in places):
             proposal = (
                 named.pop() if len(named) == 1 and not are_fractions else _usual(quantity, numbers, units)
             )
@@ -141,6 +148,11 @@ def _units(reading: Reading, used: Used) -> dict[int, str]:
                 proposal = reading.ask(f"{quantity}_unit{suffix}", text, options, proposal)
             units |= {at: proposal or "?" for at in places if are_fractions or not units[at]}
     return units
+
+
+def _is_rain_in_doubt(used: Used, places: list[int], named: set[str]) -> bool:
+    texts = [*(str(used.table.headings[at]) for at in places), *([] if named else used.table.titles)]
+    return "inch" not in named and any(map(_OTHER_RAIN.search, texts))
 
 
 def _usual(quantity: str, numbers: list[float], units: dict[int, str]) -> str:
@@ -159,7 +171,10 @@ def _question(quantity: str) -> tuple[str, dict[str, str]]:
             _("No humidity is over 1. Is it in percent?"),
             {"percent": _("In percent"), "fraction": _("As a fraction: 0.9 is 90%")},
         ),
-        "rain": (_("Is the rain in millimetres or inches?"), {"mm": "mm", "inch": _("Inches"), "cm": "cm"}),
+        "rain": (
+            _("Is the rain in millimetres or inches?"),
+            {"mm": "mm", "inch": _("Inches"), "cm": "cm", "tenth": "1/10 mm"},
+        ),
     }[quantity]
 
 
@@ -202,5 +217,7 @@ def _number(cell: str, unit: str, measure: str) -> float:
         value = _TO_METRIC.get(own_unit or unit, float)(values.parse_number(text))
         if unit == "?" or low <= value <= high:
             return value
+    if quantity == "rain" and word_meaning(cell, ("dry",)):
+        return 0.0
     message = _("“%(value)s” must be a number from %(low)d to %(high)d.")
     raise ValidationError(message % {"value": cell[:40], "low": low, "high": high})

@@ -8,7 +8,7 @@ from functools import cached_property
 
 from farm.imports.tables.grid import Sheet
 from farm.imports.tables.values import month_in
-from farm.imports.tables.vocabulary import fold, is_heading, opening, words
+from farm.imports.tables.vocabulary import fold, is_heading, opening, word_meaning, words
 
 HEADINGS_WITHIN_ROWS = 60
 MOST_HEADING_ROWS = 4
@@ -172,6 +172,9 @@ def _continues(above: list[str], row: list[str]) -> bool:
         return False
     if _has_data(row):
         return _is_hours(above, row)
+    own = [cell for column, cell in filled if above[column : column + 1] != [cell]]
+    if sorted(word_meaning(cell, ("yes", "no")) for cell in own) == ["no", "yes"]:  # two boxes to tick
+        return True
     known = [column for column, cell in filled if is_heading(cell.strip("()[]"))]
     under_a_gap = any(column >= len(above) or not above[column] for column in known)
     leaves_gaps = any(

@@ -185,3 +185,19 @@ def test_erasure_leaves_nothing_for_an_undo_to_bring_back(manager, plot):
     assert "Lan" not in str(vars(page.source))
     erase(Farmer.objects.get(pk=farmer.pk), None)
     assert not ImportedRow.objects.exists()
+
+
+def test_erasure_discards_a_list_that_was_never_saved(manager, plot, django_capture_on_commit_callbacks):
+    farmer = make_farmer(plot)
+    source = preview(manager, "Lan;0911111111;A1;\n").source
+    assert source.file.storage.exists(source.file.name)
+    with django_capture_on_commit_callbacks(execute=True):
+        erase(farmer, None)
+    assert not source.file.storage.exists(source.file.name)
+    assert not type(source).objects.exists()
+
+
+def test_a_tick_for_everyone_spares_those_whom_the_list_marks_as_refusing(manager, plot):
+    content = "name,phone,plots,opted out\nLan,0912345678,A1,\nMinh,0387654321,A1,x\n"
+    Preview(manager, "farmers", content).choose(all_agreed="yes").save()
+    assert dict(Farmer.objects.values_list("name", "consent")) == {"Lan": Consent.GIVEN, "Minh": Consent.NONE}

@@ -1,5 +1,6 @@
 import io
 import unicodedata
+from pathlib import Path
 
 import numpy as np
 import openpyxl
@@ -286,3 +287,46 @@ def test_a_stray_cell_in_the_sheets_far_corner_is_not_called_damage(check):
     book.active["A1"] = book.active["XFD1048576"] = "name"
     book.save(file)
     assert "Copy only the rows" in check(file.getvalue(), "a.xlsx")["problems"][0]
+
+
+@pytest.mark.parametrize(
+    ("headings", "agrees", "refuses", "first"),
+    [
+        ("Ngừng nhận tin", "", "x", None),
+        ("Không muốn nhận tin", "không", "có", None),
+        ("Do not contact", "no", "yes", None),
+        ("Đồng ý,Không đồng ý", "x,", ",x", True),
+        ("Nhận tin nhắn,\n,,Không,Có", ",x", "x,", True),
+        ("Đăng ký SMS", "1", "0", True),
+        ("Đồng ý", "Tôi đồng ý", "Tôi không đồng ý", True),
+    ],
+)
+def test_a_refusal_is_read_however_the_list_asks(check, headings, agrees, refuses, first):
+    report = check(f"Họ tên,SĐT,{headings}\nLan,0912345678,{agrees}\nMinh,0387654321,{refuses}\n")
+    assert ([farmer["consent"] for farmer in report["farmers"]], report["problems"]) == ([first, False], [])
+
+
+@pytest.mark.parametrize("heading", ["Consent withdrawn", "Đồng ý/từ chối", "SMS?"])
+def test_a_yes_that_could_mean_either_is_asked_about(check, heading):
+    report = check(f"name,phone,{heading}\nLan,0912345678,Y\nMinh,0387654321,N\n")
+    assert report["farmers"] == []
+    assert heading in report["problems"][0]
+
+
+@pytest.mark.parametrize(
+    ("headings", "cells"),
+    [
+        ("Họ,Tên lót,Tên", "Nguyễn,Thị,Lan"),
+        ("First name,Middle name,Last name", "Nguyễn,Thị,Lan"),
+        ("Tên cán bộ,Họ và tên nông dân", "Hùng,Nguyễn Thị Lan"),
+    ],
+)
+def test_a_name_has_all_its_parts_and_nobody_elses(check, headings, cells):
+    (farmer,) = check(f"{headings},SĐT\n{cells},0912345678\n")["farmers"]
+    assert farmer["name"] == "Nguyễn Thị Lan"
+
+
+def test_an_excel_97_workbook_is_read_with_its_merged_cells(check):
+    """The file, written with xlwt, is CLEAN with "name" merged over two columns and phones as numbers."""
+    report = check(Path(__file__).with_name("list.xls").read_bytes(), "farmers.xls")
+    assert (report["farmers"], report["problems"]) == (EXPECTED, [])
