@@ -151,6 +151,8 @@ def _farmer(row: Row, region: str) -> ListedFarmer:
     no_language = gettext("“%(value)s” is no language that is known here.")
     no_answer = gettext("“%(value)s” does not say whether they agreed. Write yes or no.")
     refusal = _refusal(row, no_answer)
+    if not refusal and word_meaning(row["consent"], ANSWERS) not in (NO, NOT_YET):
+        _check_remarks(row)
     return ListedFarmer(
         where=row.where,
         name=name,
@@ -170,6 +172,16 @@ def _refusal(row: Row, complaint: str) -> str:
         return ""
     heading = row.used.heading("negation").rpartition(" / ")[2]
     return NO if opening(heading, NOT_YET) is None else NOT_YET
+
+
+def _check_remarks(row: Row) -> None:
+    """A refusal that is only noted in the margin must not be passed over."""
+    for heading, key, cell in zip(row.used.table.headings, row.used.meanings, row.cells, strict=False):
+        if cell and not key and any(term.meaning for term in terms(str(heading), ("remark",))):
+            negates = all(any(t.meaning for t in terms(cell, (said,))) for said in ("negation", "consent"))
+            if negates or (" " in cell and word_meaning(cell, (NO, NOT_YET))):
+                message = gettext("The note “%(value)s” may be a refusal. Put it in a column for consent.")
+                raise ValidationError(message % {"value": cell[:60]})
 
 
 def _check_email(email: str) -> None:

@@ -112,10 +112,11 @@ def test_names_are_found_in_a_kml_description(check, description):
 
 
 @pytest.mark.parametrize(("second", "names"), [("12", ["7-12", "8-12"]), ("13", ["12", "13"])])
-def test_parcel_numbers_that_repeat_take_their_map_sheet(check, tmp_path, second, names):
+@pytest.mark.parametrize("sheet", ["SHBANDO", "SOHIEUTOBD"])
+def test_parcel_numbers_that_repeat_take_their_map_sheet(check, tmp_path, second, names, sheet):
     rows = [
-        {"SHBANDO": "7", "SHTHUA": "12", "TENCHU": "Lan"},
-        {"SHBANDO": "8", "SHTHUA": second, "TENCHU": "An"},
+        {sheet: "7", "SHTHUA": "12", "TENCHU": "Lan"},
+        {sheet: "8", "SHTHUA": second, "TENCHU": "An"},
     ]
     assert check("a.zip", zipped(shapefile(tmp_path, rows)))["names"] == names
 

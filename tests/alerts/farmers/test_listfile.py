@@ -330,3 +330,10 @@ def test_an_excel_97_workbook_is_read_with_its_merged_cells(check):
     """The file, written with xlwt, is CLEAN with "name" merged over two columns and phones as numbers."""
     report = check(Path(__file__).with_name("list.xls").read_bytes(), "farmers.xls")
     assert (report["farmers"], report["problems"]) == (EXPECTED, [])
+
+
+@pytest.mark.parametrize("note", ["không đồng ý nhận tin", "Không nhận tin nhắn", "từ chối"])
+def test_a_refusal_in_the_margin_is_not_passed_over(check, note):
+    report = check(f"Họ tên,SĐT,Ghi chú\nLan,0912345678,không nhận giống\nMinh,0387654321,{note}\n")
+    assert [farmer["name"] for farmer in report["farmers"]] == ["Lan"]
+    assert f"Row 3: The note “{note}”" in report["problems"][0]
