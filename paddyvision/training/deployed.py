@@ -58,8 +58,9 @@ def photo_features(evidence: Tensor, looks: Tensor) -> Tensor:
 
 def _voted(corners: Tensor, confidences: Tensor) -> Tensor:
     """Move each confident box to the mean of those that agree with it, which steadies long lesions."""
-    count = torch.minimum(torch._shape_as_tensor(corners)[0], torch.tensor(_VOTERS))
-    best, voters = confidences.amax(1).topk(count)
+    # Empty rows, since a tiny picture has fewer cells than there are voters.
+    corners, confidences = (functional.pad(part, (0, 0, 0, _VOTERS)) for part in (corners, confidences))
+    best, voters = confidences.amax(1).topk(_VOTERS)
     # The last voter has no say and does not move, so it does not matter which of two equals gets the place.
     boxes, scores = corners[voters], (confidences[voters] - best[-1]).relu()
     x0, y0, x1, y1 = boxes.split(1, 1)
@@ -68,7 +69,7 @@ def _voted(corners: Tensor, confidences: Tensor) -> Tensor:
     areas = (x1 - x0) * (y1 - y0)
     weights = (shared / (areas + areas.T - shared + 1e-6)).square().square() * (scores @ scores.T)
     moved = (weights @ boxes + 1e-4 * boxes) / (weights.sum(1, keepdim=True) + 1e-4)
-    return corners.scatter(0, voters[:, None].expand(-1, 4), moved)
+    return corners.scatter(0, voters[:, None].expand(-1, 4), moved)[:-_VOTERS]
 
 
 class Deployed(nn.Module):
