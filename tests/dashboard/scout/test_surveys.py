@@ -12,6 +12,7 @@ from surveys import sums, tasks
 from surveys.models import OwnProblem, Survey, Task, Threshold
 from tests.support import browser, world
 from tests.support.colour_models import leaf
+from tests.support.waiting import wait_for
 
 pytestmark = pytest.mark.slow
 
@@ -105,7 +106,9 @@ def test_tasks_come_in_walking_order_and_are_done_offline(app, coop, scout, plot
     app.page.click("#tasks [data-part=visit] >> nth=0")
     app.page.check("[name=finding][value=absent]")
     app.page.fill("#visit [name=note]", "Only old damage")
+    wait_for(lambda: "Only old damage" in str(app.stored("entries")))  # no finger is faster than the write
     app.page.reload()
+    expect(app.page.locator("#visit [name=note]")).to_have_value("Only old damage")
     app.shows("#doubt", "from plot Đồng 2")
     app.page.click("#save-visit")
     app.shows("#visit-fault", "which plot")
