@@ -74,7 +74,13 @@ class Postgres(Server):
         if os.geteuid() == 0:  # PostgreSQL refuses to run as root
             self.options["user"] = "nobody"
             shutil.chown(self.folder, "nobody")
-        arguments = ["--username=paddywatch", "--auth=trust", "--encoding=UTF8", "--no-locale", "--no-sync"]
+        arguments = [
+            "--username=paddywatch",
+            "--auth=trust",
+            "--encoding=UTF8",
+            "--locale=C.UTF-8",
+            "--no-sync",
+        ]
         subprocess.run(
             [needs.program("initdb"), *arguments, "data"],
             cwd=self.folder,
