@@ -65,7 +65,7 @@ def measure(plots: int, count: int) -> dict[str, Any]:
             for slug, size in (("small", SMALL_PLOTS), ("large", plots)):
                 build(slug, size)
                 world.make_member(Cooperative.objects.get(slug=slug), "manager")
-        small, large = Member.objects.select_related("cooperative", "user").order_by("pk")
+        small, large = Member.objects.filter(role="manager").select_related("cooperative").order_by("pk")
         models = {"plots": Plot, "photos": Photo, "daily_totals": DailyTotal}
         rows = {
             name: model.objects.filter(cooperative=large.cooperative).count()
