@@ -192,6 +192,7 @@ def test_every_page_meets_wcag_aa_fits_a_phone_and_runs(page, live_server, admin
             found.append("scrolls sideways")
         if found := found + page.errors:
             faults[url] = found
+        page.goto("about:blank")  # or the phone app goes on asking the server while the cookies are changed
         page.errors.clear()
         seen += 1
     assert seen > 60
