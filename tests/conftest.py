@@ -12,6 +12,7 @@ from farm.models.cooperative import Cooperative
 pytest.register_assert_rewrite("tests.support")
 
 from tests.support import browser, needs, world  # noqa: E402
+from tests.support.database import django_db_setup  # noqa: E402, F401
 from tests.support.outbox import clock, smtp, twilio  # noqa: E402, F401
 from tests.support.servers import Redis  # noqa: E402
 from tests.support.site import RunningSite  # noqa: E402
