@@ -58,7 +58,7 @@ class UploadForm(PlotForm):
 class FilterForm(PlotForm):
     plot = PlotField(label=_("Plot"), required=False, empty_label=_("All"))
     condition = forms.ChoiceField(
-        label=_("Condition"),
+        label=_("Problem"),
         required=False,
         choices=lambda: [("", _("All")), *CONDITION_LABELS.items()],
     )

@@ -57,6 +57,6 @@ FAILURES: dict[str, StrOrPromise] = {
         "and 25 to 50 for other kinds."
     ),
     Cause.UNREADABLE: _("The file is missing or cannot be read."),
-    CRASHED: _("The worker crashed or hung each time it tried this photo."),
+    CRASHED: _("The analysis crashed or hung each time it tried this photo."),
     MODEL_FAILED: _("The model could not be run on this photo."),
 }

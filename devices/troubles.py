@@ -66,7 +66,7 @@ _ALL = (
         "card",
         "faulty",
         _("Card full or failing"),
-        _("It drops pictures for want of room. Delete other files from its SD card, or fit a new one."),
+        _("It drops photos for want of room. Delete other files from its SD card, or fit a new one."),
         lambda now: Q(disk_free_megabytes__lt=2 * KEEP_FREE_MEGABYTES),
         (Fault.FILE_ERROR,),
     ),

@@ -97,7 +97,7 @@ SETTINGS = Section(
     "settings",
     [
         Link(_("Cooperative"), "farm:settings", Right.ADMINISTER),
-        Link(_("Alerts"), "outbreaks:settings", Right.MANAGE),
+        Link(_("Warnings"), "outbreaks:settings", Right.MANAGE),
         Link(_("Routes"), "routes:list", Right.ADMINISTER),
         Link(_("Thresholds"), "surveys:thresholds"),
         Link(_("People"), "farm:people", Right.ADMINISTER),

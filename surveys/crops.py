@@ -13,19 +13,13 @@ from django.utils.translation import gettext as _
 from farm.land import growth
 from farm.models.land import Plot, Season
 from paddyrules.catalogue import bare_name
-from surveys.models import Stage
 
-FLOWERING_DAYS = 10
 WAVE_DAYS = 14
 
 
 def stage_on(season: Season | None, day: date) -> str:
     """An estimate from the crop's dates, for the scout to correct. Empty if they say nothing."""
-    stage = season and growth.stage_on(season, day)
-    if season is None or season.sown_on is None or stage != growth.Stage.REPRODUCTIVE:
-        return str(stage or "")
-    ripens_in = season.duration_days - growth.RIPENING_DAYS - (day - season.sown_on).days
-    return str(Stage.FLOWERING if ripens_in <= FLOWERING_DAYS else Stage.BOOTING)
+    return str((season and growth.stage_on(season, day)) or "")
 
 
 def expected_harvest(season: Season) -> date | None:

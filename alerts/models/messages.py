@@ -31,7 +31,7 @@ class Purpose(models.TextChoices):
     REPLY = "reply", _("Reply to a keyword")
     CODE = "code", _("Code for joining")
     TEST = "test", _("Test")
-    SIGNAL = "signal", _("Signal to a node")
+    SIGNAL = "signal", _("Signal to a camera")
 
 
 # These can wait, so they go after warnings, and have a daily cap of their own.

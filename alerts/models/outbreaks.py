@@ -165,7 +165,7 @@ class Event(TenantModel):
         OPENED = "opened", _("Opened from photos")
         REVIEWED = "reviewed", _("Opened from a photo that a person confirmed")
         REPORTED = "reported", _("Opened after a visit or survey")
-        ADOPTED = "adopted", _("Opened by a node while it was offline")
+        ADOPTED = "adopted", _("Opened by a camera while it was offline")
         ANNOUNCED = "announced", _("Warning queued")
         NOBODY = "nobody", _("Nobody to warn: the plot has no farmer who takes messages")
         WORSENED = "worsened", _("Getting worse")

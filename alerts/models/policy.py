@@ -44,7 +44,7 @@ class AlertPolicy(TenantModel):
     monthly_segment_budget = models.PositiveIntegerField(
         _("monthly budget (text segments)"),
         default=0,
-        help_text=_("Admins are warned as it runs out, but alerts still go. 0 means no budget."),
+        help_text=_("Admins are warned as it runs out, but warnings still go. 0 means no budget."),
     )
     segment_price = models.DecimalField(
         _("price of a segment"),

@@ -46,7 +46,9 @@ class PriceForm(forms.Form):
         min_value=0,
         max_digits=10,
         decimal_places=4,
-        help_text=_("For previews and this month's cost. If empty, the price in the alert settings is used."),
+        help_text=_(
+            "For previews and this month's cost. If empty, the price in the warning settings is used."
+        ),
     )
 
     def __init__(self, way: Way, currency: str, data: Any) -> None:

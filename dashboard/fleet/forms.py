@@ -23,7 +23,7 @@ GROUPS = {
 HELP: dict[str, Any] = {
     "capture_minutes": _("In daylight only."),
     "data_saver": _("Uploads only photos that show damage, and one a day. The rest are sent as results."),
-    "spool_megabytes": _("Beyond this, the pictures that matter least are dropped."),
+    "spool_megabytes": _("Beyond this, the photos that matter least are dropped."),
     "fallback_minutes": _("How long a camera with a modem waits for the server before it texts by itself."),
 }
 

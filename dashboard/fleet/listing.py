@@ -94,7 +94,7 @@ def change_many(request: MemberRequest) -> HttpResponse:
 @transaction.atomic
 def trust_many(request: MemberRequest) -> HttpResponse:
     if count := trust(_chosen(request).filter(has_modem=True)):
-        log(request.member, gettext_noop("Allowed %(count)s nodes to text farmers"), count=count)
+        log(request.member, gettext_noop("Allowed %(count)s cameras to text farmers"), count=count)
         messages.success(request, _("Saved. Each camera follows at its next check-in."))
     else:
         messages.warning(request, _("None of the ticked cameras has a modem that waits for permission."))
@@ -119,7 +119,7 @@ def _change(request: MemberRequest, chosen: QuerySet[Node], changes: dict[str, A
     if changes:
         count = chosen.update(**changes)
         values = ", ".join(f"{name}={value}" for name, value in changes.items())
-        log(request.member, gettext_noop("Changed %(count)s nodes: %(values)s"), count=count, values=values)
+        log(request.member, gettext_noop("Changed %(count)s cameras: %(values)s"), count=count, values=values)
         messages.success(request, _("Saved. Each camera follows at its next check-in."))
 
 
@@ -128,5 +128,5 @@ def _new_codes(request: MemberRequest, chosen: QuerySet[Node]) -> HttpResponse:
     """Only for nodes that are not connected, since a code for a working node would replace its Pi."""
     waiting = with_state(chosen.filter(Q(token_digest=None) | Q(last_contact_at=None)))
     cards = [(node, node.plot_code, issue_code(node)) for node in waiting]
-    log(request.member, gettext_noop("Made new enrolment codes for %(count)s nodes"), count=len(cards))
+    log(request.member, gettext_noop("Made new enrolment codes for %(count)s cameras"), count=len(cards))
     return code_sheet(request, cards)

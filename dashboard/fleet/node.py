@@ -66,7 +66,7 @@ def test_text(request: MemberRequest, node_id: int) -> HttpResponse:
         return _page(request, node_id, form)
     with transaction.atomic():
         queue_modem_test(node, form.cleaned_data["phone"], user=request.user)
-        log(request.member, gettext_noop("Asked node %(node)s for a test text"), node=node)
+        log(request.member, gettext_noop("Asked camera %(node)s for a test text"), node=node)
     return _back(request, node)
 
 
@@ -80,7 +80,7 @@ def edit(request: MemberRequest, node_id: int) -> HttpResponse:
     with transaction.atomic():
         # Only these columns, since a heartbeat or a revocation may have changed the others meanwhile.
         node.save(update_fields=form.changed_data)
-        log(request.member, gettext_noop("Changed the settings of node %(node)s"), node=node)
+        log(request.member, gettext_noop("Changed the settings of camera %(node)s"), node=node)
     messages.success(request, _("Saved. Each camera follows at its next check-in."))
     return _back(request, node)
 
@@ -103,7 +103,7 @@ def move(request: MemberRequest, node_id: int) -> HttpResponse:
     plot = form.cleaned_data["plot"]
     with transaction.atomic():
         placements.move(node, plot)
-        log(request.member, gettext_noop("Moved node %(node)s to plot %(plot)s"), node=node, plot=plot)
+        log(request.member, gettext_noop("Moved camera %(node)s to plot %(plot)s"), node=node, plot=plot)
     return _back(request, node)
 
 
@@ -114,7 +114,9 @@ def pause(request: MemberRequest, node_id: int) -> HttpResponse:
     node = in_service(node_id)
     node.paused = request.POST.get("action") != "resume"
     node.save(update_fields=["paused"])
-    sentence = gettext_noop("Paused node %(node)s") if node.paused else gettext_noop("Resumed node %(node)s")
+    sentence = (
+        gettext_noop("Paused camera %(node)s") if node.paused else gettext_noop("Resumed camera %(node)s")
+    )
     log(request.member, sentence, node=node)
     return _back(request, node)
 

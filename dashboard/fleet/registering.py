@@ -32,7 +32,7 @@ def register(request: MemberRequest) -> HttpResponse:
     plot = form.cleaned_data["plot"]
     with transaction.atomic():
         node, token = registration.register_node(plot, form.cleaned_data["name"])
-        log(request.member, gettext_noop("Added node %(node)s on plot %(plot)s"), node=node, plot=plot)
+        log(request.member, gettext_noop("Added camera %(node)s on plot %(plot)s"), node=node, plot=plot)
     return _show_token(request, node, token)
 
 
@@ -50,7 +50,7 @@ def register_many(request: MemberRequest) -> HttpResponse:
         return render(request, "parts/form_page.html", context)
     with transaction.atomic():
         made = registration.register_many(form.plots, form.cleaned_data["each"])
-        log(request.member, gettext_noop("Added %(count)s nodes"), count=len(made))
+        log(request.member, gettext_noop("Added %(count)s cameras"), count=len(made))
     return code_sheet(request, [(node, plot.code, code) for node, plot, code in made])
 
 
@@ -60,7 +60,7 @@ def register_many(request: MemberRequest) -> HttpResponse:
 @transaction.atomic
 def replace(request: MemberRequest, node_id: int) -> HttpResponse:
     node = in_service(node_id)
-    log(request.member, gettext_noop("Made an enrolment code for a new Pi at node %(node)s"), node=node)
+    log(request.member, gettext_noop("Made an enrolment code for a new Pi at camera %(node)s"), node=node)
     return code_sheet(request, [(node, str(node.plot), registration.replace_pi(node))])
 
 
@@ -70,7 +70,7 @@ def replace(request: MemberRequest, node_id: int) -> HttpResponse:
 @transaction.atomic
 def roll_token(request: MemberRequest, node_id: int) -> HttpResponse:
     node = in_service(node_id)
-    log(request.member, gettext_noop("Gave node %(node)s a new token"), node=node)
+    log(request.member, gettext_noop("Gave camera %(node)s a new token"), node=node)
     return _show_token(request, node, registration.roll_token(node))
 
 
@@ -80,7 +80,7 @@ def roll_token(request: MemberRequest, node_id: int) -> HttpResponse:
 def revoke_token(request: MemberRequest, node_id: int) -> HttpResponse:
     node = in_service(node_id)
     registration.revoke_token(node)
-    log(request.member, gettext_noop("Revoked the token of node %(node)s"), node=node)
+    log(request.member, gettext_noop("Revoked the token of camera %(node)s"), node=node)
     messages.success(request, _("The token no longer works."))
     if node.last_contact_at and request.member.may(Right.MANAGE):
         return redirect("fleet:undo", request.cooperative.slug, node.pk)
@@ -93,7 +93,7 @@ def revoke_token(request: MemberRequest, node_id: int) -> HttpResponse:
 def retire(request: MemberRequest, node_id: int) -> HttpResponse:
     node = in_service(node_id)
     registration.retire(node)
-    log(request.member, gettext_noop("Retired node %(node)s"), node=node)
+    log(request.member, gettext_noop("Retired camera %(node)s"), node=node)
     messages.success(request, _("The camera is retired. Its photos stay with their plots."))
     return redirect("fleet:node", request.cooperative.slug, node.pk)
 
@@ -104,8 +104,8 @@ def retire(request: MemberRequest, node_id: int) -> HttpResponse:
 def trust(request: MemberRequest, node_id: int) -> HttpResponse:
     node, allowed = in_service(node_id), request.POST.get("action") == "allow"
     if registration.trust(Node.objects.filter(pk=node.pk), allowed=allowed):
-        given = gettext_noop("Allowed node %(node)s to text farmers")
-        withdrawn = gettext_noop("Withdrew the permission of node %(node)s to text farmers")
+        given = gettext_noop("Allowed camera %(node)s to text farmers")
+        withdrawn = gettext_noop("Withdrew the permission of camera %(node)s to text farmers")
         log(request.member, given if allowed else withdrawn, node=node)
     return redirect("fleet:node", request.cooperative.slug, node.pk)
 

@@ -88,7 +88,7 @@ def _undo(request: MemberRequest, deeds: Deeds) -> HttpResponse:
         nonlocal overtaken
         false = deeds.incoming().filter(pk__in=ticked(request.POST, "report"))
         corrections, overtaken = deeds.undo(request.user, false)
-        sentence = gettext_noop("Undid what node %(node)s did since %(time)s")
+        sentence = gettext_noop("Undid what camera %(node)s did since %(time)s")
         log(request.member, sentence, node=deeds.node, time=f"{deeds.since:%Y-%m-%d %H:%M}")
         return corrections
 

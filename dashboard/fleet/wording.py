@@ -10,13 +10,24 @@ from detection.models import Photo
 from detection.names import FAILURES
 from devices.fleet import IDLE, State, troubles_of
 from devices.troubles import TROUBLES
-from paddyrules.protocol.faults import split_report
+from paddyrules.protocol.faults import Fault, split_report
 from paddyrules.protocol.settings import PICTURE_WIDTH
 
 LABELS: dict[str, StrOrPromise] = dict(State.choices) | {key: each.label for key, each in TROUBLES.items()}
 REFUSALS: dict[str, StrOrPromise] = {
     **FAILURES,
     "disk_full": _("The server's disk is nearly full. The camera keeps its photos until there is room."),
+}
+# A report says "node", as the program does. The pages say "camera".
+REWORDED: dict[str, StrOrPromise] = {
+    Fault.NO_USB_PICTURE: _(
+        "The camera gave no picture. Check its cable, and that the program's user is in the group video."
+    ),
+    Fault.BAD_MODEL: _("The active model does not work on this camera, which keeps its old one."),
+    Fault.NO_PORT: _(
+        "Cannot open the modem's port. Check its name, that the program's user is in the group dialout, "
+        "and that nothing else is using it."
+    ),
 }
 
 
@@ -82,7 +93,7 @@ def troubles(node: Any) -> list[tuple[StrOrPromise, StrOrPromise, list[tuple[Any
 def translated(reports: list[str]) -> list[tuple[Any, str]]:
     """Each report as its fault in the reader's language, and the rest in the node's own words."""
     parts = [split_report(report) for report in reports if report]
-    return [(gettext(fault.value) if fault else "", detail) for fault, detail in parts]
+    return [(REWORDED.get(fault, gettext(fault.value)) if fault else "", detail) for fault, detail in parts]
 
 
 def _owner(report: str) -> str:

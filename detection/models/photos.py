@@ -49,7 +49,7 @@ class Photo(Leased):
     """Its row outlives its pixels. `due_at` is set while it waits for analysis or re-analysis."""
 
     class Source(models.TextChoices):
-        NODE = "node", _("Camera node")
+        NODE = "node", _("Camera")
         UPLOAD = "upload", _("Upload")
         SCOUT = "scout", _("Scout's phone")
 

@@ -10,7 +10,7 @@ from paddyvision.learning.judging import CLEAR, DAMAGE, NAMES, UNNAMED, Finding,
 
 _MEASURES = {
     UNNAMED: _("Healthy, and given no name"),
-    CLEAR: _("Healthy, and called clear"),
+    CLEAR: _("Healthy, and nothing seen"),
     DAMAGE: _("Damage not missed"),
     NAMES: _("Damage given no wrong name"),
 }

@@ -26,7 +26,7 @@ DECIDES = _("Your answer can open or withdraw an outbreak on this plot.")
 MISSED = _("The model came close to suspecting a problem here.")
 TRENDS = _("Your answer corrects the trends and can teach the next model.")
 NEW_CAMERA = _("This camera is new. Twenty quick answers let the model learn how its view looks.")
-SPOT_CHECK = _("A clear photo picked at random, to measure what the model misses.")
+SPOT_CHECK = _("The model saw nothing here. It is picked at random, to measure what it misses.")
 FIRST_REVIEWS = 20
 
 

@@ -33,7 +33,7 @@ class NewAccountForm(UserCreationForm[User]):
         labels = {"first_name": _("Your name"), "email": _("Email")}
         help_texts = {
             "username": _("Letters and digits, with no spaces."),
-            "email": _("Optional. It receives alerts, and a link if you forget your password."),
+            "email": _("Optional. It receives notices, and a link if you forget your password."),
         }
 
 

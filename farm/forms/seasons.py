@@ -46,7 +46,7 @@ class CropForm(forms.Form):
     sown_on = DayField(
         label=_("Sown on"),
         required=False,
-        help_text=_("In the plot or in the nursery. Without it there is no growth stage."),
+        help_text=_("In the plot or in the nursery. Without it there is no crop stage."),
     )
     transplanted_on = DayField(
         label=_("Transplanted on"), required=False, help_text=_("Leave it empty for a direct-sown crop.")

@@ -13,13 +13,15 @@ from farm.models.land import Season
 
 SEEDLING_DAYS = 20
 REPRODUCTIVE_DAYS = 35
+FLOWERING_DAYS = 10  # the last of the reproductive phase
 RIPENING_DAYS = 30
 
 
 class Stage(models.TextChoices):
     SEEDLING = "seedling", _("Seedling")
     TILLERING = "tillering", _("Tillering")
-    REPRODUCTIVE = "reproductive", _("Panicle to flowering")
+    BOOTING = "booting", _("Booting")
+    FLOWERING = "flowering", _("Flowering")
     RIPENING = "ripening", _("Ripening")
 
 
@@ -33,7 +35,8 @@ def stage_starts(season: Season) -> list[tuple[date, Stage]]:
     starts = [(season.sown_on, Stage.SEEDLING)]
     if tillering < reproductive:
         starts.append((tillering, Stage.TILLERING))
-    starts += [(reproductive, Stage.REPRODUCTIVE), (ripening, Stage.RIPENING)]
+    flowering = ripening - timedelta(days=FLOWERING_DAYS)
+    starts += [(reproductive, Stage.BOOTING), (flowering, Stage.FLOWERING), (ripening, Stage.RIPENING)]
     return [(day, stage) for day, stage in starts if day <= (season.harvested_on or date.max)]
 
 

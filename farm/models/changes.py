@@ -1,6 +1,8 @@
+import re
+
 from django.db import models
 from django.utils import timezone
-from django.utils.translation import gettext
+from django.utils.translation import gettext, gettext_noop
 
 from farm.models.base import TenantModel
 from farm.models.land import Plot
@@ -15,6 +17,20 @@ class ChangedPlot(TenantModel):
 
     def __str__(self) -> str:
         return str(self.plot)
+
+
+# Nothing writes these now, but the log still holds them.
+FORMER_SENTENCES = (
+    gettext_noop("Imported %(count)s farmers"),
+    gettext_noop("Imported %(file)s. New plots: %(new)s. Changed plots: %(changed)s."),
+    gettext_noop("Texted the farmers of field %(field)s (%(segments)s segments)."),
+    gettext_noop("Uploaded weather from %(first)s to %(last)s."),
+)
+
+
+def in_todays_words(sentence: str) -> str:
+    """A stored sentence is never rewritten, so it may use a word that the pages have dropped."""
+    return re.sub(r"(?<= )node", "camera", sentence).replace("alert settings", "warning settings")
 
 
 class LogEntry(TenantModel):
@@ -35,4 +51,4 @@ class LogEntry(TenantModel):
         values = dict(self.values)
         if values.get("role") in Role.values:
             values["role"] = Role(values["role"]).label
-        return gettext(self.sentence) % values
+        return gettext(in_todays_words(self.sentence)) % values

@@ -2,6 +2,7 @@
 
 A report is one of these sentences, then any detail. The server finds the sentence in its catalogue and shows
 it in the reader's language, so rewording one leaves nodes that have not been upgraded in English.
+Those that are not marked for the catalogue have other words on the pages, in dashboard/fleet/wording.py.
 """
 
 from enum import StrEnum
@@ -14,7 +15,7 @@ def gettext_noop(sentence: str) -> str:
 
 class Fault(StrEnum):
     NO_CAMERA_PROGRAM = gettext_noop("The camera's program is not installed.")
-    NO_USB_PICTURE = gettext_noop(
+    NO_USB_PICTURE = (
         "The camera gave no picture. Check its cable, and that the node's user is in the group video."
     )
     NO_PI_PICTURE = gettext_noop(
@@ -23,7 +24,7 @@ class Fault(StrEnum):
     BROKEN_PICTURE = gettext_noop("The camera's picture cannot be read. Try another cable or camera.")
     NO_FOLDER = gettext_noop("The watched folder does not exist. Create it, or mount its disk.")
     FILE_ERROR = gettext_noop("A photo cannot be stored. Check the SD card, and any watched folder.")
-    BAD_MODEL = gettext_noop("The active model does not work on this node, which keeps its old one.")
+    BAD_MODEL = "The active model does not work on this node, which keeps its old one."
     SMALL_PICTURE = gettext_noop(
         "The camera gives a smaller picture than was asked for, so small lesions are missed. "
         "Fit a 1080p camera, or plug it into another USB port."
@@ -32,7 +33,7 @@ class Fault(StrEnum):
         "The server does not take its photos. Show this answer to whoever runs the site."
     )
 
-    NO_PORT = gettext_noop(
+    NO_PORT = (
         "Cannot open the modem's port. Check its name, that the node's user is in the group dialout, "
         "and that nothing else is using it."
     )

@@ -1,4 +1,5 @@
-from surveys.models.counts import OVER, Level, OwnProblem, Stage, Survey, Threshold
+from farm.land.growth import Stage
+from surveys.models.counts import OVER, Level, OwnProblem, Survey, Threshold
 from surveys.models.work import Bulletin, Routine, SamplePlot, Task, Treatment
 
 __all__ = [

@@ -9,20 +9,13 @@ from django.utils.translation import get_language, gettext, pgettext_lazy
 from django.utils.translation import gettext_lazy as _
 
 from detection.names import CONDITION_LABELS
+from farm.land.growth import Stage
 from farm.models.base import TenantModel
 from farm.models.land import Plot
 from farm.models.people import User
 from paddyrules.catalogue import CATALOGUE
 from paddyrules.catalogue.entries import Unit
 from paddyrules.languages import in_language
-
-
-class Stage(models.TextChoices):
-    SEEDLING = "seedling", _("Seedling")
-    TILLERING = "tillering", _("Tillering")
-    BOOTING = "booting", _("Booting")
-    FLOWERING = "flowering", _("Flowering")
-    RIPENING = "ripening", _("Ripening")
 
 
 class Level(models.TextChoices):

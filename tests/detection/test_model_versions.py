@@ -123,7 +123,7 @@ def test_a_comparison_scores_both_models_on_reviewed_photos_and_changes_no_resul
         str(line["label"]): (line["row"].photos, line["row"].before, line["row"].after) for line in lines
     } == {
         "Healthy, and given no name": (3, 3, 0),
-        "Healthy, and called clear": (3, 3, 0),
+        "Healthy, and nothing seen": (3, 3, 0),
         "Damage not missed": (1, 0, 1),
         "Damage given no wrong name": (1, 1, 1),
         "Leaf folder": (1, 0, 1),

@@ -99,10 +99,12 @@ def test_a_nursery_sown_before_the_last_harvest_does_not_overlap_the_seasons(cha
         (110, -1, None),
         (110, 19, Stage.SEEDLING),
         (110, 44, Stage.TILLERING),
-        (110, 45, Stage.REPRODUCTIVE),
+        (110, 45, Stage.BOOTING),
+        (110, 69, Stage.BOOTING),
+        (110, 70, Stage.FLOWERING),
         (110, 80, Stage.RIPENING),
         (130, 64, Stage.TILLERING),
-        (130, 99, Stage.REPRODUCTIVE),
+        (130, 99, Stage.FLOWERING),
     ],
 )
 def test_only_the_vegetative_phase_grows_with_the_variety(duration, age, stage):

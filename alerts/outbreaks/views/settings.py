@@ -32,11 +32,13 @@ def alert_settings(request: MemberRequest) -> HttpResponse:
             AlertPolicy.objects.update_or_create(cooperative=cooperative, defaults=form.cleaned_data)
             if form.changed_data:
                 changes = ", ".join(f"{name} = {form.cleaned_data[name]}" for name in form.changed_data)
-                log(request.member, gettext_noop("Changed the alert settings: %(changes)s"), changes=changes)
+                log(
+                    request.member, gettext_noop("Changed the warning settings: %(changes)s"), changes=changes
+                )
             if form.cleaned_data["review_first"] and not decides_first:
                 at_once.stop(cooperative)
         reconsider_held()
-        messages.success(request, gettext("The alert settings are saved."))
+        messages.success(request, gettext("The warning settings are saved."))
         return redirect("outbreaks:settings", cooperative.slug)
 
     code = Plot.objects.values_list("code", flat=True).first() or "A1"
