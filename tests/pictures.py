@@ -33,7 +33,6 @@ PAGES = {
     "survey": ["plots/{A20}/", "a.reading"],
     "decide": ["", "#decisions .btn"],
     "send": ["", "#decisions .btn", "button[value=warn]"],
-    "treatment": ["plots/{D26}/", ".entry-treatment a"],
     "district-report": ["district/"],
     "report": ["reports/"],
     "review": ["review/"],

@@ -1,1 +1,1 @@
-"""What the server and a node say to each other. docs/api/nodes.md describes it."""
+"""What the server and a node say to each other. docs/api.md describes it."""
