@@ -3,7 +3,7 @@ BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint requirements.lock
 PORT ?= 8000
 
-.PHONY: install install-dev install-train demo test check drill lock pictures translations
+.PHONY: install install-dev install-train demo test quick check drill lock pictures translations
 
 install: .venv/base.stamp
 install-dev: .venv/dev.stamp
@@ -32,6 +32,10 @@ demo: install
 
 test: install-dev
 	$(BIN)/pytest --numprocesses=auto --maxprocesses=4 $(ARGS)
+
+# Under a minute: the tests nearest to what has changed, then some from every file.
+quick: install-dev
+	$(BIN)/pytest --quick --quiet --numprocesses=auto --maxprocesses=4 --maxschedchunk=4 $(ARGS)
 
 check: install-dev node_modules/.package-lock.json
 	$(BIN)/ruff check .

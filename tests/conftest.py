@@ -11,11 +11,20 @@ from farm.models.cooperative import Cooperative
 
 pytest.register_assert_rewrite("tests.support")
 
-from tests.support import browser, needs, world  # noqa: E402
+from tests.support import browser, needs, quick, world  # noqa: E402
 from tests.support.database import django_db_setup  # noqa: E402, F401
 from tests.support.outbox import clock, smtp, twilio  # noqa: E402, F401
 from tests.support.servers import Redis  # noqa: E402
 from tests.support.site import RunningSite  # noqa: E402
+
+
+def pytest_addoption(parser):
+    parser.addoption("--quick", action="store_true", help=quick.__doc__.partition(": ")[2])
+
+
+def pytest_configure(config):
+    if config.getoption("quick"):
+        config.pluginmanager.register(quick.Quick())
 
 
 @pytest.hookimpl(tryfirst=True)

@@ -11,6 +11,8 @@ class NeedsTorch(pytest.Module):
     """Skips these modules, before they are imported, where the training extra is missing."""
 
     def collect(self):
+        if self.config.getoption("quick"):  # importing it takes seconds
+            return []
         needs.module("torch")
         return super().collect()
 

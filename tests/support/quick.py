@@ -1,0 +1,78 @@
+"""`pytest --quick`: as many tests as fit in under a minute, the likeliest to fail first.
+
+Those are the ones that failed last time, then those nearest to what git says has changed, and then one
+from each file in turn. Slow tests are left out.
+"""
+
+import shutil
+import subprocess
+import time
+from collections import Counter
+from pathlib import PurePosixPath
+
+import pytest
+
+from tests.support.needs import ROOT
+
+SECONDS = 42  # for a test to begin in
+_began = time.monotonic()
+
+
+class Quick:
+    @pytest.hookimpl(trylast=True)
+    def pytest_collection_modifyitems(self, config, items):
+        failed = config.cache.get("cache/lastfailed", {})
+        config.hook.pytest_deselected(items=[item for item in items if not is_quick(item)])
+        kept = {item.nodeid: item for item in items if is_quick(item)}
+        items[:] = [kept[name] for name in in_order(kept, failed, changed_files())]
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_protocol(self):
+        return True if time.monotonic() - _began > SECONDS else None
+
+    def pytest_terminal_summary(self, terminalreporter):
+        terminalreporter.write_line(
+            f"These are the tests that began within {SECONDS} s. `make test` runs all."
+        )
+
+
+def is_quick(item):
+    """A transactional test empties the database, and so must come after all others."""
+    database = item.get_closest_marker("django_db")
+    return not item.get_closest_marker("slow") and not (database and database.kwargs.get("transaction"))
+
+
+def changed_files():
+    """What is not yet committed, or else the last commit. Nothing outside a git checkout."""
+    uncommitted = _git("diff", "--name-only", "HEAD") + _git("ls-files", "--others", "--exclude-standard")
+    return uncommitted or _git("diff", "--name-only", "HEAD~")
+
+
+def _git(*arguments):
+    if not shutil.which("git"):
+        return []
+    return subprocess.run(["git", *arguments], cwd=ROOT, capture_output=True, text=True).stdout.splitlines()
+
+
+def in_order(names, failed, changed):
+    turns, ranks = Counter(), {}
+    files = {name: name.partition("::")[0] for name in names}
+    near = {file: max((nearness(file, path) for path in changed), default=0) for file in set(files.values())}
+    for name, file in files.items():
+        turns[file] += 1
+        ranks[name] = (name not in failed, -near[file], turns[file])
+    return sorted(ranks, key=ranks.get)
+
+
+def nearness(test_file, changed):
+    """The tests' folders mirror the product's, so it is how many names the two paths share."""
+    ours, theirs = _names(test_file), _names(changed)
+    return len(ours & theirs) + (test_file == changed) if _package(test_file) == _package(changed) else 0
+
+
+def _names(path):
+    return {part.removeprefix("test_") for part in PurePosixPath(path).with_suffix("").parts} - {"tests"}
+
+
+def _package(path):
+    return path.removeprefix("tests/").partition("/")[0]
