@@ -1,7 +1,7 @@
 from detection import redating
 from detection.analysis import queue, worker
 from detection.intake import retention, strays
-from detection.registry import comparing, learning
+from detection.registry import comparing, learning, reanalysing
 from farm.access import for_each_cooperative
 from farm.background.wakeups import job
 
@@ -19,6 +19,11 @@ def compare() -> None:
 @job(learning.JOB, every=30)
 def learn() -> None:
     learning.advance()
+
+
+@job(reanalysing.JOB, every=30)
+def reanalyse() -> None:
+    for_each_cooperative(lambda _: reanalysing.queue_the_rest())
 
 
 @job("chores.drop_old_pixels", every=6 * 3600)

@@ -64,6 +64,12 @@ def errors(form: BaseForm) -> dict[str, Any]:
     return {"form": form}
 
 
+@register.inclusion_tag("components/progress.html")
+def progress(label: str, done: int = 0, total: int = 0) -> dict[str, Any]:
+    """How far a long job has got. With no total, only that it goes on."""
+    return {"label": label, "done": done, "total": total}
+
+
 @register.simple_block_tag
 def heading(content: str, title: str, note: str = "") -> SafeString:
     return render_to_string("components/heading.html", {"content": content, "title": title, "note": note})

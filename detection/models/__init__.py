@@ -1,6 +1,6 @@
 from detection.models.photos import Analysis, Photo, Review
 from detection.models.totals import DailyTotal
-from detection.models.versions import Activation, Comparison, Features, Learning, ModelVersion
+from detection.models.versions import Activation, Comparison, Features, Learning, ModelVersion, Reanalysis
 
 __all__ = [
     "Activation",
@@ -11,5 +11,6 @@ __all__ = [
     "Learning",
     "ModelVersion",
     "Photo",
+    "Reanalysis",
     "Review",
 ]

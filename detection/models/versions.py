@@ -82,6 +82,17 @@ class Learning(Leased):
         return f"{self.total} reviews"
 
 
+class Reanalysis(Leased):
+    """A period whose photos are looked at again. It is due until the last of them has joined the queue."""
+
+    after = models.DateTimeField()  # those taken up to here have joined it
+    until = models.DateTimeField()
+    total = models.PositiveIntegerField(default=0)
+
+    def __str__(self) -> str:
+        return f"{self.total} photos"
+
+
 class Features(TenantModel):
     """What the shipped models saw in a reviewed photo, kept so that learning again takes seconds."""
 

@@ -17,9 +17,9 @@ from django.views.decorators.http import require_POST
 
 from detection.analysis import queue
 from detection.intake import disk
-from detection.models import Activation, Comparison, Learning, ModelVersion, Photo
+from detection.models import Activation, Comparison, Learning, ModelVersion
 from detection.names import CONDITION_LABELS
-from detection.registry import comparing, judgements, learning, slices, versions
+from detection.registry import comparing, judgements, learning, reanalysing, slices, versions
 from detection.registry.forms import ClassMapForm, PeriodForm, VersionForm
 from farm.access import MemberRequest, requires
 from farm.changes import log
@@ -62,13 +62,14 @@ def model_list(request: MemberRequest) -> HttpResponse:
         "others": [_shown(version, comparisons) for version in others],
         "reviewed": slices.reviewed().count(),
         "fewest": FEWEST_REVIEWS,
-        "left": queue.reanalysis_left(),
+        "reanalysis": reanalysing.progress(),
         "second_opinions": queue.second_opinions().count(),
         "learning": latest,
         "learnt": latest and latest.report and judgements.of_report(latest.report),
         "read": latest and latest.total - len(latest.waiting),
     }
-    context["busy"] = context["left"] or any(row and row.due_at for row in [*comparisons.values(), latest])
+    is_due = any(row and row.due_at for row in [*comparisons.values(), latest])
+    context["busy"] = is_due or context["reanalysis"]
     return render(request, "detection/models.html", context)
 
 
@@ -189,19 +190,18 @@ def reanalyse(request: MemberRequest) -> HttpResponse:
     form = PeriodForm(request.POST or None, initial={"first": today - timedelta(days=6), "last": today})
     if form.is_valid():
         first, last = form.cleaned_data["first"], form.cleaned_data["last"]
-        count = queue.analyse_again(
-            Photo.objects.filter(day__range=(first, last), status=Photo.Status.ANALYSED)
-        )
+        row = reanalysing.start(request.cooperative, first, last)
         log(
             request.member,
             gettext_noop("Re-analysed the photos from %(first)s to %(last)s"),
             first=first,
             last=last,
         )
-        said = ngettext(
-            "%(count)d photo will be re-analysed.", "%(count)d photos will be re-analysed.", count
-        )
-        messages.success(request, said % {"count": count})
+        if not row.due_at:
+            said = ngettext(
+                "%(count)d photo will be re-analysed.", "%(count)d photos will be re-analysed.", row.total
+            )
+            messages.success(request, said % {"count": row.total})
         return _back(request)
     intro = _(
         "The active model looks again at every photo of the period that still has its file. Totals follow, "

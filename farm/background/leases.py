@@ -1,14 +1,21 @@
 """Rows of work that survive the death of whoever took them."""
 
+import time
 from datetime import timedelta
 from typing import Any, TypeVar
 
-from django.db import models
+from django.db import connection, models
 from django.utils import timezone
 
 from farm.models.base import Leased
 
 Row = TypeVar("Row", bound=Leased)
+
+
+def let_others_write() -> None:
+    """For between two batches. Whoever waits for SQLite's lock tries again every 0.1 s."""
+    if connection.vendor == "sqlite":
+        time.sleep(0.11)
 
 
 def held(row: Row) -> models.QuerySet[Row]:

@@ -6,7 +6,6 @@ worker takes over if the first dies: it takes back what was half saved, and begi
 
 import logging
 import threading
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
@@ -23,7 +22,7 @@ from django.utils.translation import gettext_noop
 
 from farm.access import for_each_cooperative
 from farm.accounts.digests import new_token
-from farm.background.leases import claim, held
+from farm.background.leases import claim, held, let_others_write
 from farm.background.wakeups import wake
 from farm.changes import log
 from farm.imports import previewing
@@ -42,8 +41,6 @@ MOST_ATTEMPTS = 3
 SMALL_BYTES = 200_000
 SMALL_CELLS = 5_000
 BATCH = 250
-# A writer that waits for SQLite's lock tries again every 0.1 s, so each gets its turn between two batches.
-PAUSE_SECONDS = 0.12
 UNSAVED_LIFE = timedelta(days=1)
 UNDO_LIFE = timedelta(days=30)
 
@@ -209,7 +206,7 @@ def _take_back(importer: Importer, source: Import) -> int:
 def _turn(source: Import, done: int) -> Iterator[None]:
     """A short transaction, which nothing that sends to this cooperative's farmers overlaps."""
     if done:
-        time.sleep(PAUSE_SECONDS)
+        let_others_write()
     with transaction.atomic():
         Cooperative.objects.select_for_update(no_key=True).values("pk").get(pk=source.cooperative_id)
         renewed = {"done": done, "due_at": timezone.now() + LEASE}

@@ -1,11 +1,12 @@
 import hashlib
-from datetime import timedelta
+from datetime import datetime, time, timedelta
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils import timezone
 
 from detection.models import Activation, Comparison, DailyTotal, ModelVersion, Photo
+from detection.registry import reanalysing
 from detection.registry.versions import active_model
 from detection.review.corrections import save_review
 from detection.sightings import evidence
@@ -103,6 +104,23 @@ def test_reanalysis_changes_totals_keeps_reviews_and_adds_no_evidence(client, ve
     assert {seen.condition for seen in evidence(plot, now - timedelta(days=7), now).sightings} <= {"other"}
 
 
+def test_a_long_period_is_queued_in_batches_and_shows_how_far_it_has_got(client, version, plot, monkeypatch):
+    monkeypatch.setattr(reanalysing, "BATCH", 1)
+    first = datetime.combine(plot.cooperative.today() - timedelta(days=2), time.min, plot.cooperative.zone)
+    for seed, minutes in enumerate([-1, 0, 5, 5, 5, 24 * 60 - 1, 24 * 60]):
+        add_photo(plot, data=healthy(seed), taken_at=first + timedelta(minutes=minutes))
+    client.post(f"{MODELS}activate/", {"version": version.pk})
+
+    page = client.post(f"{MODELS}reanalyse/", {"first": first.date(), "last": first.date()}, follow=True)
+    assert ("Re-analysing" in page.text, Photo.objects.exclude(due_at=None).count()) == (True, 4)
+    run_jobs(reanalysing.JOB)
+    assert "0 of 5" in client.get(MODELS).text
+    run_jobs("photos.analyse")
+    assert "Re-analysing" not in client.get(MODELS).text
+    verdicts = Photo.objects.order_by("taken_at").values_list("verdict", flat=True)
+    assert list(verdicts) == ["clear", *["suspected"] * 5, "clear"]
+
+
 def test_a_comparison_scores_both_models_on_reviewed_photos_and_changes_no_result(
     client, version, admin, plot
 ):
@@ -113,7 +131,7 @@ def test_a_comparison_scores_both_models_on_reviewed_photos_and_changes_no_resul
     before = list(Photo.objects.values())
 
     client.post(f"{MODELS}compare/", {"version": version.pk})
-    assert "Comparing: 0 of 4 photos" in client.get(MODELS).text
+    assert "0 of 4" in client.get(MODELS).text
     while Comparison.objects.get().due_at:
         run_jobs("photos.compare")
 

@@ -114,7 +114,7 @@ def test_one_button_learns_a_model_that_changes_nothing_until_it_is_activated(ad
         save_review(add_photo(plot, data=sketch_jpeg(None, seed)), admin, "clear")
     for _ in range(2):
         client.post(f"{MODELS}learn/")
-    assert "Learning: 0 of 6 photos read" in client.get(MODELS).text
+    assert "0 of 6" in client.get(MODELS).text
     while Learning.objects.get().due_at:
         run_jobs("photos.learn")
 

@@ -36,7 +36,6 @@ def many(count, start=0):
 @pytest.fixture
 def small_batches(monkeypatch):
     monkeypatch.setattr(running, "BATCH", 2)
-    monkeypatch.setattr(running, "PAUSE_SECONDS", 0)
 
 
 def test_choices_are_remembered_for_the_next_file_of_that_shape_in_that_cooperative(manager, outsider):
