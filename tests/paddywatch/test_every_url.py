@@ -5,14 +5,12 @@ Who may do what is stated here, apart from the views. A new page is for managers
 
 import re
 from contextlib import contextmanager
-from fnmatch import fnmatch
 from uuid import uuid4
 
 import pytest
 from django.core.files.base import ContentFile
 from django.db import connection, transaction
 from django.test.utils import CaptureQueriesContext
-from django.urls import URLResolver, get_resolver, reverse
 from django.utils import timezone
 
 from alerts.models.farmers import IncomingText
@@ -31,6 +29,7 @@ from tests.support import plotfiles, world
 from tests.support.outbreaks import PHONE, break_out, farmer_of, warned
 from tests.support.photos import add_photo
 from tests.support.surveys import count
+from tests.support.urls import URLS, matches, url_of
 
 EVERYONE, MANAGERS = set(Role.values), {"admin", "manager"}
 ALLOWED = [
@@ -66,22 +65,6 @@ PUBLIC = (
     "outbreaks:warning* api-nodes:enrol scout:app scout:manifest scout:service-worker scout:inference"
 )
 SECRETS = ("Secret plot", "Secret node", "Đồng Tâm", PHONE[3:])
-
-
-def matches(name, patterns):
-    return any(fnmatch(name, pattern) for pattern in patterns.split())
-
-
-def all_urls(resolver=None, prefix="", arguments=()):
-    for entry in (resolver or get_resolver()).url_patterns:
-        names = (*arguments, *entry.pattern.regex.groupindex)
-        if isinstance(entry, URLResolver):
-            yield from all_urls(entry, f"{prefix}{entry.namespace}:" if entry.namespace else prefix, names)
-        else:
-            yield prefix + entry.name, names
-
-
-URLS = dict(all_urls())
 OF_A_COOPERATIVE = [name for name, arguments in URLS.items() if "coop" in arguments]
 
 
@@ -128,10 +111,6 @@ def things(coop, admin):
         "uidb64": "MQ",
         **dict.fromkeys(("record_uuid", "request_uuid", "attempt_uuid", "lease_uuid", "text_uuid"), uuid4()),
     }
-
-
-def url_of(name, things):
-    return reverse(name, kwargs={argument: things[argument] for argument in URLS[name]})
 
 
 @contextmanager
