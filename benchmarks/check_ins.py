@@ -1,6 +1,5 @@
 """Check-ins a second, which are most of what a large fleet sends. bench-load runs this on its site."""
 
-import http.client
 import json
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -8,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import click
 import msgspec
 
-from benchmarks.rig import Camera
+from benchmarks.rig import Camera, call
 from paddyrules.protocol.bodies import VERSION, Vitals
 from paddyrules.protocol.calls import CHECK_IN
 from paddyvision.modelfile import FORMAT
@@ -19,17 +18,12 @@ def per_second(port: int, cameras: list[Camera], senders: int, *, has_modem: boo
     body = msgspec.json.encode(
         Vitals("bench", "0" * 64, 0, 9000, 0, has_modem=has_modem, protocol=VERSION, model_format=FORMAT)
     )
+    line = f"{CHECK_IN.method} /api/v1/{CHECK_IN.path()}"
 
     def check_in(camera: Camera) -> None:
-        headers = {"Authorization": f"Bearer {camera.token}", "Content-Type": "application/json"}
-        link = http.client.HTTPConnection("127.0.0.1", port, timeout=60)
-        try:
-            link.request(CHECK_IN.method, f"/api/v1/{CHECK_IN.path()}", body, headers)
-            answer = link.getresponse()
-            if answer.status != 200 or bool(json.load(answer)["duty"]) != has_modem:
-                raise click.ClickException(f"A check-in got the wrong answer, with status {answer.status}.")
-        finally:
-            link.close()
+        status, answer = call(port, camera, line, "application/json", body)
+        if status != 200 or bool(json.loads(answer)["duty"]) != has_modem:
+            raise click.ClickException(f"A check-in got the wrong answer, with status {status}.")
 
     with ThreadPoolExecutor(senders) as pool:
         list(pool.map(check_in, cameras))

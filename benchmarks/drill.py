@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import multiprocessing
 import os
 import shutil
 import subprocess
@@ -11,7 +10,6 @@ import threading
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator
-from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -166,8 +164,8 @@ def drill(setup: str, healthy: list[bytes], ill: list[bytes]) -> dict[str, Any]:
                 faults["restart PostgreSQL"] = lambda: (restart(services.postgres), connection.close())
             with working_for(cooperative):
                 left = upset_consent(cameras[1::10])
-                site.start()
                 try:
+                    site.start()
                     stream.thread.start()
                     for name, fault in faults.items():
                         before = len(stream.sent)
@@ -203,8 +201,7 @@ def main(setups: tuple[str, ...]) -> None:
     lacking.say(*lacking.servers(setups, s3=False))
     healthy, ill, runs = rig.frames(None, 10), rig.frames("leaf_blast", 4), []
     for setup in setups:
-        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as fresh:
-            runs.append(fresh.submit(drill, setup, healthy, ill).result())
+        runs.append(rig.in_fresh_process(drill, setup, healthy, ill))
         click.echo(json.dumps(runs[-1], indent=2))
     broken = sum(sum(run["broken"].values()) for run in runs)
     click.echo(json.dumps({"promises_broken": broken, "runs": runs}))

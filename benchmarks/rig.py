@@ -1,11 +1,14 @@
 """A whole site on loopback, with a fleet of made-up nodes, for the load benchmark and the drill."""
 
-import http.client
 import io
+import multiprocessing
 import os
+import signal
+import socket
+import sys
 import time
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from datetime import time as clock
@@ -13,12 +16,14 @@ from pathlib import Path
 from typing import Any
 from uuid import UUID
 
+import click
 import numpy as np
 from PIL import Image
 
 from paddyvision.detector import Detector
 from paddyvision.sketches import sketch
 from paddywatch.cli import start_django
+from paddywatch.processes import end_with_parent
 from tests.support.servers import S3, Postgres, Redis
 from tests.support.site import paddywatch
 from tests.support.twilio import TwilioStandIn
@@ -33,12 +38,42 @@ class Services:
     twilio: TwilioStandIn
     postgres: Postgres | None = None
     redis: Redis | None = None
+    s3: S3 | None = None
 
 
 @dataclass(frozen=True)
 class Camera:
     token: str
     phone: str
+
+
+def in_fresh_process(work: Callable[..., Any], *arguments: Any) -> Any:
+    """Django takes its settings once in a process. However this one ends, that one clears up after itself."""
+    context = multiprocessing.get_context("spawn")
+    ours, theirs = context.Pipe(duplex=False)
+    child = context.Process(target=_work_until_stopped, args=(theirs, work, arguments))
+    child.start()
+    theirs.close()
+    try:
+        return ours.recv()
+    except EOFError:
+        raise click.ClickException("The run failed. The lines above say why.") from None
+    finally:
+        child.terminate()
+        child.join()
+
+
+def _work_until_stopped(link: Any, work: Callable[..., Any], arguments: tuple[Any, ...]) -> None:
+    def stop(*_: object) -> None:
+        signal.signal(signal.SIGTERM, lambda *_: None)  # a second one must not cut the clearing up short
+        sys.exit(1)
+
+    os.setsid()  # Ctrl-C goes to the parent alone
+    signal.signal(signal.SIGTERM, stop)
+    end_with_parent()
+    answer = work(*arguments)
+    signal.signal(signal.SIGTERM, lambda *_: None)
+    link.send(answer)
 
 
 @contextmanager
@@ -51,7 +86,8 @@ def services(setup: str, folder: Path, *, s3: bool = True) -> Iterator[Services]
         if setup == "many-machines":
             found.postgres, found.redis = stack.enter_context(Postgres()), stack.enter_context(Redis())
             found.env |= {"DATABASE_URL": found.postgres.url, "REDIS_URL": found.redis.url}
-            found.env |= stack.enter_context(S3()).env if s3 else {}
+            found.s3 = stack.enter_context(S3()) if s3 else None
+            found.env |= found.s3.env if found.s3 else {}
         os.environ.update(found.env)
         paddywatch("migrate", env={}).check_returncode()
         start_django()
@@ -104,25 +140,31 @@ def frames(condition: str | None, count: int) -> list[bytes]:
 
 def stamped(jpeg: bytes, uuid: UUID) -> bytes:
     """The same picture in other bytes, by a JPEG comment, since identical bytes count once."""
-    return jpeg[:2] + b"\xff\xfe\x00\x12" + uuid.bytes + jpeg[2:]
+    return b"".join((jpeg[:2], b"\xff\xfe\x00\x12", uuid.bytes, memoryview(jpeg)[2:]))
+
+
+def call(port: int, camera: Camera, line: str, kind: str, *body: bytes) -> tuple[int, bytes]:
+    """The status, or 0 with no answer, and the body. On a bare socket, since the sender shares the cores."""
+    head = (
+        f"{line} HTTP/1.1\r\nHost: 127.0.0.1\r\nAuthorization: Bearer {camera.token}\r\nConnection: close\r\n"
+        f"Content-Type: {kind}\r\nContent-Length: {sum(map(len, body))}\r\n\r\n"
+    )
+    answer = b""
+    with suppress(OSError), socket.socket() as link:
+        link.settimeout(60)
+        link.connect(("127.0.0.1", port))
+        link.sendall(b"".join((head.encode(), *body)))
+        while more := link.recv(2**16):
+            answer += more
+    return int(answer[9:12] or 0), answer.partition(b"\r\n\r\n")[2]
 
 
 def put(port: int, camera: Camera, uuid: UUID, jpeg: bytes, days_ago: float = 0) -> tuple[int, float]:
-    """The status, or 0 with no answer, and the seconds taken. Lighter than requests: it shares the cores."""
+    """The status and the seconds taken."""
     taken_at = (datetime.now(UTC) - timedelta(days=days_ago)).isoformat()
     part = f"--{BOUNDARY}\r\nContent-Disposition: form-data; name="
     head = f'{part}"taken_at"\r\n\r\n{taken_at}\r\n{part}"image"; filename="a.jpg"\r\n\r\n'
-    body = head.encode() + stamped(jpeg, uuid) + f"\r\n--{BOUNDARY}--\r\n".encode()
-    headers = {
-        "Authorization": f"Bearer {camera.token}",
-        "Content-Type": f"multipart/form-data; boundary={BOUNDARY}",
-    }
-    link, started = http.client.HTTPConnection("127.0.0.1", port, timeout=60), time.perf_counter()
-    try:
-        link.request("PUT", f"/api/v1/photos/{uuid}", body, headers)
-        status = link.getresponse().status
-    except (OSError, http.client.HTTPException):
-        status = 0
-    finally:
-        link.close()
+    body = head.encode(), stamped(jpeg, uuid), f"\r\n--{BOUNDARY}--\r\n".encode()
+    started, kind = time.perf_counter(), f"multipart/form-data; boundary={BOUNDARY}"
+    status, _ = call(port, camera, f"PUT /api/v1/photos/{uuid}", kind, *body)
     return status, time.perf_counter() - started

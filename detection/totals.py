@@ -85,6 +85,9 @@ def _count(cooperative_id: int, days: set[PlotDay]) -> Collection[DailyTotal]:
 
 
 def _tallies(days: set[PlotDay]) -> Iterable[dict[str, Any]]:
-    wanted = Q(*(Q(plot=plot_id, day=day) for plot_id, day in days), _connector=Q.OR)
+    plots_of: dict[date, list[int]] = defaultdict(list)
+    for plot_id, day in days:
+        plots_of[day].append(plot_id)
+    wanted = Q(*(Q(plot__in=plot_ids, day=day) for day, plot_ids in plots_of.items()), _connector=Q.OR)
     answers = photos_by_plot().counted().filter(wanted).values("plot", "day", "verdict", "condition_keys")
     return answers.annotate(count=Count("pk"), last=Max("taken_at"))

@@ -5,13 +5,13 @@ from datetime import datetime, timedelta
 from typing import Any, NamedTuple
 from uuid import UUID
 
-from django.db import transaction
-from django.db.models import F
+from django.db import connection, transaction
 from django.utils import timezone
 from msgspec.structs import asdict
 
 from devices.models.nodes import Node, NodeDay
 from devices.troubles import STUCK_AFTER
+from farm.prepared import update
 from paddyrules.protocol.bodies import Vitals
 
 # Under a stream of uploads, one write a minute says as much as one a photo.
@@ -19,6 +19,12 @@ CONTACT_GRAIN = timedelta(minutes=1)
 LONG_ABSENCE = timedelta(days=1)
 # The code of a refusal that the server never saw, such as its proxy's.
 REFUSED_UNSEEN = "unseen"
+# The ORM's own upsert can only replace a value.
+_NOTE_HOUR = f"""
+    INSERT INTO {NodeDay._meta.db_table} AS noted (cooperative_id, node_id, day, hours)
+    VALUES (%s, %s, %s, %s)
+    ON CONFLICT (node_id, day) DO UPDATE SET hours = noted.hours | excluded.hours
+"""
 
 
 def note_contact(node: Node, at: datetime | None = None, **changes: Any) -> None:
@@ -33,13 +39,10 @@ def note_contact(node: Node, at: datetime | None = None, **changes: Any) -> None
     if before is None or at - before > LONG_ABSENCE:
         changes["last_idle_at"] = at
     with transaction.atomic(savepoint=False):
-        Node.objects.filter(pk=node.pk).update(**changes)
-        # The update above holds the node's row, so no other request can add the day in between.
-        day = {"cooperative": node.cooperative, "node": node, "day": local.date()}
-        if not same_hour and not NodeDay.objects.filter(**day).update(
-            hours=F("hours").bitor(1 << local.hour)
-        ):
-            NodeDay.objects.create(**day, hours=1 << local.hour)
+        update(Node, {"pk": node.pk}, changes)
+        if not same_hour:
+            with connection.cursor() as cursor:
+                cursor.execute(_NOTE_HOUR, [node.cooperative_id, node.pk, f"{local:%F}", 1 << local.hour])
     vars(node).update(changes)
 
 
@@ -100,4 +103,4 @@ def note_photos(shots: Sequence[Shot]) -> None:
             if shot.usable and at >= (last_usable_at or at):
                 changes["last_usable_at"] = at
         if changes:
-            Node.objects.filter(pk=pk).update(**changes)
+            update(Node, {"pk": pk}, changes)

@@ -1,22 +1,28 @@
 """Where each node stood, and when."""
 
 from datetime import datetime
+from typing import Any
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from devices.models.nodes import Node, Placement
 from farm.models.land import Plot
+from farm.prepared import prepared
+
+
+@prepared
+def _placements(node_id: int) -> QuerySet[Any]:
+    in_order = Placement.objects.filter(node=node_id).order_by("started_at", "pk")
+    return in_order.values_list("ended_at", "plot", "plot__code")
 
 
 def plot_at(node: Node, when: datetime) -> Plot | None:
     """A photo from before the node's first placement goes to its first plot, as nowhere else is known."""
-    # Every upload comes here, and building a richer query would cost a fifth of its time.
-    placements = Placement.objects.filter(node=node.pk)
-    rows = placements.values_list("started_at", "pk", "ended_at", "plot", "plot__code")
-    for _, _, ended_at, *plot in sorted(rows):
+    for ended_at, *plot in _placements(node.pk):
         if ended_at is None or ended_at > when:
-            return Plot.from_db(placements.db, ["id", "code"], plot)  # its other fields load when asked for
+            return Plot.from_db(node._state.db, ["id", "code"], plot)  # its other fields load when asked for
     return None
 
 

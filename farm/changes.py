@@ -8,9 +8,9 @@ from farm.models.cooperative import Cooperative
 from farm.models.people import Member
 
 
-def mark_changed(cooperative: Cooperative, plot_ids: Iterable[int]) -> None:
+def mark_changed(cooperative: Cooperative, plot_ids: Iterable[int], *, can_wait: bool = False) -> None:
     """Asks alerts to look at these plots again, without calling up into it."""
-    rows = [ChangedPlot(cooperative=cooperative, plot_id=plot_id) for plot_id in set(plot_ids)]
+    rows = [ChangedPlot(cooperative=cooperative, plot_id=pk, can_wait=can_wait) for pk in set(plot_ids)]
     if ChangedPlot.objects.bulk_create(rows):
         wake("messages.assess")
 

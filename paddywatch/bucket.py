@@ -39,10 +39,9 @@ class BucketStorage(S3Storage):
         return File(copy, name)
 
     def _save(self, name: str, content: File[Any]) -> str:
-        self.bucket.meta.client.put_object(
-            Bucket=self.bucket_name,
-            Key=name,
-            Body=b"".join(content.chunks()),
-            ContentType=mimetypes.guess_type(name)[0] or "application/octet-stream",
-        )
+        self.put(name, b"".join(content.chunks()))
         return name
+
+    def put(self, name: str, data: bytes) -> None:
+        kind = mimetypes.guess_type(name)[0] or "application/octet-stream"
+        self.bucket.meta.client.put_object(Bucket=self.bucket_name, Key=name, Body=data, ContentType=kind)

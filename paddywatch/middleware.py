@@ -1,10 +1,15 @@
 import errno
 import logging
 from collections.abc import Callable
+from importlib import import_module
 
 from django.conf import settings
 from django.db import OperationalError
 from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.template.response import SimpleTemplateResponse
+from django.urls import Resolver404, URLResolver
+from django.urls.resolvers import RoutePattern
+from django.utils import translation
 from django.utils.deprecation import MiddlewareMixin
 from django.utils.translation import gettext as _
 
@@ -13,6 +18,7 @@ from detection.intake import disk
 logger = logging.getLogger(__name__)
 
 Handler = Callable[[HttpRequest], HttpResponse]
+_NODE_PATHS = ("/api/v1/photos/", "/api/v1/node/")
 
 
 def client_address(get_response: Handler) -> Handler:
@@ -47,6 +53,30 @@ class PlainRefusals(MiddlewareMixin):
         if isinstance(error, OperationalError) or _is_out_of_space(error):
             return not_saved(request, error)
         return None
+
+
+def node_lane(get_response: Handler) -> Handler:
+    """Takes a node's call straight to its view, past the middleware that only browsers need."""
+    urls = [url for app in ("photos", "nodes") for url in import_module(f"api.{app}.urls").urlpatterns]
+    resolver, refusals = URLResolver(RoutePattern("/api/v1/"), urls), PlainRefusals(get_response)
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        if not request.path_info.startswith(_NODE_PATHS) or "HTTP_ACCEPT_LANGUAGE" in request.META:
+            return get_response(request)
+        try:
+            view = resolver.resolve(request.path_info)
+        except Resolver404:
+            return get_response(request)
+        request.get_host()  # refuses a name that is not the site's
+        translation.deactivate()  # or the thread's last visitor would choose the language
+        try:
+            response = refusals.process_view(request) or view.func(request, **view.kwargs)
+        except Exception as error:
+            if not (response := refusals.process_exception(request, error)):
+                raise
+        return response.render() if isinstance(response, SimpleTemplateResponse) else response
+
+    return middleware
 
 
 def not_saved(request: HttpRequest, error: Exception) -> HttpResponse:

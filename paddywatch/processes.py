@@ -44,7 +44,7 @@ def command_for(part: str, bind: str) -> list[str]:
     return [sys.executable, "-P", "-m", *arguments]
 
 
-def _end_with_parent() -> None:
+def end_with_parent() -> None:
     if sys.platform == "linux":
         ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGTERM)
 
@@ -64,7 +64,7 @@ class Supervisor:
         return self
 
     def _start(self, command: list[str]) -> subprocess.Popen[bytes]:
-        return subprocess.Popen(command, stdin=subprocess.DEVNULL, preexec_fn=_end_with_parent)
+        return subprocess.Popen(command, stdin=subprocess.DEVNULL, preexec_fn=end_with_parent)
 
     def watch(self, seconds: float = 0.5) -> bool:
         """Waits a moment and revives the dead. False once it is time to stop."""

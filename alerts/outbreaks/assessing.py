@@ -4,10 +4,11 @@ All that the photos decide is worked out afresh each time. That is why undoing a
 """
 
 import logging
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Any
 
-from django.db.models import Min, Q
+from django.db.models import Exists, Min, OuterRef, Q, QuerySet
+from django.utils import timezone
 
 from alerts.models.notices import Notice
 from alerts.models.outbreaks import Event, Outbreak, Visit
@@ -34,7 +35,11 @@ PATIENCE = timedelta(minutes=10)
 def drain() -> None:
     """Assesses each changed plot. A mark is deleted only in the transaction that acts on it."""
     with across_cooperatives("one queue serves all"):
-        marks = ChangedPlot.objects.values_list("cooperative", "plot").annotate(first=Min("pk"))
+        awaited = _awaited(now := timezone.now()).filter(
+            plot=OuterRef("plot"), cooperative=OuterRef("cooperative")
+        )
+        ripe = ChangedPlot.objects.exclude(Exists(awaited), can_wait=True, at__gt=now - PATIENCE)
+        marks = ripe.values_list("cooperative", "plot").annotate(first=Min("pk"))
         changed = list(marks.order_by("first"))
     cooperatives = Cooperative.objects.in_bulk({cooperative_id for cooperative_id, *_ in changed})
     for cooperative_id, plot_id, _ in changed:
@@ -121,8 +126,8 @@ def _open_if_enough(situation: Situation) -> None:
     assessment = situation.assess()
     if not (assessment.enough and (assessment.confirmed or _is_another_problem(situation, assessment))):
         asking.ask_if_it_persists(situation)
-    elif not assessment.confirmed and _awaits_photos(situation):
-        ChangedPlot.objects.create(cooperative=situation.plot.cooperative, plot=situation.plot)
+    elif not assessment.confirmed and _awaited(situation.now).filter(plot=situation.plot).exists():
+        ChangedPlot.objects.create(cooperative=situation.plot.cooperative, plot=situation.plot, can_wait=True)
     else:
         by_review = assessment.confirmed
         how, origin = (
@@ -145,14 +150,12 @@ def _is_another_problem(situation: Situation, assessment: Assessment) -> bool:
     return 2 * len(loose) >= len(known)
 
 
-def _awaits_photos(situation: Situation) -> bool:
+def _awaited(now: datetime) -> QuerySet[Photo]:
     """The rest of a scout's walk, or a second opinion, may yet explain what has been seen."""
-    recent = Photo.objects.filter(
-        plot=situation.plot, taken_at__gt=situation.now - WINDOW, received_at__gt=situation.now - PATIENCE
-    )
+    recent = Photo.objects.filter(taken_at__gt=now - WINDOW, received_at__gt=now - PATIENCE)
     return recent.filter(
         Q(node=None) | Q(verdict__in=[Verdict.SUSPECTED, Verdict.OTHER]), due_at__isnull=False
-    ).exists()
+    )
 
 
 def _follow(case: Case, *, is_new: bool = False, is_back: bool = False) -> None:

@@ -10,7 +10,6 @@ from drf_spectacular.utils import OpenApiResponse
 from rest_framework import serializers
 from rest_framework.parsers import JSONParser
 from rest_framework.request import Request
-from rest_framework.response import Response
 
 from api.authentication import NodeView
 
@@ -38,10 +37,6 @@ def read(request: Request, body: type[Body]) -> Body:
     except (msgspec.ValidationError, UnicodeError) as error:
         raise serializers.ValidationError({"detail": str(error)}) from error
     return found
-
-
-def answer(body: msgspec.Struct, **options: Any) -> Response:
-    return Response(msgspec.to_builtins(body), **options)
 
 
 def _storable(value: Any) -> Any:

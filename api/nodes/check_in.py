@@ -4,17 +4,17 @@ from uuid import UUID
 
 import phonenumbers
 from django.db import transaction
-from django.http import FileResponse, Http404
+from django.http import FileResponse, Http404, HttpResponse
 from django.utils import timezone
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
-from rest_framework.response import Response
 
 from alerts.fallback import duty, signals_back
 from alerts.fallback.briefing import brief
 from alerts.models.policy import AlertPolicy
-from api.nodes.base import NOT_FOUND, REFUSALS, JsonNodeView, answer, read
+from api.authentication import as_json
+from api.nodes.base import NOT_FOUND, REFUSALS, JsonNodeView, read
 from detection.models import ModelVersion, Photo
 from detection.registry.versions import active_model
 from devices.activity import note_vitals
@@ -27,15 +27,15 @@ from paddyrules.protocol.settings import Settings
 
 class SettingsView(JsonNodeView):
     @extend_schema(responses={200: Greeting, **REFUSALS})
-    def get(self, request: Request) -> Response:
+    def get(self, request: Request) -> HttpResponse:
         """The time and the node's settings."""
         settings = _settings(self.node, post_of(self.node))
-        return answer(Greeting(timezone.now(), settings))
+        return as_json(Greeting(timezone.now(), settings))
 
 
 class HeartbeatView(JsonNodeView):
     @extend_schema(request=Vitals, responses={200: Orders, **REFUSALS})
-    def post(self, request: Request) -> Response:
+    def post(self, request: Request) -> HttpResponse:
         """Report the node's health and get its orders."""
         node, vitals = self.node, read(request, Vitals)
         post, active = post_of(node), active_model(node.cooperative)
@@ -53,7 +53,7 @@ class HeartbeatView(JsonNodeView):
         briefing = brief(node, plot, until, protocol=vitals.protocol) if plot and until else None
         test_shot = _test_shot(node)
         # The time is read last, since the node sets its clock by it.
-        return answer(Orders(timezone.now(), settings, model, test_shot, briefing))
+        return as_json(Orders(timezone.now(), settings, model, test_shot, briefing))
 
 
 class ModelView(JsonNodeView):

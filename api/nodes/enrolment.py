@@ -1,3 +1,4 @@
+from django.http import HttpResponse
 from drf_spectacular.utils import OpenApiResponse, extend_schema
 from rest_framework.parsers import JSONParser
 from rest_framework.permissions import AllowAny
@@ -6,7 +7,8 @@ from rest_framework.response import Response
 from rest_framework.throttling import AnonRateThrottle
 from rest_framework.views import APIView
 
-from api.nodes.base import answer, read
+from api.authentication import as_json
+from api.nodes.base import read
 from devices.registration import enrol
 from paddyrules.protocol.bodies import Enrolment, Token
 
@@ -31,10 +33,10 @@ class EnrolView(APIView):
             429: OpenApiResponse(description="Too many tries from this address."),
         },
     )
-    def post(self, request: Request) -> Response:
+    def post(self, request: Request) -> HttpResponse:
         """Trade a one-use code for the node's token."""
         token = enrol(read(request, Enrolment).code)
         if token is None:
             detail = "This code is wrong, used or expired. Make a new one on the node's page."
             return Response({"detail": detail}, status=400)
-        return answer(Token(token), headers={"Cache-Control": "no-store"})
+        return as_json(Token(token), headers={"Cache-Control": "no-store"})

@@ -1,5 +1,6 @@
 from uuid import UUID
 
+from django.http import HttpResponse
 from drf_spectacular.utils import OpenApiResponse, extend_schema
 from msgspec.structs import asdict
 from rest_framework import serializers
@@ -28,7 +29,7 @@ class ResultView(JsonNodeView):
             **REFUSALS,
         },
     )
-    def put(self, request: Request, photo_uuid: UUID) -> Response:
+    def put(self, request: Request, photo_uuid: UUID) -> HttpResponse:
         """Store what the node's own model saw in a photo, without the picture. Safe to repeat."""
         try:
             count_upload(f"node:{self.node.pk}")

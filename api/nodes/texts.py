@@ -2,14 +2,15 @@
 
 from uuid import UUID
 
-from django.http import Http404
+from django.http import Http404, HttpResponse
 from drf_spectacular.utils import OpenApiResponse, extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from alerts.channels.modem.lending import lease_text
 from alerts.fallback import gate
-from api.nodes.base import DONE, NOT_FOUND, REFUSALS, JsonNodeView, answer, read
+from api.authentication import as_json
+from api.nodes.base import DONE, NOT_FOUND, REFUSALS, JsonNodeView, read
 from devices.activity import note_contact
 from paddyrules.protocol.bodies import FallbackReport, Incoming, Lease, LeaseOutcome
 
@@ -19,11 +20,11 @@ class LeaseView(JsonNodeView):
         request=None,
         responses={200: Lease, 204: OpenApiResponse(description="Nothing to send."), **REFUSALS},
     )
-    def post(self, request: Request) -> Response:
+    def post(self, request: Request) -> HttpResponse:
         """The next text for this node's modem. It is the same one until its outcome is reported."""
         note_contact(self.node)
         lease = lease_text(self.node) if self.node.has_modem and not self.node.paused else None
-        return answer(lease) if lease else Response(status=204)
+        return as_json(lease) if lease else Response(status=204)
 
 
 class OutcomeView(JsonNodeView):
@@ -45,7 +46,7 @@ class InboxView(JsonNodeView):
 
 class FallbackView(JsonNodeView):
     @extend_schema(request=FallbackReport, responses=DONE)
-    def post(self, request: Request) -> Response:
+    def post(self, request: Request) -> HttpResponse:
         """Every text that the node sent by itself while offline, in one report, before any of its photos."""
         gate.take_fallback(self.node, read(request, FallbackReport).texts)
         return Response(status=204)

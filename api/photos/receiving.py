@@ -1,22 +1,24 @@
 """What the API's upload views share."""
 
-from io import BytesIO
+import ntpath
 from typing import Any
 
-from django.core.exceptions import SuspiciousOperation
-from django.core.files.uploadhandler import MemoryFileUploadHandler
-from django.http import multipartparser
+from django.core.files.base import ContentFile
+from django.http import HttpRequest, HttpResponse
+from django.utils.datastructures import MultiValueDict
 from drf_spectacular.utils import OpenApiResponse
+from multipart import MultipartError, MultipartSegment, PushMultipartParser
 from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
-from rest_framework.response import Response
-from rest_framework.serializers import Serializer
+from rest_framework.serializers import Serializer, ValidationError, as_serializer_error
 
-from api.authentication import TenantView
+from api.authentication import TenantView, as_json
 from api.photos.serializers import PhotoSerializer, RefusalSerializer
 from detection.intake.guards import Refusal, read_body
 from detection.models import Photo
 
+MOST_PARTS = 100
+_SHOWN = PhotoSerializer()
 UPLOAD_RESPONSES = {
     201: OpenApiResponse(PhotoSerializer, "Stored and synced."),
     200: OpenApiResponse(PhotoSerializer, "Already stored. Nothing changed."),
@@ -47,27 +49,34 @@ class UploadView(TenantView):
         return exc.response() if isinstance(exc, Refusal) else super().handle_exception(exc)
 
 
-class _InMemory(MemoryFileUploadHandler):
-    """Django would copy a large file to a temporary one, only for us to read it back."""
-
-    def handle_raw_input(self, *args: Any, **kwargs: Any) -> None:
-        self.activated = True
-
-
-def read_form(request: Request, serializer: type[Serializer[Any]], *, sender: str) -> dict[str, Any]:
-    body = read_body(request, sender)
+def read_form(request: Request, serializer: Serializer[Any], *, sender: str) -> dict[str, Any]:
+    """`serializer` is left unchanged, so requests may share one."""
+    body = read_body(request._request, sender)
     try:
-        fields, files = multipartparser.MultiPartParser(request.META, BytesIO(body), [_InMemory()]).parse()
-    except (multipartparser.MultiPartParserError, SuspiciousOperation) as error:
+        return serializer.run_validation(_parts(body, request._request))
+    except MultipartError as error:
         raise Refusal(400, "invalid", "Send a multipart/form-data body with one image.") from error
-    data = fields.copy()
-    data.update(files)
-    form = serializer(data=data)
-    if not form.is_valid():
-        detail = " ".join(f"{field}: {problems[0]}" for field, problems in form.errors.items())
-        raise Refusal(400, "invalid", detail)
-    return form.validated_data
+    except ValidationError as error:
+        detail = " ".join(f"{name}: {problems[0]}" for name, problems in as_serializer_error(error).items())
+        raise Refusal(400, "invalid", detail) from error
 
 
-def stored(photo: Photo, created: bool) -> Response:
-    return Response(PhotoSerializer(photo).data, status=201 if created else 200)
+def _parts(body: bytes, request: HttpRequest) -> MultiValueDict[str, Any]:
+    """Django's own parser copies a photo several times over, and takes ten times as long."""
+    parts: MultiValueDict[str, Any] = MultiValueDict()
+    boundary = (request.content_params or {}).get("boundary", "")
+    with PushMultipartParser(boundary, max_segment_count=MOST_PARTS) as parser:
+        for event in parser.parse(body):
+            if isinstance(event, MultipartSegment):
+                part, chunks = event, []
+            elif event:
+                chunks.append(event)
+            elif part.filename:
+                parts[part.name or ""] = ContentFile(b"".join(chunks), ntpath.basename(part.filename))
+            else:
+                parts[part.name or ""] = b"".join(chunks).decode(errors="replace")
+    return parts
+
+
+def stored(photo: Photo, created: bool) -> HttpResponse:
+    return as_json(_SHOWN.to_representation(photo), status=201 if created else 200)

@@ -1,6 +1,8 @@
+from functools import partial
 from typing import Any
 from uuid import UUID
 
+from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
@@ -16,6 +18,7 @@ from devices.activity import note_refusal, note_upload
 
 # A busy minute or a link that dropped. If they go on, the backlog shows it.
 PASSING = {408, 429, 503}
+_FORM = UploadSerializer()
 
 
 class PhotoView(UploadView, NodeView):
@@ -26,9 +29,9 @@ class PhotoView(UploadView, NodeView):
         return Response(PhotoSerializer(photo).data)
 
     @extend_schema(request=UploadSerializer, responses=UPLOAD_RESPONSES)
-    def put(self, request: Request, photo_uuid: UUID) -> Response:
+    def put(self, request: Request, photo_uuid: UUID) -> HttpResponse:
         """Store a photo under a UUID of the node's choosing. Safe to repeat."""
-        form = read_form(request, UploadSerializer, sender=f"node:{self.node.pk}")
+        form = read_form(request, _FORM, sender=f"node:{self.node.pk}")
         with refusals():
             photo, created = store_photo(
                 cooperative=self.node.cooperative,
@@ -39,8 +42,10 @@ class PhotoView(UploadView, NodeView):
                 plot=plot_of(self.node, form["taken_at"]),
                 node=self.node,
                 is_test=form["test"],
+                along=partial(note_upload, self.node),
             )
-        note_upload(self.node)
+        if not created:
+            note_upload(self.node)
         return stored(photo, created)
 
     def handle_exception(self, exc: Exception) -> Any:

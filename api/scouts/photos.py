@@ -71,4 +71,4 @@ class ScoutPhotoView(UploadView, ScoutView):
         return get_object_or_404(photos, uuid=photo_uuid)
 
     def _read(self, serializer: type[PlacementSerializer]) -> dict[str, Any]:
-        return read_form(self.request, serializer, sender=f"user:{self.member.user_id}")
+        return read_form(self.request, serializer(), sender=f"user:{self.member.user_id}")

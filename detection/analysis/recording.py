@@ -17,9 +17,9 @@ from detection.registry.versions import model_with
 from detection.totals import lock_plots, recount
 from devices.activity import Shot, note_photos
 from devices.models.nodes import Node
-from farm.background.leases import held
 from farm.changes import mark_changed
 from farm.models.cooperative import Cooperative
+from farm.prepared import insert, update
 from paddyrules.catalogue import CATALOGUE
 from paddyrules.evidence import strength
 from paddyrules.verdicts import Verdict
@@ -27,6 +27,7 @@ from paddyvision.results import Result
 
 # The share of its threshold from which a score is worth a person's look.
 NEAR_MISS = 0.75
+_UNCHANGED = ("pk", "due_at", "attempts", "plot_id", "day", "reviewed_at")
 
 
 class _Reader(NamedTuple):
@@ -65,7 +66,7 @@ def record(
     for photo, result in ours:
         if photo.plot_id and (result.conditions or earlier.get(photo.pk)):
             changed.add(photo.plot_id)
-    mark_changed(cooperative, changed)
+    mark_changed(cooperative, changed, can_wait=all(_is_first_of_two(photo, model) for photo, _ in ours))
     note_photos(
         [
             Shot(photo.node_id, photo.taken_at, photo.uuid, result.verdict != Verdict.UNUSABLE)
@@ -76,24 +77,23 @@ def record(
     return len(ours)
 
 
+def _is_first_of_two(photo: Photo, model: _Reader) -> bool:
+    return model.takes_second_opinion and photo.has_pixels and photo.status == Photo.Status.PENDING
+
+
 def _settle(photo: Photo, result: Result, model: _Reader) -> bool:
     """False if the lease was lost, or if a person changed the photo meanwhile. It is then done again."""
-    unchanged = held(photo).filter(plot=photo.plot_id, day=photo.day, reviewed_at=photo.reviewed_at)
-    answer = {} if photo.reviewed_at else Photo.answer_columns(result.verdict, result.conditions)
     width, height = result.size
-    first_of_two = model.takes_second_opinion and photo.has_pixels and photo.status == Photo.Status.PENDING
-    waiting = queue.second_turn(photo, result.verdict) if first_of_two else {"due_at": None}
-    return bool(
-        unchanged.update(
-            status=Photo.Status.ANALYSED,
-            width=width,
-            height=height,
-            scene=result.scene,
-            invites_review=_invites_review(photo, result),
-            **waiting,
-            **answer,
-        )
-    )
+    changes = {
+        "status": Photo.Status.ANALYSED,
+        "width": width,
+        "height": height,
+        "scene": result.scene,
+        "invites_review": _invites_review(photo, result),
+        **(queue.second_turn(photo, result.verdict) if _is_first_of_two(photo, model) else {"due_at": None}),
+        **({} if photo.reviewed_at else Photo.answer_columns(result.verdict, result.conditions)),
+    }
+    return bool(update(Photo, {name: getattr(photo, name) for name in _UNCHANGED}, changes))
 
 
 def _invites_review(photo: Photo, result: Result) -> bool:
@@ -155,7 +155,7 @@ def store_result(
     )
     try:
         with transaction.atomic():
-            photo.save(force_insert=True)
+            insert(photo)
             record(node.cooperative, model_sha256, [(photo, found)], by_node=True)
     except IntegrityError:
         if known := find_repeat(uuid, sha256, node):

@@ -23,20 +23,40 @@ from paddyvision.results import Result
 logger = logging.getLogger(__name__)
 
 # A batch ends after this long, so that a result never waits for many slow photos behind it.
-BATCH_SECONDS = 0.5
+BATCH_SECONDS = 1
+# Photos stream in until none has come for this long. A worker that has caught up looks five times in it.
+LULL_SECONDS = 0.25
 STDERR = 2
+
+
+class _Arrivals:
+    """Tells whether more photos are coming, from those that have come since it was made."""
+
+    def __init__(self) -> None:
+        self._newest, self._quiet_from = queue.newest(), 0.0
+
+    def are_streaming(self) -> bool:
+        if (newest := queue.newest()) != self._newest:
+            self._newest, self._quiet_from = newest, time.monotonic() + LULL_SECONDS
+        return time.monotonic() < self._quiet_from
 
 
 def drain() -> int:
     """Analyses every photo that is due, and returns how many."""
-    done = 0
-    while photos := queue.take():
-        if not done and len(photos) == queue.BATCH:
-            wake(queue.JOB)  # there is enough for another worker, if there is one
-        cooperative = Cooperative.objects.get(pk=photos[0].cooperative_id)
-        with working_for(cooperative):
-            done += _analyse(cooperative, photos)
-    return done
+    done, arrivals, has_called = 0, _Arrivals(), False
+    while True:
+        streaming = arrivals.are_streaming()
+        if photos := queue.take(streaming=streaming):
+            if not has_called and len(photos) >= queue.SLOW_BATCH:
+                has_called = True
+                wake(queue.JOB)  # there is enough for another worker, if there is one
+            cooperative = photos[0].cooperative
+            with working_for(cooperative):
+                done += _analyse(cooperative, photos, arrivals)
+        elif streaming:
+            time.sleep(LULL_SECONDS / 5)
+        else:
+            return done
 
 
 @contextmanager
@@ -49,16 +69,18 @@ def watchdog(limit: timedelta) -> Iterator[None]:
         faulthandler.cancel_dump_traceback_later()
 
 
-def _analyse(cooperative: Cooperative, photos: list[Photo]) -> int:
+def _analyse(cooperative: Cooperative, photos: list[Photo], arrivals: _Arrivals) -> int:
     model = active_model(cooperative)
     found: list[tuple[Photo, Result]] = []
     deadline = time.monotonic() + BATCH_SECONDS
-    for index, photo in enumerate(photos):
-        if index and time.monotonic() > deadline:
-            queue.give_back(photos[index:])
-            break
-        if result := _attempt(photo, model):
-            found.append((photo, result))
+    with watchdog(queue.lease(photos[0].attempts) + timedelta(seconds=BATCH_SECONDS)):
+        while photos:
+            photo = photos.pop(0)
+            if result := _attempt(photo, model):
+                found.append((photo, result))
+            if time.monotonic() > deadline or (queue.is_slow(photo) and arrivals.are_streaming()):
+                break
+    queue.give_back(photos)
     return record(cooperative, model.sha256, found) if found else 0
 
 
@@ -68,14 +90,13 @@ def _attempt(photo: Photo, model: ActiveModel) -> Result | None:
         return None
     cause: str = MODEL_FAILED
     try:
-        with watchdog(queue.lease(photo.attempts)):
-            detector = model.detector()
-            if photo.status == Photo.Status.ANALYSED:
-                detector = detector.with_second_opinion()
-            cause = Cause.UNREADABLE
-            data = pictures.original(photo)
-            cause = MODEL_FAILED
-            return detector.detect(data)
+        detector = model.detector()
+        if photo.status == Photo.Status.ANALYSED:
+            detector = detector.with_second_opinion()
+        cause = Cause.UNREADABLE
+        data = pictures.original(photo)
+        cause = MODEL_FAILED
+        return detector.detect(data)
     except PhotoError as error:
         _fail(photo, error.cause)
     except Exception:  # a store that is down or memory that is short may recover before the lease runs out

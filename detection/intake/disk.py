@@ -17,8 +17,11 @@ class DiskFull(Exception):
 
 def free_bytes() -> int:
     """On the fuller of the two disks, where the photo folder has one of its own."""
-    folders = [folder for folder in (settings.DATA_DIR, settings.MEDIA_ROOT) if folder.exists()]
-    return min(shutil.disk_usage(folder).free for folder in folders)
+    free = shutil.disk_usage(settings.DATA_DIR).free
+    try:
+        return min(free, shutil.disk_usage(settings.MEDIA_ROOT).free)
+    except FileNotFoundError:
+        return free
 
 
 def nearly_full() -> bool:

@@ -58,7 +58,7 @@ def refusals() -> Iterator[None]:
 def read_body(request: HttpRequest, sender: str) -> bytes:
     """The whole body, or a Refusal. `sender` names whose rate it counts against."""
     stated = str(request.META.get("CONTENT_LENGTH", ""))
-    if not stated.isdecimal() and "Transfer-Encoding" in request.headers:
+    if not stated.isdecimal() and "HTTP_TRANSFER_ENCODING" in request.META:
         detail = _("The request needs a Content-Length header.")
         raise Refusal(HTTPStatus.LENGTH_REQUIRED, "length_required", detail)
     length = int(stated) if stated.isdecimal() else 0

@@ -2,15 +2,16 @@
 
 import errno
 import hashlib
+from collections.abc import Callable
 from contextlib import suppress
 from datetime import UTC, datetime
 from secrets import token_hex
 from typing import Any
 from uuid import UUID
 
-from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.db import IntegrityError, transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from detection.analysis import queue
@@ -22,6 +23,7 @@ from farm.background import clock
 from farm.models.cooperative import Cooperative
 from farm.models.land import Plot
 from farm.models.people import User
+from farm.prepared import insert, prepared
 from paddyrules.evidence import CLOCK_SLACK
 from paddyvision.decoding import inspect
 
@@ -47,8 +49,12 @@ def store_photo(
     name: str = "",
     is_drawing: bool = False,
     is_test: bool = False,
+    along: Callable[[], object] = lambda: None,
 ) -> tuple[Photo, bool]:
-    """Returns the photo and whether it is new. After PhotoError, Conflict or DiskFull nothing is kept."""
+    """Returns the photo and whether it is new. After PhotoError, Conflict or DiskFull nothing is kept.
+
+    What `along` writes shares a new photo's commit, and so its wait for the disk.
+    """
     extension = inspect(data).extension
     sha256 = hashlib.sha256(data).hexdigest()
     if known := find_repeat(uuid, sha256, node):
@@ -75,7 +81,8 @@ def store_photo(
     photo.image = stored = _save_file(photo, data, extension)
     try:
         with transaction.atomic():
-            photo.save(force_insert=True)
+            insert(photo)
+            along()
     except IntegrityError:
         default_storage.delete(stored)
         if known := find_repeat(uuid, sha256, node):  # a retry overtook its first attempt
@@ -85,11 +92,15 @@ def store_photo(
     return photo, True
 
 
+@prepared
+def _named(uuid: UUID) -> QuerySet[Photo]:
+    return Photo.objects.filter(uuid=uuid)
+
+
 def find_repeat(uuid: UUID, sha256: str, node: Node | None) -> Photo | None:
-    rows = Photo.objects.filter(uuid=uuid)
-    if not rows.exists():  # the usual case, and cheaper to ask than for a whole row
+    if not (found := _named(uuid)):
         return None
-    photo = rows.get()
+    [photo] = found
     if (photo.sha256, photo.node_id) != (sha256, node and node.pk):
         raise Conflict
     return photo
@@ -124,13 +135,14 @@ def _save_file(photo: Photo, data: bytes, extension: str) -> str:
     folder = f"photos/{photo.cooperative_id}/{timezone.now():%Y/%m/%d}"
     name = f"{folder}/{photo.uuid.hex}-{token_hex(6)}.{extension}"
     try:
-        return default_storage.save(name, ContentFile(data))
+        default_storage.put(name, data)  # type: ignore[attr-defined]
     except OSError as error:
         with suppress(OSError):
             default_storage.delete(name)
         if error.errno in (errno.ENOSPC, errno.EDQUOT):
             raise disk.DiskFull from error
         raise
+    return name
 
 
 def _with_pixels(photo: Photo, data: bytes, extension: str) -> Photo:

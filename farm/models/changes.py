@@ -14,6 +14,7 @@ class ChangedPlot(TenantModel):
 
     plot = models.ForeignKey(Plot, models.CASCADE, related_name="+")
     at = models.DateTimeField(default=timezone.now)
+    can_wait = models.BooleanField(default=False)  # until the models have finished with the plot's photos
 
     def __str__(self) -> str:
         return str(self.plot)

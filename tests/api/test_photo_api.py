@@ -1,10 +1,10 @@
 import errno
+import os
 from datetime import UTC, datetime, timedelta
 from uuid import uuid4
 
 import pytest
 import time_machine
-from django.core.files.storage import FileSystemStorage
 from django.utils import timezone
 
 from detection.models import DailyTotal, Photo
@@ -148,15 +148,13 @@ def test_a_nearly_full_disk_asks_for_a_retry_but_still_acknowledges_repeats(clie
 
 
 def test_a_write_that_fails_half_way_leaves_nothing(client, node, settings, monkeypatch):
-    save = FileSystemStorage._save
-
-    def run_out_of_room(storage, name, content):
-        save(storage, name, content)
+    def run_out_of_room(descriptor):
         raise OSError(errno.ENOSPC, "No space left on device")
 
-    monkeypatch.setattr(FileSystemStorage, "_save", run_out_of_room)
-    assert put_photo(client, node, picture()).status_code == 507
-    assert (stored_files(settings), Photo.objects.count()) == ([], 0)
+    monkeypatch.setattr(os, "fsync", run_out_of_room)
+    for _ in ("in a new folder", "in one that exists"):
+        assert put_photo(client, node, picture()).status_code == 507
+        assert (stored_files(settings), Photo.objects.count()) == ([], 0)
 
 
 def test_each_node_has_its_own_rate_limit(client, node, plot, settings):
@@ -174,6 +172,35 @@ def test_a_time_with_any_offset_is_stored(client, node):
     far_east = (when + timedelta(hours=23)).replace(tzinfo=None).isoformat() + "+23:00"
     assert put_photo(client, node, picture(), far_east).status_code == 201
     assert Photo.objects.get().taken_at == when
+
+
+@pytest.mark.parametrize(
+    ("kind", "body"),
+    [
+        ("multipart/form-data", b"--B--"),
+        ("application/json", b"{}"),
+        ("multipart/form-data; boundary=B", b""),
+        (
+            "multipart/form-data; boundary=B",
+            b'--B\r\nContent-Disposition: form-data; name="image"\r\n\r\nhalf',
+        ),
+    ],
+)
+def test_a_body_that_is_no_whole_form_is_refused(client, node, kind, body):
+    headers = {"Authorization": f"Bearer {node.token}"}
+    response = client.put(f"/api/v1/photos/{uuid4()}", body, kind, headers=headers)
+    assert (response.status_code, response.json()["code"]) == (400, "invalid")
+
+
+def test_a_node_is_answered_in_english_unless_it_asks_and_only_at_the_sites_own_name(client, node):
+    def refusal(**headers):
+        client.defaults = headers
+        return put_photo(client, node, b"")
+
+    assert refusal(HTTP_ACCEPT_LANGUAGE="vi").json()["detail"] != "The file is empty."
+    assert refusal().json()["detail"] == "The file is empty."
+    client.defaults = {"HTTP_HOST": "elsewhere.example"}
+    assert put_photo(client, node, picture()).status_code == 400
 
 
 def test_an_upload_takes_six_queries(client, node, django_assert_max_num_queries):

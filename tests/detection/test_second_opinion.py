@@ -3,9 +3,12 @@ import itertools
 from uuid import uuid4
 
 import pytest
+import time_machine
 from django.utils import timezone
 from PIL import Image
 
+from alerts.outbreaks.assessing import PATIENCE
+from detection import pictures
 from detection.analysis import queue
 from detection.analysis.recording import record, store_result
 from detection.models import Analysis, Features, Learning, ModelVersion, Photo
@@ -13,6 +16,7 @@ from detection.registry.versions import active_model
 from detection.review.corrections import save_review
 from detection.review.ranking import NEW_CAMERA, SPOT_CHECK, review_queue
 from devices.models.nodes import Node
+from farm.models.changes import ChangedPlot
 from paddyvision.detector import Detector
 from paddyvision.sketches import sketch, sketch_jpeg
 from tests.support.colour_models import activate, yolo_model
@@ -43,6 +47,49 @@ def test_second_opinions_come_after_first_verdicts_and_flagged_or_hand_taken_pho
     fresh = pending_photo(plot, node=node)
     order = [photo for batch in iter(queue.take, []) for photo in batch]
     assert (order[0], set(order[1:3]), order[3:]) == (fresh, {flagged, by_hand}, [plain])
+
+
+def test_a_second_opinion_yields_to_a_stream_of_photos_but_not_for_long(plot):
+    waiting = first_look(pending_photo(plot), "leaf_blast")
+    fresh = pending_photo(plot)
+    assert (queue.take(streaming=True), queue.take(streaming=True)) == ([fresh], [])
+    Photo.objects.filter(pk=fresh.pk).delete()
+    with time_machine.travel(timezone.now() + queue.YIELDS_FOR):
+        assert queue.take(streaming=True) == [waiting]
+
+
+def test_a_photo_that_arrives_during_second_opinions_goes_before_the_rest_of_them(plot, monkeypatch):
+    earlier, read = [first_look(pending_photo(plot), "clear") for _ in range(2)], []
+    original = pictures.original
+
+    def arrive_meanwhile(photo):
+        read.append(photo)
+        if len(read) == 1:
+            pending_photo(plot)
+        return original(photo)
+
+    monkeypatch.setattr(pictures, "original", arrive_meanwhile)
+    run_jobs("photos.analyse")
+    late = Photo.objects.latest("pk")
+    assert read == [earlier[0], late, earlier[1], late]
+
+
+def test_a_plot_is_weighed_once_its_second_opinions_are_in_or_after_ten_minutes_or_on_a_review(plot, manager):
+    def waits():
+        run_jobs("messages.assess")
+        return ChangedPlot.objects.exists()
+
+    photo = first_look(pending_photo(plot), "leaf_blast")
+    assert waits()
+    save_review(photo, manager, "clear")
+    assert not waits()
+    first_look(pending_photo(plot), "leaf_blast")
+    with time_machine.travel(timezone.now() + PATIENCE):
+        assert not waits()
+    first_look(pending_photo(plot), "leaf_blast")
+    assert waits()
+    Photo.objects.update(due_at=None)
+    assert not waits()
 
 
 def test_the_second_opinion_adds_evidence_and_removes_it(plot):

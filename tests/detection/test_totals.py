@@ -112,7 +112,7 @@ class TestAResultWithoutPixels:
 
     def test_gains_its_pixels_if_it_overtakes_their_upload(self, report, client, node):
         def overtake(execute, sql, *rest):
-            if '"turn" BETWEEN' in sql:  # the upload has just found that its UUID is new
+            if '"turn" >=' in sql:  # the upload has just found that its UUID is new
                 report()
             return execute(sql, *rest)
 

@@ -15,6 +15,7 @@ class Server:
     """Use it in a `with`. Between `stop` and `start` it keeps its port and its folder."""
 
     stop_signal = signal.SIGTERM
+    process = None
 
     def __init__(self):
         self.port = free_port()
@@ -44,12 +45,17 @@ class Server:
 
     def __enter__(self):
         self.folder = Path(tempfile.mkdtemp(prefix="paddywatch-server-"))
-        self.prepare()
-        self.start()
+        try:
+            self.prepare()
+            self.start()
+        except BaseException:
+            self.__exit__()
+            raise
         return self
 
     def __exit__(self, *error):
-        self.stop()
+        if self.process:
+            self.stop()
         shutil.rmtree(self.folder)
 
 
