@@ -70,7 +70,7 @@ class RunningSite:
         self.env = environment(env)
         self.command = [*program, *(arguments or ["serve"]), "--port", str(self.port)]
 
-    def start(self):
+    def start(self, seconds=150):
         with self.log.open("w") as log:
             self.process = subprocess.Popen(
                 self.command,
@@ -79,7 +79,7 @@ class RunningSite:
                 stderr=log,
                 start_new_session=True,
             )
-        wait_for(lambda: "PaddyWatch is at" in self.output or self.process.poll() is not None, 150)
+        wait_for(lambda: "PaddyWatch is at" in self.output or self.process.poll() is not None, seconds)
         assert self.process.poll() is None, self.output
         return self
 
