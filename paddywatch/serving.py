@@ -13,7 +13,7 @@ from django.db import OperationalError, connection
 
 from farm.accounts.first_admin import setup_path
 from farm.models.people import User
-from paddywatch.backups import databases
+from paddywatch.backups import migrating
 from paddywatch.cli import host_option, port_option
 from paddywatch.processes import PARTS, Supervisor, command_for
 
@@ -41,9 +41,9 @@ def sole_use() -> Iterator[None]:
 
 def update_database() -> None:
     try:
-        if databases.is_from_later_release():
+        if migrating.is_from_later_release():
             raise click.ClickException("A later release of PaddyWatch has used this database. Upgrade first.")
-        databases.migrate()
+        migrating.migrate()
     except OperationalError as error:
         raise click.ClickException(f"Cannot use the database: {error}") from error
 

@@ -1,6 +1,6 @@
 """`paddywatch backup`, `restore` and `move-to-postgres`."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -8,9 +8,8 @@ import click
 import environ
 from django.conf import settings
 from django.db import DEFAULT_DB_ALIAS, DatabaseError, connection
-from tqdm import tqdm
 
-from paddywatch.backups import archive, databases
+from paddywatch.backups import archive, databases, migrating
 from paddywatch.datafolder import SETTINGS_FILE
 from paddywatch.serving import sole_use, update_database
 
@@ -21,10 +20,6 @@ def _plain_errors() -> Iterator[None]:
         yield
     except (archive.BackupError, OSError, DatabaseError) as error:
         raise click.ClickException(str(error)) from error
-
-
-def _progress(names: list[str]) -> Iterable[str]:
-    return tqdm(names, unit=" files", disable=None)
 
 
 def _warn_of_missing(outcome: archive.Outcome) -> None:
@@ -41,12 +36,12 @@ def _warn_of_missing(outcome: archive.Outcome) -> None:
 def backup(file: Path) -> None:
     """Write the whole site to FILE. The site can keep running."""
     with _plain_errors():
-        if databases.needs_migrating():
+        if migrating.needs_migrating():
             raise archive.BackupError(
                 f"The database is empty or from an earlier release. Check PADDYWATCH_DATA "
                 f"({settings.DATA_DIR}), or run `paddywatch migrate`."
             )
-        outcome = archive.back_up(file, _progress)
+        outcome = archive.back_up(file)
     _warn_of_missing(outcome)
     click.echo(f"Wrote {file}: the database and {outcome.files} files. It holds secrets, so keep it private.")
 
@@ -62,7 +57,7 @@ def restore(file: Path) -> None:
                 "Restore to an empty folder and database."
             )
         update_database()
-        outcome = archive.restore(file, _progress)
+        outcome = archive.restore(file)
     _warn_of_missing(outcome)
     click.echo(f"Restored the database and {outcome.files} files to {settings.DATA_DIR}.")
     click.echo(
@@ -84,7 +79,6 @@ def move_to_postgres(url: str) -> None:
         if databases.holds_a_site(alias):
             raise archive.BackupError("That database holds a site already. Nothing was copied.")
         update_database()
-        databases.migrate(alias)
         rows = databases.copy_rows(DEFAULT_DB_ALIAS, alias)
         path = settings.DATA_DIR / SETTINGS_FILE
         path.touch(0o600)

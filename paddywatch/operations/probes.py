@@ -11,7 +11,7 @@ from django.db import connection
 from django.utils.crypto import salted_hmac
 
 from alerts.routes.health import Finding
-from paddywatch.backups import databases
+from paddywatch.backups import migrating
 from paddywatch.celery import app
 
 
@@ -25,7 +25,7 @@ def proof(challenge: str) -> str:
 
 
 def _database() -> str:
-    if databases.needs_migrating():
+    if migrating.needs_migrating():
         raise Fault("It is empty or from an earlier release. Run `paddywatch migrate`.")
     return f"{connection.display_name}, up to date."
 

@@ -1,18 +1,23 @@
 import io
 import json
+import os
+import pty
 import sqlite3
+import subprocess
 import tarfile
+import termios
 from contextlib import closing
 
 import pytest
 from django.core.management import call_command
+from django.db import connection
 
 from farm.models.site import Site
 from surveys.thresholds import set_thresholds
 from surveys.treatments import record_treatment
 from tests.support.outbreaks import farmer_of
 from tests.support.photos import add_photo
-from tests.support.site import contents, paddywatch, stored_site
+from tests.support.site import PADDYWATCH, contents, environment, paddywatch, stored_site
 from tests.support.surveys import count
 from tests.support.world import run_jobs
 
@@ -63,9 +68,18 @@ def test_a_restored_site_is_the_same_but_for_what_was_waiting_to_be_sent(
     assert "exists already" in paddywatch("backup", backup, env=site_env).stderr
 
 
-def test_a_backup_that_is_cut_short_or_from_a_later_release_restores_nothing(backup, elsewhere, tmp_path):
+def test_a_backup_that_is_cut_short_damaged_or_from_a_later_release_restores_nothing(
+    backup, elsewhere, tmp_path
+):
     (tmp_path / "short.tar").write_bytes(backup.read_bytes()[: backup.stat().st_size // 2])
     assert "is cut short" in paddywatch("restore", tmp_path / "short.tar", env=elsewhere).stderr
+
+    with tarfile.open(backup) as archive:
+        entry, whole = archive.getmember("database.sqlite3"), bytearray(backup.read_bytes())
+    middle = entry.offset_data + entry.size // 8192 * 4096
+    whole[middle : middle + 40_960] = bytes(40_960)
+    (tmp_path / "damaged.tar").write_bytes(whole)
+    assert "is damaged" in paddywatch("restore", tmp_path / "damaged.tar", env=elsewhere).stderr
 
     with tarfile.open(backup, "a") as archive:
         manifest = json.dumps({"format": 2, "missing": []}).encode()
@@ -107,6 +121,48 @@ def test_a_backup_stops_rather_than_fill_the_disk(site_env, admin, tmp_path):
     done = paddywatch("backup", tmp_path / "site.tar", env=site_env | {"PADDYWATCH_MIN_FREE_MB": str(2**40)})
     assert "Too little space" in done.stderr
     assert not [*tmp_path.glob("*.tar"), *tmp_path.glob(".paddywatch-*")]
+
+
+def test_a_terminal_is_shown_the_progress_and_a_pipe_is_not(site_env, admin, plot, tmp_path):
+    add_photo(plot)
+    ours, theirs = pty.openpty()
+    termios.tcsetwinsize(theirs, (24, 100))
+    command = [*PADDYWATCH, "backup", tmp_path / "shown.tar"]
+    subprocess.run(command, env=environment(site_env), stderr=theirs, check=True)
+    shown = os.read(ours, 100_000).decode()
+    for end in (ours, theirs):
+        os.close(end)
+    assert "Copying the database" in shown
+    assert "Copying files" in shown
+    assert paddywatch("backup", tmp_path / "quiet.tar", env=site_env).stderr == ""
+
+
+def test_a_new_database_is_what_the_migrations_would_have_made(db, elsewhere, tmp_path):
+    def described(path):
+        with closing(sqlite3.connect(path)) as database:
+            found = {}
+            for table, sql in database.execute("SELECT name, sql FROM sqlite_master WHERE type = 'table'"):
+                columns = {row[1:] for row in database.execute(f"PRAGMA table_info({table})")}
+                keys = {row[2:] for row in database.execute(f"PRAGMA foreign_key_list({table})")}
+                indexes = sorted(
+                    (
+                        unique,
+                        partial,
+                        [row[2] or "" for row in database.execute(f'PRAGMA index_info("{name}")')],
+                    )
+                    for _, name, unique, _, partial in database.execute(f"PRAGMA index_list({table})")
+                )
+                rows = database.execute(f"SELECT count(*) FROM {table}").fetchone()
+                found[table] = columns, keys, indexes, sql.count("CHECK"), rows
+            others = database.execute("SELECT name FROM sqlite_master WHERE type IN ('view', 'trigger')")
+            return found | {"sqlite_sequence": None, "others": set(others)}
+
+    if connection.vendor != "sqlite":
+        pytest.skip("it compares SQLite files")
+    paddywatch("migrate", env=elsewhere).check_returncode()
+    assert described(tmp_path / "restored" / "paddywatch.sqlite3") == described(
+        connection.settings_dict["NAME"]
+    )
 
 
 def test_the_migrations_describe_the_models(db):
