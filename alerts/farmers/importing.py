@@ -67,6 +67,10 @@ class FarmerImporter(Importer):
                 is_answered = any(word_meaning(cell, listfile.ANSWERS) for cell in table.sample(at))
                 meanings[at] = ASK if is_answered else UNUSED
                 doubts |= {key: [at]} if is_answered else {}
+        order = [key for key in meanings if key in ("surname", "given_name")]
+        if order[:1] == ["surname"] and self.region in listfile.FAMILY_NAME_FIRST:
+            at = meanings.index("surname")
+            meanings[at] = chosen.get(at, "family_name")
         return meanings, doubts
 
     def read(self, reading: Reading) -> list[ListedFarmer]:

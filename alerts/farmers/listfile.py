@@ -19,6 +19,8 @@ from paddyrules.languages import LANGUAGES
 LONGEST_NAME = 100
 LONGEST_EMAIL = 254
 YES, NO, NOT_YET = ANSWERS = ("yes", "no", "not_yet")
+# Countries where a list with "Last name" before "First name" means the names in that order.
+FAMILY_NAME_FIRST = ("VN", "KH", "CN", "TW", "KR", "JP")
 _NAME_PARTS = ("family_name", "name", "given_name", "surname")
 _PHONE_LIKE = re.compile(r"'?(?:0|\(?\+\d)[\d\s.()-]{9,14}(?!\d)")
 
@@ -119,6 +121,10 @@ def _plots(row: Row) -> list[tuple[str, str]]:
 
 def _name(row: Row) -> str:
     family, name, given, surname = (" ".join(row[part].split()) for part in _NAME_PARTS)
+    if family and len(places := row.used.places.get("given_name", ())) == 2:
+        last = terms(str(row.used.table.headings[places[1]]), ("middle_name",))
+        if any(term.meaning for term in last):  # the middle name follows the family's
+            given = " ".join(" ".join(reversed(row.all("given_name"))).split())
     # A register may repeat a part of the full name in a column of its own, to sort by.
     parts = (part for part in (family, given, surname) if f" {part.lower()} " not in f" {name.lower()} ")
     return " ".join(filter(None, (family, name, given, surname))) if not name or any(parts) else name

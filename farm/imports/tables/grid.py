@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 import re
 import unicodedata
 from collections import Counter
@@ -80,7 +81,7 @@ def parse_sheets(data: bytes, name: str, most_cells: int = MAX_CELLS) -> list[Sh
 
 def _csv(data: bytes) -> Sheet:
     try:
-        text = data.decode("utf-8-sig")
+        text = data.decode(json.detect_encoding(data))  # UTF-8, or the UTF-16 of Excel's "Unicode Text"
     except UnicodeDecodeError:
         raise UnreadableFile(_("The file is not UTF-8 text. Save it as CSV UTF-8 or as .xlsx.")) from None
     text = re.sub(r'\A"?sep=.{1,2}\r?\n', "", text)  # Excel obeys this line, and does not count it

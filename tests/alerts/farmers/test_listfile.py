@@ -318,12 +318,25 @@ def test_a_yes_that_could_mean_either_is_asked_about(check, heading):
     [
         ("Họ,Tên lót,Tên", "Nguyễn,Thị,Lan"),
         ("First name,Middle name,Last name", "Nguyễn,Thị,Lan"),
+        ("Last name,First name", "Nguyễn,Thị Lan"),
+        ("Surname,First name,Middle name", "Nguyễn,Lan,Thị"),
         ("Tên cán bộ,Họ và tên nông dân", "Hùng,Nguyễn Thị Lan"),
     ],
 )
 def test_a_name_has_all_its_parts_and_nobody_elses(check, headings, cells):
     (farmer,) = check(f"{headings},SĐT\n{cells},0912345678\n")["farmers"]
     assert farmer["name"] == "Nguyễn Thị Lan"
+
+
+def test_a_last_name_is_put_last_where_people_do_so(check):
+    listed = "Last name,First name,Middle name,Phone\nSantos,Maria,Luz,09171234567\n"
+    assert check(listed, "a.csv", "--region", "PH")["farmers"][0]["name"] == "Maria Luz Santos"
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+def test_excels_unicode_text_is_read(check, encoding):
+    listed = "\ufeffHọ tên\tSĐT\r\nNguyễn Thị Lan\t0912345678\r\n"
+    assert check(listed.encode(encoding), "a.txt")["farmers"][0]["name"] == "Nguyễn Thị Lan"
 
 
 def test_an_excel_97_workbook_is_read_with_its_merged_cells(check):
