@@ -75,9 +75,7 @@ class NodeImporter(Importer):
 
     def save(self, batch: list[tuple[ListedNode, Plot, Node | None]], journal: Journal) -> None:
         cooperative, now = self.member.cooperative, timezone.now()
-        for record, _plot, node in batch:
-            if node:
-                journal.change(node, sim_number=record.sim_number)
+        journal.change((node, {"sim_number": record.sim_number}) for record, _plot, node in batch if node)
         new = [(record, plot) for record, plot, node in batch if node is None]
         nodes = journal.create(
             Node(cooperative=cooperative, name=record.name, sim_number=record.sim_number, created_at=now)

@@ -177,10 +177,8 @@ class SurveyImporter(Importer):
         )
 
     def save(self, batch: list[tuple[int, Sheet, int | None]], journal: Journal) -> None:
-        for replaced in Survey.objects.filter(
-            pk__in=[earlier for _plot, _sheet, earlier in batch if earlier]
-        ):
-            journal.change(replaced, withdrawn_at=timezone.now())
+        replaced = Survey.objects.filter(pk__in=[earlier for _plot, _sheet, earlier in batch if earlier])
+        journal.change((survey, {"withdrawn_at": timezone.now()}) for survey in replaced)
         surveys = [
             Survey(
                 plot_id=plot_id,

@@ -74,17 +74,19 @@ def save(member: Member, entries: list[Entry], note: str, journal: Journal) -> N
     )
     for entry, farmer in zip(new, made, strict=True):
         entry.farmer = farmer
-    Link.objects.bulk_create(Link(farmer=e.farmer, plot_id=pk) for e in new for pk in e.add_plots)
-    for entry, farmer in known:
-        before = (farmer.phone, farmer.email)
-        hamlet = hamlets.get(entry.row.hamlet)
-        journal.change(farmer, **entry.details, **({"hamlet_id": hamlet.pk} if hamlet else {}))
-        follow_new_address(farmer, *before)
-    for entry, farmer in known:
-        journal.change(farmer, consent=entry.consent, consent_how=entry.consent_how)
-    for entry, farmer in known:
-        if entry.drop_plots:
-            journal.delete(Link.objects.filter(farmer=farmer, plot__in=entry.drop_plots))
+    Link.objects.bulk_create(
+        Link(farmer_id=f.pk, plot_id=pk) for e, f in zip(new, made, strict=True) for pk in e.add_plots
+    )
+    addresses = [(farmer, farmer.phone, farmer.email) for _entry, farmer in known]
+    moves = {name: {"hamlet_id": hamlet.pk} for name, hamlet in hamlets.items()}
+    journal.change((farmer, entry.details | moves.get(entry.row.hamlet, {})) for entry, farmer in known)
+    for before in addresses:
+        follow_new_address(*before)
+    journal.change((f, {"consent": entry.consent, "consent_how": entry.consent_how}) for entry, f in known)
+    if dropped := {(farmer.pk, plot_id) for entry, farmer in known for plot_id in entry.drop_plots}:
+        links = Link.objects.filter(farmer__in=[pk for pk, _plot_id in dropped])
+        ids = [pk for pk, *pair in links.values_list("pk", "farmer", "plot") if tuple(pair) in dropped]
+        journal.delete(Link.objects.filter(pk__in=ids))
     journal.create(Link(farmer=farmer, plot_id=pk) for entry, farmer in known for pk in entry.add_plots)
     ConsentEvent.objects.bulk_create(_event(member, entry.farmer, note) for entry in recorded if entry.farmer)
 
@@ -107,9 +109,11 @@ def settle_consent(member: Member, farmers: QuerySet[Farmer], *, made: bool, sin
             consent=Consent.NONE, consent_how=""
         )
     stops = dict(Departure.objects.filter(at__gte=since).values_list("digest", "at"))
+    history = ConsentEvent.objects.filter(farmer__in=farmers).reverse()
+    said = {event.farmer: event for event in history.values_list("farmer", "given", "how", "at", named=True)}
     events = []
-    for farmer in farmers.prefetch_related("consent_history"):
-        latest = next(iter(farmer.consent_history.all()), None)
+    for farmer in farmers:
+        latest = said.get(farmer.pk)
         addresses = filter(None, (farmer.phone, farmer.email))
         stopped = [
             at for address in addresses if (at := stops.get(consent.departure_digest(cooperative, address)))

@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from detection.analysis import queue
 from detection.models import Photo, Reanalysis
-from farm.background.leases import claim, held, let_others_write
+from farm.background.leases import claim, held, taking_turns
 from farm.background.wakeups import wake
 from farm.models.cooperative import Cooperative
 
@@ -32,10 +32,9 @@ def start(cooperative: Cooperative, first: date, last: date) -> Reanalysis:
 
 
 def queue_the_rest() -> None:
-    while row := claim(Reanalysis.objects.order_by("id"), LEASE):
+    for row in taking_turns(iter(lambda: claim(Reanalysis.objects.order_by("id"), LEASE), None)):
         with transaction.atomic():
             _queue_some(row)
-        let_others_write()
 
 
 def progress() -> tuple[int, int] | None:

@@ -26,6 +26,10 @@ _MOBILE = {PhoneNumberType.MOBILE, PhoneNumberType.FIXED_LINE_OR_MOBILE}
 
 def parse_number(written: str, region: str | None) -> str:
     """The number in E.164, or a ValidationError that names the cause. It may be a landline."""
+    return phonenumbers.format_number(_parsed(written, region), PhoneNumberFormat.E164)
+
+
+def _parsed(written: str, region: str | None) -> phonenumbers.PhoneNumber:
     written = unaccent(written).strip()
     value = {"value": written[:40]}
     if _SCIENTIFIC.fullmatch(written):
@@ -38,16 +42,16 @@ def parse_number(written: str, region: str | None) -> str:
         raise ValidationError(
             _("“%(value)s” is not a phone number. Give one number, with all its digits.") % value
         )
-    return phonenumbers.format_number(number, PhoneNumberFormat.E164)
+    return number
 
 
 def parse_mobile(written: str, region: str | None) -> str:
     """As `parse_number`, for a phone that is to receive texts."""
-    phone = parse_number(written, region)
-    if phonenumbers.number_type(phonenumbers.parse(phone)) not in _MOBILE:
+    number = _parsed(written, region)
+    if phonenumbers.number_type(number) not in _MOBILE:
         value = {"value": written.strip()[:40]}
         raise ValidationError(_("“%(value)s” is not a mobile number, so it cannot receive texts.") % value)
-    return phone
+    return phonenumbers.format_number(number, PhoneNumberFormat.E164)
 
 
 def first_mobile(written: str, region: str) -> str:

@@ -1,6 +1,7 @@
 """Rows of work that survive the death of whoever took them."""
 
 import time
+from collections.abc import Iterable, Iterator
 from datetime import timedelta
 from typing import Any, TypeVar
 
@@ -10,12 +11,18 @@ from django.utils import timezone
 from farm.models.base import Leased
 
 Row = TypeVar("Row", bound=Leased)
+Batch = TypeVar("Batch")
+TURN_SECONDS = 0.4
 
 
-def let_others_write() -> None:
-    """For between two batches. Whoever waits for SQLite's lock tries again every 0.1 s."""
-    if connection.vendor == "sqlite":
-        time.sleep(0.11)
+def taking_turns(batches: Iterable[Batch]) -> Iterator[Batch]:
+    """Pauses now and then between batches. Whoever waits for SQLite's lock tries again every 0.1 s."""
+    paused_at = time.monotonic()
+    for batch in batches:
+        if connection.vendor == "sqlite" and time.monotonic() - paused_at >= TURN_SECONDS:
+            time.sleep(0.11)
+            paused_at = time.monotonic()
+        yield batch
 
 
 def held(row: Row) -> models.QuerySet[Row]:

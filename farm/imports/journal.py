@@ -7,12 +7,13 @@ from typing import Any, TypeVar
 
 from django.apps import apps
 from django.core.serializers.json import DjangoJSONEncoder
-from django.db import IntegrityError, models, transaction
+from django.db import IntegrityError, connection, models, transaction
 
 from farm.imports.importer import Importer
 from farm.models.imports import Import, ImportedRow
 
 Row = TypeVar("Row", bound=models.Model)
+Change = tuple[models.Model, dict[str, Any]]
 
 
 class Journal:
@@ -45,13 +46,14 @@ class Journal:
                 )
         return {name: rows[name.casefold()] for name in wanted}
 
-    def change(self, row: models.Model, **values: Any) -> None:
-        """Sets and saves the values, which undoing puts back together unless one has changed again."""
-        before = {name: getattr(row, name) for name in values}
-        if before != values:
-            vars(row).update(values)
-            row.save(update_fields=[*values, *_stamps(type(row))])
-            self._note(row, before, values)
+    def change(self, changes: Iterable[Change]) -> None:
+        """Sets and saves each row's values. Undoing puts them back together, unless one has changed again."""
+        real = []
+        for row, values in changes:
+            if (before := {name: getattr(row, name) for name in values}) != values:
+                real.append((row, values))
+                self._note(row, before, values)
+        _write(real)
 
     def delete(self, rows: models.QuerySet[Any]) -> None:
         """For rows to which nothing refers."""
@@ -108,41 +110,65 @@ def unreferenced(rows: models.QuerySet[Any], *on_delete: Any) -> models.QuerySet
     return rows.exclude(pk__in=protected)
 
 
+def _write(changes: Sequence[Change]) -> None:
+    """Of one model, in order. `save` and `bulk_update` both spend most of their time in building the SQL."""
+    quote = connection.ops.quote_name
+    for names, run in groupby(changes, lambda change: tuple(change[1])):
+        alike = list(run)
+        meta = alike[0][0]._meta
+        fields = [f for f in meta.concrete_fields if f.attname in names or getattr(f, "auto_now", False)]
+        columns = ", ".join(f"{quote(str(field.column))} = %s" for field in fields)
+        for row, values in alike:
+            vars(row).update(values)
+        with connection.cursor() as cursor:
+            cursor.executemany(
+                f"UPDATE {quote(meta.db_table)} SET {columns} WHERE id = %s",
+                [
+                    [*(f.get_db_prep_save(f.pre_save(row, False), cursor.db) for f in fields), row.pk]
+                    for row, _values in alike
+                ],
+            )
+
+
 def _restore(rows: models.QuerySet[Any], entries: list[ImportedRow]) -> int:
-    found, kept = rows.in_bulk(), 0
-    for entry in entries:
-        if (row := found.get(entry.row_id)) is None:
-            continue
-        now = json.loads(
-            json.dumps({name: getattr(row, name) for name in entry.after}, cls=DjangoJSONEncoder)
-        )
-        before = _values(rows.model, entry.before) if now == entry.after else {}
-        vars(row).update(before)
-        try:
-            with transaction.atomic():
-                row.save(update_fields=before and [*before, *_stamps(rows.model)])
-        except IntegrityError:  # it would clash with a row that was made since
-            before = {}
-        kept += not before
-    return kept
+    found, changes = rows.in_bulk(), []
+    entries = [entry for entry in entries if entry.row_id in found]
+    for entry, before in zip(entries, _earlier_values(rows.model, entries), strict=True):
+        row = found[entry.row_id]
+        now = json.dumps({name: getattr(row, name) for name in entry.after}, cls=DjangoJSONEncoder)
+        if before and json.loads(now) == entry.after:
+            vars(row).update(before)  # a row may have an older entry too
+            changes.append((row, before))
+    restored = len(changes) if _fits(changes) else sum(_fits([change]) for change in changes)
+    return len(entries) - restored
+
+
+def _fits(changes: Sequence[Change]) -> bool:
+    """Writes them, unless one would clash with a row that was made since."""
+    try:
+        with transaction.atomic():
+            _write(changes)
+    except IntegrityError:
+        return False
+    return True
 
 
 def _put_back(model: type[models.Model], entries: list[ImportedRow]) -> int:
-    rows = [model(**values) for entry in entries if (values := _values(model, entry.before))]
+    rows = [model(**values) for values in _earlier_values(model, entries) if values]
     model._default_manager.bulk_create(rows, ignore_conflicts=True)
     return len(entries) - len(rows)
 
 
-def _values(model: type[models.Model], stored: dict[str, Any]) -> dict[str, Any]:
-    """Empty if they refer to a row that has since been deleted."""
-    fields = {field.attname: field for field in model._meta.concrete_fields if field.attname in stored}
-    values = {name: field.to_python(stored[name]) for name, field in fields.items()}
+def _earlier_values(model: type[models.Model], entries: list[ImportedRow]) -> list[dict[str, Any]]:
+    """Empty for those that refer to a row that has since been deleted."""
+    fields = {field.attname: field for field in model._meta.concrete_fields}
+    earlier = [
+        {name: fields[name].to_python(value) for name, value in entry.before.items() if name in fields}
+        for entry in entries
+    ]
     for name, field in fields.items():
         target: Any = field.related_model
-        if target and values[name] and not target._default_manager.filter(pk=values[name]).exists():
-            return {}
-    return values
-
-
-def _stamps(model: type[models.Model]) -> list[str]:
-    return [field.name for field in model._meta.concrete_fields if getattr(field, "auto_now", False)]
+        if target and (gone := {values.get(name) for values in earlier} - {None}):
+            gone -= set(target._default_manager.filter(pk__in=gone).values_list("pk", flat=True))
+            earlier = [{} if values.get(name) in gone else values for values in earlier]
+    return earlier

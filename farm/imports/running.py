@@ -22,7 +22,7 @@ from django.utils.translation import gettext_noop
 
 from farm.access import for_each_cooperative
 from farm.accounts.digests import new_token
-from farm.background.leases import claim, held, let_others_write
+from farm.background.leases import claim, held, taking_turns
 from farm.background.wakeups import wake
 from farm.changes import log
 from farm.imports import previewing
@@ -175,7 +175,7 @@ def _read(importer: Importer, source: Import, most_cells: int) -> None:
 
 def _save(importer: Importer, source: Import, preview: dict[str, Any], records: list[Any]) -> None:
     _note(source, saved_at=timezone.now(), total=len(records))
-    for start in range(0, len(records), BATCH):
+    for start in taking_turns(range(0, len(records), BATCH)):
         with _turn(source, done=start):
             journal = Journal(source)
             importer.save(records[start : start + BATCH], journal)
@@ -195,7 +195,7 @@ def _save(importer: Importer, source: Import, preview: dict[str, Any], records: 
 
 def _take_back(importer: Importer, source: Import) -> int:
     kept = done = 0
-    while entries := list(source.rows.order_by("-id")[:BATCH]):
+    for entries in taking_turns(iter(lambda: list(source.rows.order_by("-id")[:BATCH]), [])):
         with _turn(source, done=done):
             kept += take_back(importer, source, entries)
         done += len(entries)
@@ -205,8 +205,6 @@ def _take_back(importer: Importer, source: Import) -> int:
 @contextmanager
 def _turn(source: Import, done: int) -> Iterator[None]:
     """A short transaction, which nothing that sends to this cooperative's farmers overlaps."""
-    if done:
-        let_others_write()
     with transaction.atomic():
         Cooperative.objects.select_for_update(no_key=True).values("pk").get(pk=source.cooperative_id)
         renewed = {"done": done, "due_at": timezone.now() + LEASE}

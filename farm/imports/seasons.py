@@ -80,9 +80,7 @@ class SeasonImporter(Importer):
         return steps
 
     def save(self, batch: list[tuple[Season | None, Season]], journal: Journal) -> None:
-        for before, after in batch:
-            if before:
-                journal.change(before, **{name: getattr(after, name) for name in _SAVED})
+        journal.change((old, {name: getattr(new, name) for name in _SAVED}) for old, new in batch if old)
         journal.create(after for before, after in batch if before is None)
         mark_changed(self.member.cooperative, [after.plot_id for _before, after in batch])
 

@@ -101,18 +101,35 @@ def test_the_preview_and_a_batch_make_no_more_queries_for_more_rows(manager, plo
     assert queries(many(40, start=100)) == queries(many(4, start=200))
 
 
+def test_changing_more_rows_and_undoing_that_take_no_more_queries(manager, plot):
+    def queries(count, start):
+        Preview(manager, "farmers", many(count, start)).save()
+        moved = many(count, start).replace("consent", "consent,hamlet").replace("yes", f"no,Thôn {start}")
+        with CaptureQueriesContext(connection) as made:
+            page = Preview(manager, "farmers", moved).save()
+            assert Farmer.objects.filter(consent="withdrawn", hamlet__name=f"Thôn {start}").count() == count
+            page.undo()
+        assert not Farmer.objects.exclude(consent="given", hamlet=None).exists()
+        return len(made)
+
+    queries(1, 0)
+    assert queries(40, 100) == queries(4, 200)
+
+
 @pytest.mark.django_db(transaction=True)
 def test_the_lock_is_free_between_batches_and_a_stop_that_comes_then_is_heeded(
     manager, plot, small_batches, monkeypatch
 ):
     page, saved = Preview(manager, "farmers", many(6)), []
 
-    def between_batches(seconds):
-        assert not connection.in_atomic_block
-        saved.append(Farmer.objects.count())
-        stop_phone(manager.cooperative, "+84910000005", How.KEYWORD, timezone.now())
+    def with_gaps(batches):
+        for batch in batches:
+            yield batch
+            assert not connection.in_atomic_block
+            saved.append(Farmer.objects.count())
+            stop_phone(manager.cooperative, "+84910000005", How.KEYWORD, timezone.now())
 
-    monkeypatch.setattr(running, "time", type("Clock", (), {"sleep": between_batches}))
+    monkeypatch.setattr(running, "taking_turns", with_gaps)
     assert "no longer what you saw" in page.save().text
     assert (saved[:2], Farmer.objects.count()) == ([2, 4], 0)
     page.save()

@@ -146,16 +146,17 @@ class PlotImporter(Importer):
     def save(self, batch: list[_Change], journal: Journal) -> None:
         fields = journal.named(Field, (change.field_name for change in batch))
         hamlets = journal.named(Hamlet, (change.read.hamlet for change in batch))
-        new = []
+        new, changes = [], []
         for change in batch:
             plot = Plot(cooperative=self.member.cooperative, code=change.read.name)
             plot.field, plot.hamlet = fields[change.field_name], hamlets.get(change.read.hamlet)
             set_outline(plot, change.read.outline)
             if change.saved:
                 names = ("field_id", *OUTLINE_FIELDS, *(["hamlet_id"] if plot.hamlet else []))
-                journal.change(change.saved, **{name: getattr(plot, name) for name in names})
+                changes.append((change.saved, {name: getattr(plot, name) for name in names}))
             else:
                 new.append(plot)
+        journal.change(changes)
         journal.create(new)
 
     def removable(self, rows: QuerySet[Any]) -> QuerySet[Any]:

@@ -101,6 +101,5 @@ class WeatherImporter(Importer):
 
     def save(self, batch: list[tuple], journal: Journal) -> None:
         days, cooperative = dict(batch), self.member.cooperative
-        for row in WeatherDay.objects.filter(day__in=list(days)):
-            journal.change(row, **days.pop(row.day))
+        journal.change((row, days.pop(row.day)) for row in WeatherDay.objects.filter(day__in=list(days)))
         journal.create(WeatherDay(cooperative=cooperative, day=day, **values) for day, values in days.items())
