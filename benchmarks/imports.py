@@ -11,6 +11,7 @@ from typing import Any
 import click
 
 from benchmarks import rig
+from benchmarks.jobs import files
 from tests.support.site import PADDYWATCH
 
 PLOTS = 500
@@ -61,8 +62,7 @@ def measure(sizes: list[int]) -> list[dict[str, Any]]:
 
     def run(size: int) -> dict[str, Any]:
         member = Member.objects.get()
-        lines = (f'Nguyễn Văn {n},0913{n:06},"P{n % PLOTS}, P{(n + 1) % PLOTS}",có\n' for n in range(size))
-        file = ContentFile(("Họ tên,SĐT,Thửa,Đồng ý\n" + "".join(lines)).encode(), name="farmers.csv")
+        file = ContentFile(files.farmers(PLOTS, count=size).content, name="farmers.csv")
         waits[:] = [0.0]
         began = time.perf_counter()
         previewing = waited(source := running.begin(member, "farmers", file), began)

@@ -40,3 +40,8 @@ def rclone():
     if b"--auth-key" not in subprocess.run([path, "serve", "s3", "-h"], capture_output=True).stdout:
         missing("rclone is older than 1.65, and cannot serve S3")
     return path
+
+
+def commit(name):
+    if subprocess.run([program("git"), "cat-file", "-e", name], cwd=ROOT, capture_output=True).returncode:
+        missing(f"this checkout lacks the commit {name}")
