@@ -15,7 +15,7 @@ from alerts.outbox import queueing, routing
 from devices.models.duties import FallbackDuty
 from devices.models.nodes import Node
 from farm.models.cooperative import Cooperative
-from paddyrules.protocol.watch import LIFETIME, SIGNAL, SIGNAL_BACK
+from paddyrules.protocol.watch import LIFETIME, SIGNAL, SIGNAL_AFTER, SIGNAL_BACK
 from paddyrules.wording import Text
 
 # An outbreak is dated a moment before it commits, so a check-in just after that date can have missed it.
@@ -81,14 +81,15 @@ def signal_cut_off_nodes() -> None:
     duties = FallbackDuty.objects.filter(until__gt=now, plot__in=recent.values("plot"))
     for duty in duties.exclude(node__sim_number="").select_related("node", "cooperative"):
         node, briefed_at = duty.node, duty.until - LIFETIME
-        if now - briefed_at < timedelta(seconds=2 * node.heartbeat_seconds) or _is_only_route(
-            node, routing.Routes(duty.cooperative)
-        ):
+        silence = timedelta(seconds=2 * node.heartbeat_seconds)
+        if now - briefed_at < silence or _is_only_route(node, routing.Routes(duty.cooperative)):
             continue
         for outbreak in recent.filter(plot=duty.plot_id, opened_at__gt=briefed_at - COMMIT_SLACK):
+            since = max(outbreak.logged_at, briefed_at + silence)
+            turn = sum(since + wait <= now for wait in SIGNAL_AFTER[1:])
             queueing.queue(
                 duty.cooperative,
-                key=f"signal:{outbreak.pk}",
+                key=f"signal:{outbreak.pk}" + f":{turn}" * bool(turn),
                 kind=Kind.SMS,
                 address=node.sim_number,
                 body=signal_text(outbreak.plot_id, outbreak.opened_as, outbreak.episode),

@@ -80,6 +80,6 @@ def settle(node: Node) -> None:
             if message.history.exists():
                 attempts.derive_state(message)
             elif at_once and message.outbreak and not message.outbreak.closed_at:
-                attempts.try_afresh(message)
+                attempts.try_afresh([message])
             else:
                 attempts.end(message, State.CANCELLED, Reason.RECALLED)

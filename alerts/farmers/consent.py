@@ -1,7 +1,7 @@
 """Who may be sent warnings, and the history of how they said so."""
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import datetime
 
 from django.db import transaction
@@ -138,8 +138,19 @@ def left_at(cooperative: Cooperative, address: str) -> datetime | None:
 
 
 def readers_of(message: Message) -> QuerySet[Farmer]:
-    """The farmers for whom a message stands, and who still want it at its address."""
+    return Farmer.objects.filter(pk__in=readers_by_message([message]).get(message.pk, ()))
+
+
+def readers_by_message(messages: Sequence[Message]) -> dict[int, list[int]]:
+    """The farmers for whom each message stands, and who still want it at its address, if there are any."""
     # Read from the link table first: given a subquery, SQLite walks all of the cooperative's farmers.
-    sharers = Message.sharers.through.objects.filter(message=message).values_list("farmer", flat=True)
-    at_address = Q(phone=message.address) | Q(email=message.address)
-    return consenting().filter(at_address, pk__in=[message.farmer_id, *sharers])
+    addresses = {message.pk: message.address for message in messages}
+    sharers = Message.sharers.through.objects.filter(message__in=addresses).values_list("message", "farmer")
+    links = [*((message.pk, message.farmer_id) for message in messages), *sharers]
+    willing = consenting().filter(pk__in={farmer for _, farmer in links}).order_by()
+    theirs = {pk: ways for pk, *ways in willing.values_list("pk", "phone", "email")}
+    found: dict[int, list[int]] = {}
+    for message, farmer in links:
+        if farmer and addresses[message] in theirs.get(farmer, ()):
+            found.setdefault(message, []).append(farmer)
+    return found

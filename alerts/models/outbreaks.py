@@ -77,6 +77,8 @@ class Outbreak(TenantModel):
     escalated_at = models.DateTimeField(null=True, blank=True)
     closed_at = models.DateTimeField(null=True, blank=True)
     lapsed = models.BooleanField(default=False)  # nobody dismissed it: its evidence went, and may come back
+    # The outbreak of its plot to which it gave way, when a person gave both one name.
+    merged_into = models.ForeignKey("self", models.PROTECT, null=True, blank=True, related_name="+")
 
     class Meta:
         indexes = [models.Index(fields=["cooperative", "closed_at"])]
@@ -106,6 +108,11 @@ class Outbreak(TenantModel):
     @property
     def name(self) -> tuple[str, str]:
         return name_of(self.condition, self.problem)
+
+    @property
+    def heir(self) -> "Outbreak":
+        """The one that now stands for its damage."""
+        return self.merged_into.heir if self.merged_into else self
 
     @property
     def awaits_decision(self) -> bool:

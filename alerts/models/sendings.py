@@ -3,13 +3,14 @@ from datetime import datetime
 from django.db import models
 from django.urls import reverse
 from django.utils import timezone
+from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from alerts.models.farmers import Farmer
-from alerts.models.messages import Purpose
+from alerts.models.messages import Message, Purpose
 from alerts.models.outbreaks import Decision, Outbreak, name_of, problem_name
 from farm.background.clock import SLACK
-from farm.models.base import TenantModel
+from farm.models.base import Leased, TenantModel
 from farm.models.land import Plot
 from farm.models.people import User
 
@@ -49,11 +50,45 @@ class Sending(TenantModel):
         return reverse("sending:detail", args=[self.cooperative.slug, self.pk])
 
 
+class Repeat(Leased):
+    """A person's wish to send failed messages again. Until `due_at` they stay just as they are."""
+
+    user = models.ForeignKey(User, models.PROTECT, related_name="+")
+    messages = models.ManyToManyField(Message, related_name="repeats")
+    created_at = models.DateTimeField(default=timezone.now)
+    cancelled = models.BooleanField(default=False)
+
+    def __str__(self) -> str:
+        return gettext("Send again")
+
+    def get_absolute_url(self) -> str:
+        return reverse("sending:repeat", args=[self.cooperative.slug, self.pk])
+
+
+class Errand(Leased):
+    """A press of a button that concerns too many farmers to wait for. A worker makes the same request."""
+
+    user = models.ForeignKey(User, models.CASCADE, related_name="+")
+    created_at = models.DateTimeField(default=timezone.now)
+    request = models.JSONField()  # its method, path, answers and language
+    title = models.CharField(max_length=200)
+    back = models.TextField()
+    # The preview, or the page to go on to, and what the person is to be told there.
+    result = models.JSONField(default=dict)
+
+    def __str__(self) -> str:
+        return self.title
+
+    def get_absolute_url(self) -> str:
+        return reverse("sending:errand", args=[self.cooperative.slug, self.pk])
+
+
 class LeftOut(models.TextChoices):
     LEFT = "left", _("Left the list")
     NO_CONSENT = "no_consent", _("Has not agreed to messages")
     LATELY = "lately", _("Warned of this lately")
     NO_ROUTE = "no_route", _("No route can carry this message to them")
+    OVER = "over", _("Its news is over, or a later warning has taken its place")
 
 
 class Addressee(TenantModel):

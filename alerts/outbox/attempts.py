@@ -4,6 +4,7 @@ Nothing is sent again on a guess. An unknown outcome is looked up at the provide
 that the provider sends only once. Where neither settles it, the managers are told, and they decide.
 """
 
+from collections.abc import Collection
 from datetime import timedelta
 
 from django.db import transaction
@@ -171,13 +172,13 @@ def end(message: Message, state: State, reason: str) -> None:
         _tell_of_doubt(message)
 
 
-def try_afresh(message: Message) -> None:
-    """A person has asked for a locked, ended message to go again. Every gate still applies."""
-    now = timezone.now()
-    message.history.update(set_aside=True)
-    message.state, message.reason, message.follow_up_at = State.QUEUED, "", None
-    message.due_at, message.expires_at = now, now + LIFETIME
-    message.save()
+def try_afresh(messages: Collection[Message]) -> None:
+    """These locked, ended messages are to go again. Every gate still applies."""
+    now, ids = timezone.now(), [message.pk for message in messages]
+    Attempt.objects.filter(message__in=ids).update(set_aside=True)
+    Message.objects.filter(pk__in=ids).update(
+        state=State.QUEUED, reason="", follow_up_at=None, due_at=now, expires_at=now + LIFETIME
+    )
     wake("messages.send")
 
 

@@ -2,6 +2,7 @@
 
 import logging
 import time
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from functools import partial
@@ -29,6 +30,8 @@ logger = logging.getLogger(__name__)
 # Providers answer in a quarter of a second on a good day. It is also the most that one crash leaves in doubt.
 IN_FLIGHT = 8
 _BATCH = 50
+# Messages that go on waiting are looked at this many at a time.
+_HELD_BATCH = 1000
 # How long a clean stop waits for providers. Whatever stops a worker must allow it longer.
 SECONDS_TO_FINISH = 35
 
@@ -47,6 +50,7 @@ def deliver_due(stopping: Event) -> None:
     Once `stopping` is set, or the database may refuse a write, it takes no more and records those in flight.
     """
     flying: Flying = {}
+    size = _BATCH
     pool = ThreadPoolExecutor(IN_FLIGHT)
 
     def may_send(*message: Message) -> bool:
@@ -55,8 +59,10 @@ def deliver_due(stopping: Event) -> None:
     try:
         while may_send():
             kept_stops.apply()
-            due = _due()
-            for flight, call in _take_each(takewhile(may_send, due)):
+            due = _due(size)
+            ready = _sift(due)
+            size = _BATCH if ready else _HELD_BATCH
+            for flight, call in _take_each(takewhile(may_send, ready[:_BATCH])):
                 flying[pool.submit(call)] = flight
                 _land(flying, timeout=0)
                 while len(flying) >= IN_FLIGHT and not stopping.is_set():
@@ -84,10 +90,25 @@ def in_turn(messages: QuerySet[Message]) -> QuerySet[Message]:
     )
 
 
-def _due() -> list[Message]:
+def _due(size: int) -> list[Message]:
     with across_cooperatives("one outbox serves all"):
         due = Message.objects.filter(due_at__lte=timezone.now())
-        return list(in_turn(due).select_related("cooperative")[:_BATCH])
+        return list(in_turn(due).prefetch_related("cooperative")[:size])
+
+
+def _sift(due: list[Message]) -> list[Message]:
+    """Holds together those that were waiting and must wait on. The others are taken one at a time."""
+    waiting, held = defaultdict(list), set()
+    for message in due:
+        if message.state == State.QUEUED and message.reason:
+            waiting[message.cooperative].append(message)
+    for cooperative, messages in waiting.items():
+        try:
+            with gates.one_at_a_time(cooperative):
+                held |= gates.sift(messages)
+        except Exception:
+            logger.exception("Waiting messages could not be looked at together")
+    return [message for message in due if message.pk not in held]
 
 
 def _take_each(due: Iterable[Message]) -> Iterator[tuple[Flight, Callable[[], str]]]:
@@ -116,7 +137,7 @@ def _take(seen: Message) -> Flight | None:
         if message.state == State.SENDING:
             attempts.give_up_lease(message)
         elif (choice := gates.clear(message)) and choice.way.name == MODEM:
-            gates.hold(message, Reason.MODEM)
+            gates.hold([message], Reason.MODEM)
         elif choice:
             return Flight(attempts.start(message, choice), choice)
     return None

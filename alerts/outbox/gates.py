@@ -1,36 +1,44 @@
 """What is checked at the moment of sending, on every route: consent, pause, quiet hours and the cap."""
 
-from collections.abc import Collection, Iterator
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime, timedelta
+from functools import cached_property
+from typing import NamedTuple
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import QuerySet, Value
+from django.db.models.functions import Least
 from django.utils import timezone
 
 from alerts.farmers import kept_stops
-from alerts.farmers.consent import readers_of
+from alerts.farmers.consent import readers_by_message
 from alerts.models.messages import (
     ASKED_FOR,
     IN_BULK,
+    MODEM,
     NOT_FAILED,
     TO_FARMERS,
+    Attempt,
     Kind,
     Message,
     Purpose,
     Reason,
     State,
 )
-from alerts.models.policy import AlertPolicy
+from alerts.models.sendings import Sending
 from alerts.outbox import attempts, routing, unreached
 from farm.access import working_for
 from farm.background import clock
 from farm.models.cooperative import Cooperative
 from farm.models.people import Member
 from farm.models.site import Site
+from paddyrules.policy import Policy
 
 # A waiting message is looked at this often, so that it notices new settings.
 RECHECK = timedelta(minutes=5)
+_CAPPED = (Purpose.ALERT, *IN_BULK)
 
 
 @contextmanager
@@ -44,39 +52,43 @@ def one_at_a_time(cooperative: Cooperative) -> Iterator[None]:
 
 def clear(message: Message) -> routing.Choice | None:
     """The route by which a locked message may go now. If there is none, it has been held or ended."""
-    now, site = timezone.now(), Site.current()
-    if objection := _objection(message):
-        attempts.end(message, State.CANCELLED, objection)
-    elif message.reason == Reason.COUNTDOWN and message.sending and message.sending.is_counting_down(now):
-        hold(message, Reason.COUNTDOWN, message.sending.goes_at)
-    elif now >= message.expires_at and clock.in_doubt():
-        hold(message, Reason.CLOCK)
-    elif now >= message.expires_at:
-        attempts.end(message, State.EXPIRED, message.reason)
-    elif site.sending_paused or _must_wait(message, site):
-        hold(message, Reason.PAUSED)
+    verdict = _Gates([message]).verdict(message)
+    if isinstance(verdict, _End):
+        attempts.end(message, *verdict)
+    elif isinstance(verdict, routing.Blocked):
+        hold([message], verdict.reason, verdict.until)
     else:
-        choice = routing.Routes(message.cooperative, site).choose(message, list(message.history.all()))
-        if isinstance(choice, routing.Blocked):
-            if choice.waits:
-                hold(message, choice.reason, choice.until)
-            else:
-                attempts.end(message, State.FAILED, choice.reason)
-        elif wait := _wait(message, now):
-            hold(message, *wait)
-        else:
-            return choice
+        return verdict
     return None
 
 
-def hold(message: Message, reason: Reason, until: datetime | None = None) -> None:
-    now = timezone.now()
-    if reason != message.reason and reason in unreached.STALLED:
-        message.follow_up_at = unreached.first_look(message, reason)
-    message.state, message.reason = State.QUEUED, reason
-    last = now + RECHECK if reason == Reason.CLOCK else message.expires_at
-    message.due_at = min(until or last, now + RECHECK, last)
-    message.save()
+def sift(messages: Sequence[Message]) -> set[int]:
+    """Holds all that cannot go by a provider now, in a few queries however many they are. Gives their ids."""
+    gates, groups = _Gates(messages), defaultdict(list)
+    for message in messages:
+        verdict = gates.verdict(message)
+        if isinstance(verdict, routing.Blocked):
+            groups[verdict.reason, verdict.until].append(message)
+        elif isinstance(verdict, routing.Choice) and verdict.way.name == MODEM:
+            groups[Reason.MODEM, None].append(message)
+    for (reason, until), alike in groups.items():
+        hold(alike, reason, until)
+    return {message.pk for alike in groups.values() for message in alike}
+
+
+def hold(messages: Sequence[Message], reason: Reason, until: datetime | None = None) -> None:
+    # Any that has ended or been taken since it was read is left as it is.
+    rows = Message.objects.filter(pk__in=[message.pk for message in messages], due_at__isnull=False)
+    rows = rows.exclude(state=State.SENDING)
+    if reason in unreached.STALLED:
+        rows.exclude(reason=reason).update(follow_up_at=unreached.first_look(messages[0], reason))
+    latest = timezone.now() + RECHECK
+    soon = Value(min(until or latest, latest))
+    rows.update(
+        state=State.QUEUED,
+        reason=reason,
+        due_at=soon if reason == Reason.CLOCK else Least(soon, "expires_at"),
+    )
 
 
 def warnings_since(start: datetime, purposes: Collection[str] = (Purpose.ALERT,)) -> QuerySet[Message]:
@@ -93,38 +105,101 @@ def warnings_since(start: datetime, purposes: Collection[str] = (Purpose.ALERT,)
     )
 
 
-def _must_wait(message: Message, site: Site) -> bool:
-    """For a STOP that has yet to be recorded, or until a restored site knows which warnings are repeats."""
-    if message.purpose not in TO_FARMERS:
-        return False
-    may_be_a_repeat = site.catching_up and not (message.sending and message.sending.user_id)
-    return may_be_a_repeat or kept_stops.holds(message.address)
+class _End(NamedTuple):
+    state: State
+    reason: str
 
 
-def _objection(message: Message) -> Reason | None:
-    if message.recalled:
-        return Reason.RECALLED
-    if not message.address or (message.purpose in TO_FARMERS and not readers_of(message).exists()):
-        return Reason.NO_CONSENT
-    if message.purpose == Purpose.STAFF and not Member.objects.filter(user=message.user_id).exists():
-        return Reason.NOT_STAFF
-    return None
+class _Gates:
+    """What bears on some messages of one cooperative, read once for them all."""
 
+    def __init__(self, messages: Sequence[Message]) -> None:
+        self.messages, self.now, self.site = messages, timezone.now(), Site.current()
 
-def _wait(message: Message, now: datetime) -> tuple[Reason, datetime] | None:
-    if message.kind == Kind.EMAIL or message.purpose in ASKED_FOR:
+    def verdict(self, message: Message) -> routing.Choice | routing.Blocked | _End:
+        if objection := self._objection(message):
+            return _End(State.CANCELLED, objection)
+        sending = self._sendings.get(message.sending_id) if message.reason == Reason.COUNTDOWN else None
+        if sending and sending.is_counting_down(self.now):
+            return routing.Blocked(Reason.COUNTDOWN, until=sending.goes_at)
+        if self.now >= message.expires_at:
+            return (
+                routing.Blocked(Reason.CLOCK) if self._is_clock_wrong else _End(State.EXPIRED, message.reason)
+            )
+        if self.site.sending_paused or self._must_wait(message):
+            return routing.Blocked(Reason.PAUSED)
+        choice = self._routes.choose(message, self._histories[message.pk])
+        if isinstance(choice, routing.Blocked):
+            return choice if choice.waits else _End(State.FAILED, choice.reason)
+        return self._wait(message) or choice
+
+    def _objection(self, message: Message) -> Reason | None:
+        if message.recalled:
+            return Reason.RECALLED
+        if not message.address or (message.purpose in TO_FARMERS and message.pk not in self._wanted):
+            return Reason.NO_CONSENT
+        if message.purpose == Purpose.STAFF and message.user_id not in self._staff:
+            return Reason.NOT_STAFF
         return None
-    policy = AlertPolicy.of(message.cooperative).rules()
-    sent_today = 0
-    if message.purpose in (Purpose.ALERT, *IN_BULK):
-        alike = IN_BULK if message.purpose in IN_BULK else (Purpose.ALERT,)
-        others = (
-            warnings_since(policy.day_start(now), alike)
-            .filter(address=message.address)
-            .exclude(pk=message.pk)
-        )
-        sent_today = others.values("pk").distinct().count()
-    if policy.may_text(now, sent_today):
-        return None
-    reason = Reason.DAILY_CAP if sent_today >= policy.daily_cap else Reason.QUIET_HOURS
-    return reason, policy.next_allowed(now, sent_today)
+
+    def _must_wait(self, message: Message) -> bool:
+        """For a STOP that has yet to be recorded, or until a restored site knows which are repeats."""
+        if message.purpose not in TO_FARMERS:
+            return False
+        if self.site.catching_up:
+            sending = self._sendings.get(message.sending_id)
+            if not (sending and sending.user_id):
+                return True
+        return kept_stops.holds(message.address)
+
+    def _wait(self, message: Message) -> routing.Blocked | None:
+        if message.kind == Kind.EMAIL or message.purpose in ASKED_FOR:
+            return None
+        policy, sent_today = self._policy, 0
+        if message.purpose in _CAPPED:
+            sent_today = len(self._sent_today[message.address, message.purpose in IN_BULK] - {message.pk})
+        if policy.may_text(self.now, sent_today):
+            return None
+        reason = Reason.DAILY_CAP if sent_today >= policy.daily_cap else Reason.QUIET_HOURS
+        return routing.Blocked(reason, until=policy.next_allowed(self.now, sent_today))
+
+    @cached_property
+    def _routes(self) -> routing.Routes:
+        return routing.Routes(self.messages[0].cooperative, self.site)
+
+    @cached_property
+    def _policy(self) -> Policy:
+        return self._routes.policy.rules()
+
+    @cached_property
+    def _is_clock_wrong(self) -> bool:
+        return clock.in_doubt()
+
+    @cached_property
+    def _sendings(self) -> dict[int | None, Sending]:
+        return Sending.objects.in_bulk({message.sending_id for message in self.messages} - {None})
+
+    @cached_property
+    def _histories(self) -> dict[int, list[Attempt]]:
+        found = defaultdict(list)
+        for attempt in Attempt.objects.filter(message__in=[message.pk for message in self.messages]):
+            found[attempt.message_id].append(attempt)
+        return found
+
+    @cached_property
+    def _wanted(self) -> dict[int, list[int]]:
+        return readers_by_message(self.messages)
+
+    @cached_property
+    def _staff(self) -> set[int]:
+        return set(Member.objects.values_list("user", flat=True))
+
+    @cached_property
+    def _sent_today(self) -> dict[tuple[str, bool], set[int]]:
+        """By phone, and by whether they count towards the cap of those that can wait."""
+        today = warnings_since(self._policy.day_start(self.now), _CAPPED).order_by()
+        to_these = today.filter(address__in={message.address for message in self.messages})
+        found = defaultdict(set)
+        for pk, address, purpose in to_these.values_list("pk", "address", "purpose"):
+            found[address, purpose in IN_BULK].add(pk)
+        return found

@@ -9,6 +9,8 @@ from alerts.outbox.budget import check_budgets
 from alerts.outbox.delivery import deliver_due, reconsider_held
 from alerts.outbox.enquiries import ask_due
 from alerts.routes.checking import check_due
+from alerts.sending import errands
+from alerts.sending.mending import repeat_due
 from farm.access import for_each_cooperative
 from farm.background.wakeups import job
 
@@ -26,6 +28,12 @@ def send() -> None:
         with _sending:
             _next_in_line.release()
             deliver_due(_stopping)
+
+
+@job("messages.prepare", every=5)
+def prepare() -> None:
+    repeat_due()
+    errands.run_due()
 
 
 @job("messages.ask", every=20)

@@ -17,7 +17,7 @@ from alerts.outbreaks.letters import letter
 from alerts.outbreaks.links import warning_link
 from alerts.outbreaks.situation import Crop
 from alerts.overview.epidemics import around
-from alerts.sending import fates
+from alerts.sending import errands, fates
 from alerts.sending.drafts import Draft
 from farm.land.locating import nearest_of
 from farm.models.land import Plot
@@ -123,6 +123,7 @@ def at_risk(outbreaks: Sequence[Outbreak], metres: int) -> dict[Plot, Outbreak]:
     """The growing plots within reach of these outbreaks, each with the nearest of them, nearest first."""
     by_plot = {outbreak.plot_id: outbreak for outbreak in outbreaks}
     near = nearest_of(by_plot, metres) if metres else {}
+    errands.expect(near.__len__)
     prefetch_related_objects(list(near), "seasons")
     return {plot: by_plot[source] for plot, source in near.items() if not Crop(plot).paused}
 
@@ -135,6 +136,7 @@ def alike(outbreak: Outbreak, among: QuerySet[Outbreak]) -> list[Outbreak]:
 def farmers_by_plot(plot_ids: Iterable[int]) -> Iterator[tuple[Farmer, int]]:
     """Whether they take messages or not."""
     links = Farmer.plots.through.objects.filter(plot__in=list(plot_ids))
+    errands.expect(links.count)
     farmers = Farmer.objects.filter(pk__in=links.values("farmer")).in_bulk()
     for farmer_id, plot_id in links.order_by("farmer_id", "plot_id").values_list("farmer", "plot"):
         yield farmers[farmer_id], plot_id

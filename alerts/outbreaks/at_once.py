@@ -32,8 +32,8 @@ def _from_photos() -> QuerySet[Outbreak]:
 
 
 def record() -> Record:
-    wrong = Q(status=Outbreak.Status.DISMISSED)
-    right = Q(confirmed_at__isnull=False) & ~wrong
+    wrong = Q(status=Outbreak.Status.DISMISSED, merged_into=None)
+    right = Q(confirmed_at__isnull=False) & ~Q(status=Outbreak.Status.DISMISSED)
     return Record(
         **_from_photos().aggregate(confirmed=Count("pk", filter=right), dismissed=Count("pk", filter=wrong))
     )

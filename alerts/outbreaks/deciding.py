@@ -19,6 +19,7 @@ from alerts.outbreaks import asking, lifecycle, retracting
 from alerts.outbreaks.announcing import draft_suspicion, draft_warning, would_warn
 from alerts.outbreaks.situation import Crop
 from alerts.overview.epidemics import group
+from alerts.sending import errands
 from alerts.sending.drafts import Draft
 from alerts.sending.step import Refused
 from detection.totals import lock_plots
@@ -38,6 +39,7 @@ _DECIDED = (
     "known_signs",
     "awaits_warning",
     "vouched_for",
+    "merged_into_id",
     *_TIMES,
 )
 
@@ -211,6 +213,7 @@ def _ask_again(restored: list[Outbreak]) -> None:
 
 def _hold(outbreaks: Sequence[Outbreak]) -> list[Outbreak]:
     """Fresh copies, which nobody else can change or send about until the transaction ends."""
+    errands.expect(outbreaks.__len__)
     lock_plots(outbreak.plot_id for outbreak in outbreaks)
     with one_at_a_time(outbreaks[0].cooperative):
         rows = Outbreak.objects.filter(pk__in=[outbreak.pk for outbreak in outbreaks]).defer("seen")
@@ -256,7 +259,8 @@ def _confirm(
     twins, news = [], []
     wanted = name and name_of(*name)
     for outbreak in sorted(held, key=lambda outbreak: outbreak.name != wanted):
-        if kept.setdefault((outbreak.plot_id, wanted or outbreak.name), outbreak) != outbreak:
+        if (heir := kept.setdefault((outbreak.plot_id, wanted or outbreak.name), outbreak)) != outbreak:
+            outbreak.merged_into_id = heir.pk
             twins.append(outbreak)
             continue
         is_renamed = name is not None and outbreak.name != wanted

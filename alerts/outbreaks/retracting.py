@@ -18,7 +18,7 @@ from alerts.outbox.gates import one_at_a_time
 from alerts.outbox.queueing import recall, set_aside
 from alerts.outbreaks.announcing import alike, at_risk, draft_warning, farmers_by_plot, write
 from alerts.outbreaks.situation import Crop
-from alerts.sending import fates
+from alerts.sending import errands, fates
 from alerts.sending.drafts import Draft
 from paddyrules.keys import Topic
 
@@ -55,7 +55,10 @@ def settle(outbreaks: Sequence[Outbreak], decision: Decision | None = None) -> l
     """
     by_id: dict[int | None, Outbreak] = {outbreak.pk: outbreak for outbreak in outbreaks}
     with one_at_a_time(outbreaks[0].cooperative):
+        while twins := Outbreak.objects.filter(merged_into__in=by_id).exclude(pk__in=by_id).in_bulk():
+            by_id.update(twins.items())
         told = Addressee.objects.filter(outbreak__in=by_id, left_out="", withdrawn=False)
+        errands.expect(told.count)
         rows = list(
             told.exclude(sending__purpose=Purpose.CORRECTION)
             .select_related("sending__decision", "farmer", "plot")
@@ -120,6 +123,7 @@ def revive(decision: Decision, farmers: Collection[int] | None = None) -> list[O
 
     The warnings that it withdrew count again, unless their correction has gone.
     """
+    errands.expect(Addressee.objects.filter(withdrawn_by=decision).count)
     # Those that failed too, or they could still be sent again.
     unsent = Message.objects.filter(sending__decision=decision, state__in=[State.QUEUED, *NEVER_WENT])
     recall(unsent if farmers is None else unsent.filter(purpose=Purpose.CORRECTION, farmer__in=farmers))
@@ -138,6 +142,8 @@ def revive(decision: Decision, farmers: Collection[int] | None = None) -> list[O
 
 def _stands(row: Addressee) -> bool:
     outbreak, sending = row.outbreak, row.sending
+    if outbreak and sending.from_photos and not sending.condition:
+        outbreak = outbreak.heir  # the damage is there, whatever it is called
     if (
         outbreak is None
         or outbreak.status == DISMISSED

@@ -8,6 +8,7 @@ from django.db.models import Q, QuerySet
 from alerts.models.farmers import Farmer
 from alerts.models.messages import Purpose
 from alerts.models.sendings import Addressee
+from alerts.sending import errands
 from alerts.sending.drafts import Draft
 from farm.models.cooperative import Cooperative
 from farm.models.land import Hamlet
@@ -27,6 +28,7 @@ def draft_broadcast(
         .distinct()
         .order_by("pk")
     )
+    errands.expect(farmers.count)
     for readers in draft.readers(Addressee(farmer=farmer) for farmer in farmers):
         script = readers[0].farmer.language, readers[0].farmer.unaccented
         if script not in texts:

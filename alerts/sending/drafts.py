@@ -13,7 +13,7 @@ from django.utils import timezone
 from alerts.models.farmers import Consent, Farmer
 from alerts.models.messages import Kind, Message, Reason
 from alerts.models.policy import AlertPolicy
-from alerts.models.sendings import Addressee, Advice, LeftOut, Sending
+from alerts.models.sendings import Addressee, Advice, LeftOut, Repeat, Sending
 from alerts.outbox.queueing import LIFETIME, columns, set_aside
 from alerts.outbox.routing import Quote, Routes
 from alerts.outbreaks.letters import Letter
@@ -36,6 +36,9 @@ class Draft:
         self.refusals: set[str] = set()  # why routes would not take some of it
         # By kind and address, with everyone whom it stands for and what its route would make of it.
         self.messages: dict[tuple[str, str], tuple[Message, list[Farmer], Quote]] = {}
+
+    def __bool__(self) -> bool:
+        return bool(self.addressees or self.messages)
 
     @cached_property
     def policy(self) -> AlertPolicy:
@@ -63,8 +66,8 @@ class Draft:
         together = defaultdict(list)
         for addressee in addressees:
             self.addressees.append(addressee)
-            if (consent := addressee.farmer.consent) != Consent.GIVEN:
-                addressee.left_out = LeftOut.LEFT if consent == Consent.WITHDRAWN else LeftOut.NO_CONSENT
+            if why := why_unwilling(addressee.farmer):
+                addressee.left_out = why
             elif not addressee.left_out:
                 together[addressee.farmer.address].append(addressee)
         return list(together.values())
@@ -105,6 +108,46 @@ class Draft:
         self.messages[kind, address] = message, [farmer], quote
         return True
 
+    def store(self, user: User | None) -> Sending | Repeat:
+        sending, cooperative_id = self.sending, self.cooperative.pk
+        sending.user, sending.created_at = user, timezone.now()
+        sending.goes_at = sending.created_at + (WAIT if user else timedelta())
+        sending.save()
+        if self.key:
+            set_aside(
+                Message.objects.filter(key=self.key, address__in=[address for _, address in self.messages])
+            )
+        shared = {
+            "cooperative_id": cooperative_id,
+            "sending_id": sending.pk,
+            "key": self.key or f"sending:{sending.pk}",
+            "purpose": sending.purpose,
+            "reason": Reason.COUNTDOWN if user else "",
+            "created_at": sending.created_at,
+            "due_at": sending.goes_at,
+            "expires_at": sending.goes_at + LIFETIME,
+        }
+        for message, *_ in self.messages.values():
+            vars(message).update(shared)
+        for addressee in self.addressees:
+            addressee.cooperative_id, addressee.sending_id = cooperative_id, sending.pk
+        Message.objects.bulk_create([message for message, *_ in self.messages.values()], batch_size=500)
+        Addressee.objects.bulk_create(self.addressees, batch_size=500)
+        share = Message.sharers.through
+        share.objects.bulk_create(
+            share(message=message, farmer=farmer)
+            for message, farmers, _ in self.messages.values()
+            for farmer in farmers[1:]
+        )
+        wake("messages.send")
+        return sending
+
+
+def why_unwilling(farmer: Farmer) -> str:
+    if farmer.consent == Consent.GIVEN:
+        return ""
+    return LeftOut.LEFT if farmer.consent == Consent.WITHDRAWN else LeftOut.NO_CONSENT
+
 
 def fingerprint(drafts: Iterable[Draft]) -> str:
     """Changes with who is told and with what their phones would show."""
@@ -117,44 +160,9 @@ def fingerprint(drafts: Iterable[Draft]) -> str:
 
 
 @transaction.atomic
-def dispatch(drafts: Iterable[Draft], user: User | None = None) -> list[Sending]:
+def dispatch(drafts: Iterable[Draft], user: User | None = None) -> list[Sending | Repeat]:
     """Queues them in the caller's transaction.
 
     What a person sends waits a moment, so that it can be cancelled.
     """
-    return [_store(draft, user) for draft in drafts if draft.addressees]
-
-
-def _store(draft: Draft, user: User | None) -> Sending:
-    sending, cooperative_id = draft.sending, draft.cooperative.pk
-    sending.user, sending.created_at = user, timezone.now()
-    sending.goes_at = sending.created_at + (WAIT if user else timedelta())
-    sending.save()
-    if draft.key:
-        set_aside(
-            Message.objects.filter(key=draft.key, address__in=[address for _, address in draft.messages])
-        )
-    shared = {
-        "cooperative_id": cooperative_id,
-        "sending_id": sending.pk,
-        "key": draft.key or f"sending:{sending.pk}",
-        "purpose": sending.purpose,
-        "reason": Reason.COUNTDOWN if user else "",
-        "created_at": sending.created_at,
-        "due_at": sending.goes_at,
-        "expires_at": sending.goes_at + LIFETIME,
-    }
-    for message, *_ in draft.messages.values():
-        vars(message).update(shared)
-    for addressee in draft.addressees:
-        addressee.cooperative_id, addressee.sending_id = cooperative_id, sending.pk
-    Message.objects.bulk_create([message for message, *_ in draft.messages.values()], batch_size=500)
-    Addressee.objects.bulk_create(draft.addressees, batch_size=500)
-    share = Message.sharers.through
-    share.objects.bulk_create(
-        share(message=message, farmer=farmer)
-        for message, farmers, _ in draft.messages.values()
-        for farmer in farmers[1:]
-    )
-    wake("messages.send")
-    return sending
+    return [draft.store(user) for draft in drafts if draft]

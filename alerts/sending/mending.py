@@ -3,14 +3,25 @@
 from collections import defaultdict
 
 from django.db.models import Q, QuerySet
+from django.http import HttpResponse
+from django.utils import timezone
+from django.utils.translation import gettext, gettext_noop
 
-from alerts.models.messages import ASKED_FOR, GAVE_UP, Message, Purpose, Reason, State
+from alerts.farmers.consent import readers_by_message
+from alerts.models.messages import ASKED_FOR, GAVE_UP, TO_FARMERS, Message, Purpose, Reason, State
 from alerts.models.outbreaks import Outbreak
+from alerts.models.sendings import Addressee, LeftOut, Repeat
 from alerts.outbox import attempts
 from alerts.outbox.gates import one_at_a_time
 from alerts.outbox.queueing import recall
-from alerts.sending import fates
+from alerts.sending import errands, fates
+from alerts.sending.drafts import WAIT, Draft, why_unwilling
+from alerts.sending.step import Refused, check_first
+from farm.access import MemberRequest, across_cooperatives
+from farm.background.leases import held
+from farm.changes import log
 from farm.models.cooperative import Cooperative
+from farm.models.people import User
 
 
 def cancel(cooperative: Cooperative, messages: QuerySet[Message]) -> int:
@@ -18,19 +29,75 @@ def cancel(cooperative: Cooperative, messages: QuerySet[Message]) -> int:
         return recall(messages.filter(state=State.QUEUED), Reason.BY_HAND)
 
 
-def send_again(cooperative: Cooperative, messages: QuerySet[Message]) -> int:
-    with one_at_a_time(cooperative):
-        again = worth_repeating(messages)
-        for message in again:
-            attempts.try_afresh(message)
-    return len(again)
+class Again(Draft):
+    """Messages that have failed, drafted as they would go now. Storing it starts their countdown."""
+
+    def __init__(self, cooperative: Cooperative, messages: QuerySet[Message]) -> None:
+        ended = _ended(messages).exclude(repeats__in=Repeat.objects.exclude(due_at=None))
+        errands.expect(ended.count)
+        failed = list(ended.select_related("farmer").prefetch_related("sharers").order_by("pk"))
+        purposes = {message.purpose for message in failed}
+        super().__init__(cooperative, purposes.pop() if len(purposes) == 1 else "")
+        worth, readers = {message.pk for message in worth_repeating(ended)}, readers_by_message(failed)
+        for message in failed:
+            self._take(message, message.pk in worth, readers.get(message.pk, []))
+
+    def _take(self, message: Message, is_worth_it: bool, readers: list[int]) -> None:
+        farmers = [farmer for farmer in (message.farmer, *message.sharers.all()) if farmer]
+        to_farmers, why = message.purpose in TO_FARMERS, ""
+        if not is_worth_it:
+            why = LeftOut.OVER
+        elif readers or not to_farmers:
+            quote = self.routes.quote(message.kind, message.address, message.text)
+            if quote.refusal:
+                self.refusals.add(quote.refusal)
+                why = LeftOut.NO_ROUTE
+            else:
+                # One that has been tried again since the preview has another expiry, and is shown afresh.
+                way = message.kind, f"{message.pk} {message.address} {message.expires_at}"
+                self.messages[way] = message, [f for f in farmers if f.pk in readers], quote
+        for farmer in farmers:
+            gone = "" if farmer.pk in readers else why_unwilling(farmer) or LeftOut.NO_ROUTE
+            self.addressees.append(Addressee(farmer=farmer, left_out=gone or why))
+
+    def store(self, user: User | None) -> Repeat:
+        repeat = Repeat.objects.create(cooperative=self.cooperative, user=user, due_at=timezone.now() + WAIT)
+        link = Repeat.messages.through
+        link.objects.bulk_create(link(repeat=repeat, message=m) for m, *_ in self.messages.values())
+        return repeat
+
+
+def send_again(request: MemberRequest, messages: QuerySet[Message], back: str) -> HttpResponse:
+    def act() -> list[Draft]:
+        with one_at_a_time(request.cooperative):
+            if not (again := Again(request.cooperative, messages)):
+                raise Refused(gettext("There is nothing to send again."))
+        log(request.member, gettext_noop("Sent %(count)s messages again."), count=len(again.messages))
+        return [again]
+
+    return check_first(request, act, title=gettext("Send again"), back=back)
+
+
+def repeat_due() -> None:
+    """Queues those whose countdown has run out, unless their news has ended meanwhile."""
+    with across_cooperatives("one outbox serves all"):
+        due = list(Repeat.objects.filter(due_at__lte=timezone.now()).select_related("cooperative"))
+    for repeat in due:
+        with one_at_a_time(repeat.cooperative):
+            if held(repeat).update(due_at=None):
+                attempts.try_afresh(worth_repeating(repeat.messages.all()))
+
+
+def _ended(messages: QuerySet[Message]) -> QuerySet[Message]:
+    ended = messages.filter(state__in=GAVE_UP, due_at=None, recalled=False)
+    return ended.exclude(address="").exclude(purpose__in=ASKED_FOR)
 
 
 def worth_repeating(messages: QuerySet[Message]) -> list[Message]:
     """Those that failed, unless their news is over or a later warning has taken their place."""
-    ended = messages.filter(state__in=GAVE_UP, due_at=None, recalled=False).exclude(address="")
+    ended = _ended(messages)
     over = Q(outbreak__status=Outbreak.Status.RESOLVED) & ~Q(purpose=Purpose.CORRECTION)
-    failed = list(ended.exclude(purpose__in=ASKED_FOR).exclude(over).select_related("sending"))
+    failed = list(ended.exclude(over).prefetch_related("sending"))
     later = (
         list(fates.standing().filter(farmer__in=ended.values("farmer")).select_related("sending"))
         if failed

@@ -45,6 +45,10 @@ class Preview:
         return len({farmer.pk for _, farmers, _ in self.draft.messages.values() for farmer in farmers})
 
     @cached_property
+    def staff(self) -> int:
+        return len({m.user_id for m, farmers, _ in self.draft.messages.values() if not farmers})
+
+    @cached_property
     def neighbours(self) -> int:
         return len({a.farmer_id for a in self.draft.addressees if a.nearby and not a.left_out})
 
@@ -67,9 +71,10 @@ class Preview:
         for (kind, _), (message, farmers, quote) in self.draft.messages.items():
             if kind == Kind.SMS:
                 alike = (
-                    message.template,
+                    message.template or message.body,
                     message.language,
-                    farmers[0].unaccented,
+                    any(farmer.unaccented for farmer in farmers[:1]),
+                    message.slots.get("problem"),
                     quote.label,
                     message.slots.get("check"),
                 )

@@ -21,7 +21,7 @@ from alerts.models.farmers import Farmer, IncomingText, JoinRequest
 from alerts.models.messages import Message
 from alerts.models.outbreaks import Outbreak
 from alerts.models.routes import Route
-from alerts.models.sendings import Sending
+from alerts.models.sendings import Errand, Repeat, Sending
 from alerts.outbreaks.links import warning_link
 from api.readers.tokens import issue
 from detection.models import ModelVersion, Photo
@@ -176,6 +176,10 @@ def _things(admin: Member) -> dict[str, Any]:
         "sharer": sharer.pk,
         "outbreak_id": outbreak.pk,
         "sending_id": Sending.objects.filter(purpose="broadcast").latest("pk").pk,
+        "repeat_id": Repeat.objects.create(**own, user=admin.user, due_at=None).pk,
+        "errand_id": Errand.objects.create(
+            **own, user=admin.user, request={}, back="/", due_at=timezone.now() + timedelta(days=1)
+        ).pk,
         "photo_uuid": Photo.objects.get(pk=outbreak.photo_id or 0).uuid,
         "late_photo": base64.b64encode(b"p=%d" % (Photo.objects.latest("taken_at").pk - 1000)).decode(),
         "message_id": Message.objects.latest("pk").pk,

@@ -12,7 +12,7 @@ from paddynode.spool.photos import Entry, Spool
 from paddyrules.evidence import strength
 from paddyrules.keywords import Intent
 from paddyrules.protocol.bodies import Duty, Recipient
-from paddyrules.protocol.watch import SIGNAL, Due, Watch
+from paddyrules.protocol.watch import SIGNAL, SIGNAL_AFTER, Due, Watch
 from paddyrules.sightings import UNNAMED, Look, Sighting
 from paddyrules.verdicts import Verdict
 
@@ -65,6 +65,8 @@ class Fallback:
             return False
         watch, now = Watch.from_json(duty.watch), self._clock.now()
         for due in self._due(duty, watch, node, now):
+            if self._ledger.has(f"signal:{due.key}") and self._signal_server(modem, duty, due):
+                return True
             for person in duty.farmers if due.to_farmers else duty.managers:
                 if person.stopped or not self._ledger.may_send(due.key, person.phone):
                     continue
@@ -88,8 +90,10 @@ class Fallback:
         return [due for due in found if duty.may_warn_farmers or not due.to_farmers]
 
     def _signal_server(self, modem: Modem, duty: Duty, due: Due) -> bool:
-        """Once, before the first farmer, so that the server does not warn them as well."""
-        key, body = f"signal:{due.key}", duty.signals_back.get(due.condition)
+        """Before the first farmer and twice later, so that the server does not warn them as well."""
+        first, body = f"signal:{due.key}", duty.signals_back.get(due.condition)
+        turn = sum(wait.total_seconds() <= self._ledger.age(first) for wait in SIGNAL_AFTER[1:])
+        key = f"{first}:{turn}" if turn else first
         if not body or not duty.server_number or self._ledger.has(key):
             return False
         self._ledger.send(modem, Kind.SIGNAL, key, duty.server_number, body)

@@ -42,6 +42,11 @@ class Ledger:
     def has(self, key: str) -> bool:
         return bool(self._store.value("SELECT 1 FROM texts WHERE key = ?", key))
 
+    def age(self, key: str) -> float:
+        """Seconds since a text with this key was last tried. 0 if none was."""
+        rows = self._store.rows("SELECT * FROM texts WHERE key = ?", key)
+        return min((self._clock.age(stamp_of(row)) for row in rows), default=0)
+
     def may_send(self, key: str, phone: str) -> bool:
         """Only a text that surely did not leave gets another try.
 

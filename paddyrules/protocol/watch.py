@@ -16,6 +16,8 @@ from paddyrules.wording import News, Place, Text, compose, review_text
 LIFETIME = timedelta(hours=72)
 # How the texts open by which the server and a cut-off node tell each other that the news is theirs.
 SIGNAL, SIGNAL_BACK = "PaddyWatch node signal ", "PaddyWatch node warns "
+# A text can be lost, so each signal goes this long after the first, for as long as the link is down.
+SIGNAL_AFTER = (timedelta(), timedelta(hours=1), timedelta(hours=8))
 
 
 @dataclass(frozen=True)

@@ -4,20 +4,16 @@ from datetime import datetime
 
 from django.db import transaction
 from django.db.models import QuerySet
-from django.utils.translation import gettext_noop
 
 from alerts.fallback.signals_back import SIGNALLED, UNREPORTED
 from alerts.models.messages import TO_FARMERS, Attempt, Message, Reason, State
-from alerts.outbox import attempts
+from alerts.models.sendings import Errand, Repeat
 from alerts.outbox.delivery import reconsider_held
-from alerts.outbox.gates import one_at_a_time
 from detection.analysis.queue import SECOND_TURN
 from detection.models import Photo
 from farm.access import across_cooperatives
-from farm.changes import log
 from farm.models.changes import ChangedPlot
 from farm.models.cooperative import Cooperative
-from farm.models.people import Member
 from farm.models.site import Site
 from paddywatch.models import Restoration
 
@@ -29,6 +25,8 @@ def hold_back(alias: str, backup_at: datetime) -> None:
     """In the backup's copy of the database, before any of it reaches the site."""
     messages = Message.objects.using(alias)
     messages.filter(due_at__isnull=False).update(**_DROPPED)
+    Repeat.objects.using(alias).exclude(due_at=None).update(due_at=None, cancelled=True)
+    Errand.objects.using(alias).all().delete()
     # Each of these could end in another try.
     messages.filter(follow_up_at__isnull=False).update(follow_up_at=None)
     Attempt.objects.using(alias).filter(ask_at__isnull=False).update(ask_at=None)
@@ -68,17 +66,3 @@ def finish_catching_up() -> None:
 def dropped() -> QuerySet[Message]:
     held = Message.objects.filter(state=State.UNKNOWN, reason=Reason.RESTORED, recalled=False)
     return held.filter(purpose__in=TO_FARMERS).exclude(address="")
-
-
-def send_after_all(member: Member, keys: list[str]) -> int:
-    with one_at_a_time(member.cooperative):
-        picked = list(dropped().filter(key__in=keys).select_for_update())
-        for message in picked:
-            attempts.try_afresh(message)
-        if picked:
-            log(
-                member,
-                gettext_noop("Sent %(count)s messages that the restore had held back."),
-                count=len(picked),
-            )
-    return len(picked)

@@ -1,14 +1,13 @@
 """What a manager checks after a restore."""
 
-from django.contrib import messages
 from django.db.models import Count, Min
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.utils import timezone
-from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
 from alerts.models.outbreaks import Outbreak
+from alerts.sending.mending import send_again
 from api.models import ReaderToken
 from devices.models.nodes import Node
 from farm.access import MemberRequest, requires
@@ -25,9 +24,9 @@ def after_restore(request: MemberRequest) -> HttpResponse:
             log(request.member, gettext_noop("Finished the checks after a restore."))
         return redirect(f"/c/{request.cooperative.slug}/")
     if request.method == "POST":
-        count = aftermath.send_after_all(request.member, request.POST.getlist("key"))
-        messages.success(request, _("Messages that will be sent again: %(count)d.") % {"count": count})
-        return redirect("after-restore", request.cooperative.slug)
+        return send_again(
+            request, aftermath.dropped().filter(key__in=request.POST.getlist("key")), request.path
+        )
     context: dict[str, object] = {"restoration": (restoration := Restoration.objects.first())}
     if restoration:
         groups = aftermath.dropped().values("key", "outbreak")

@@ -201,6 +201,32 @@ def test_the_servers_signal_covers_the_plot_whatever_the_node_calls_the_damage(p
     assert warned(pi) == []
 
 
+def test_a_lost_signal_to_the_node_is_made_good_before_it_stops_waiting(pi, twilio):
+    prove_sim(pi)
+    cut_after_the_deciding_photos(pi)
+    world.run_jobs()
+    for hours in (0.5, 1, 8, 8):
+        pi.work(turns=1, minutes=60 * hours)
+        world.run_jobs("messages.signal_nodes", "messages.send")
+    *_lost, last = signals = twilio.texts_to(SIM)
+    pi.modem.receive("HTX", last)
+    pi.work(turns=3, minutes=240)
+    assert (len(signals), len(twilio.texts_to(LAN)), warned(pi)) == (3, 1, [])
+
+
+def test_a_lost_signal_to_the_server_is_sent_again(pi, plot, twilio):
+    other, _lost = signal_through_another_modem(pi, plot)
+    for hours in (1, 7, 1):
+        pi.work(hours=hours)
+    again = [body for phone, body in pi.texts() if phone == SIM]
+    for signal in again:
+        pass_on(other, signal, STRANGER)
+    world.run_jobs("messages.signal_nodes")
+    break_out(plot)
+    world.run_jobs()
+    assert (len(again), twilio.texts) == (2, [])
+
+
 def signal_through_another_modem(pi, plot):
     other = world.make_node(plot, "N2", has_modem=True, sim_number=SIM)
     pi.work(turns=2, minutes=10)

@@ -16,6 +16,7 @@ from django.utils import timezone
 from alerts.models.farmers import IncomingText
 from alerts.models.messages import Message
 from alerts.models.outbreaks import Visit
+from alerts.models.sendings import Errand, Repeat
 from api.models import ReaderToken
 from api.readers.tokens import issue
 from detection.models import ModelVersion
@@ -87,6 +88,8 @@ def things(coop, admin):
         "outbreak_id": outbreak.pk,
         "decision_id": outbreak.decisions.get().pk,
         "sending_id": outbreak.addressees.get().sending_id,
+        "repeat_id": Repeat.objects.create(**own, user=admin.user).pk,
+        "errand_id": Errand.objects.create(**own, user=admin.user, request={}, back="/").pk,
         "photo_uuid": add_photo(plot, "leaf_blast", node=node).uuid,
         "message_id": Message.objects.filter(farmer=farmer).first().pk,
         "visit_id": Visit.objects.create(**own, plot=plot, on=coop.today(), condition="brown_spot").pk,

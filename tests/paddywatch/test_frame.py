@@ -72,6 +72,7 @@ def test_a_form_sent_again_is_done_once(admin, plot):
     for url, answers, made in [
         (f"{HOME}people/invite/", INVITATION, Invitation.objects),
         (f"{HOME}nodes/new/", {"plot": plot.pk, "name": "N2"}, Node.objects),
+        (f"{HOME}nodes/new/many/", {"codes": plot.code, "each": 1}, Node.objects.exclude(name="N2")),
         ("/cooperatives/new/", {"name": "Mới", **place}, Cooperative.objects.filter(name="Mới")),
     ]:
         form = filled(client, url, **answers)

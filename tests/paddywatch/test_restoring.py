@@ -18,7 +18,7 @@ from paddywatch.operations.switch import set_sending
 from tests.support.imports import Preview
 from tests.support.node_api import beat, pass_on
 from tests.support.outbox import KEY, OTHER_PHONE, PHONE, make_farmer, send, send_after, status, warn
-from tests.support.outbreaks import break_out, decide, tell_at_once
+from tests.support.outbreaks import break_out, decide, go_ahead, tell_at_once
 from tests.support.photos import pending_photo
 from tests.support.world import logged_in, make_node, run_jobs, without_scope
 
@@ -50,11 +50,11 @@ def test_what_was_waiting_goes_only_if_a_manager_picks_it_and_consent_still_stan
         KEY: 2,
         "dismissed since": 1,
     }
-    assert visitor.post("/c/dong-tam/messages/unknown/", {"newest": "9"}).status_code == 302
+    assert visitor.post("/c/dong-tam/messages/unknown/").status_code == 302
     withdraw(leaves, How.BY_PHONE)
     for _ in range(2):
-        visitor.post(PAGE, {"key": KEY})
-        send()
+        go_ahead(visitor, visitor.post(PAGE, {"key": KEY}))
+        send_after(clock, minutes=1)
     assert [text.to for text in twilio.texts] == [PHONE]
 
 

@@ -77,7 +77,7 @@ def warn(farmer, key=KEY, text=WARNING, **options):
 
 
 def send():
-    world.run_jobs("messages.ask", "messages.send")
+    world.run_jobs("messages.ask", "messages.prepare", "messages.send")
 
 
 def send_after(clock, **delay):

@@ -10,7 +10,7 @@ from django.utils.datastructures import MultiValueDict
 from alerts.models.messages import Kind, Message, Reason, State
 from alerts.models.outbreaks import Outbreak
 from alerts.models.policy import AlertPolicy
-from alerts.models.sendings import Sending
+from alerts.models.sendings import Repeat, Sending
 from alerts.outbreaks import deciding
 from alerts.sending.drafts import dispatch
 from detection.analysis.recording import record
@@ -77,7 +77,7 @@ def go_ahead(client, response):
         answers = MultiValueDict()
         for name, value in [*response.context["answers"], ("previewed", response.context["seen"])]:
             answers.appendlist(name, value)
-        return client.post(response.request["PATH_INFO"], dict(answers.lists()), follow=True)
+        return client.post(response.context["url"], dict(answers.lists()), follow=True)
     return response
 
 
@@ -85,6 +85,7 @@ def end_countdown():
     now = timezone.now()
     Sending.objects.filter(goes_at__gt=now).update(goes_at=now)
     Message.objects.filter(reason=Reason.COUNTDOWN, state=State.QUEUED).update(due_at=now)
+    Repeat.objects.exclude(due_at=None).update(due_at=now)
 
 
 def decide(member, outbreak, decision, note="", *, countdown=False, **answers):

@@ -44,7 +44,7 @@ def warning(request: HttpRequest, token: str) -> HttpResponse:
             "token": token,
             "advice": advice(news, language, own.text if own else ""),
             "problem": outbreak.title if named else capfirst(news.name(language)),
-            "was_wrong": withdrawn or outbreak.status == Outbreak.Status.DISMISSED,
+            "was_wrong": withdrawn or outbreak.heir.status == Outbreak.Status.DISMISSED,
             "office": as_dialled(office, outbreak.cooperative.phone_region),
         }
         return render(request, "outbreaks/warning.html", context)

@@ -10,6 +10,7 @@ from alerts.models.notices import Notice
 from alerts.outbox import delivery
 from tests.support import smtp as smtp_answers
 from tests.support.outbox import OTHER_PHONE, PHONE, make_farmer, send, send_after, status, warn
+from tests.support.outbreaks import go_ahead
 from tests.support.providers import HANG_AFTER_SENDING, Answer
 from tests.support.twilio import SERVER_ERROR
 from tests.support.world import logged_in
@@ -50,8 +51,9 @@ def test_what_cannot_be_looked_up_gets_one_notice_and_one_button(plot, twilio, m
     client = logged_in(manager)
     page = client.get(PAGE)
     assert "Send all 2 again" in page.text
+    preview = client.post(PAGE)
     for _ in range(2):  # The second press, from the same page, must not take the one that is in doubt again.
-        client.post(PAGE, {"newest": page.context["newest"]})
+        go_ahead(client, preview)
         for _ in range(3):
             send_after(clock, minutes=11)
     assert len(twilio.requests) == 4
@@ -67,8 +69,8 @@ def test_an_email_in_doubt_waits_for_a_manager_and_then_keeps_its_id(plot, smtp,
     send_after(clock, minutes=30)
     assert (status(message), len(smtp.emails_to("lan@example.org"))) == ("outcome unknown", 1)
     client = logged_in(manager)
-    client.post(PAGE, {"newest": client.get(PAGE).context["newest"]})
-    send()
+    go_ahead(client, client.post(PAGE))
+    send_after(clock, minutes=1)
     first, second = smtp.emails_to("lan@example.org")
     assert first["Message-ID"] == second["Message-ID"]
 

@@ -5,6 +5,7 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
+from alerts.outbreaks import at_once, deciding
 from detection.review.corrections import correct
 from tests.alerts.outbreaks.test_settings_and_broadcasts import SETTINGS
 from tests.support.history import words
@@ -20,6 +21,7 @@ from tests.support.outbreaks import (
     page_of,
     tell_at_once,
     texts,
+    undo,
 )
 from tests.support.world import logged_in, make_plot
 
@@ -111,3 +113,20 @@ def test_a_persons_warning_takes_the_place_of_a_text_about_damage_that_still_wai
     decide(manager, break_out(plot), "warn")
     send()
     assert ["leaf blast found" in text for text in twilio.texts_to(PHONE)] == [True]
+
+
+def test_a_text_about_damage_stays_true_when_its_outbreak_gives_way_to_another(coop, plot, manager, twilio):
+    tell_at_once(coop)
+    farmer_of(plot)
+    from_photos = break_out(plot)
+    send()
+    reported = deciding.open_outbreak(plot, "brown_spot", user=manager.user)
+    decide(manager, from_photos, "confirm", condition="brown_spot")
+    assert (from_photos.merged_into, len(texts()), at_once.record().dismissed) == (reported, 1, 0)
+
+    decide(manager, reported, "dismiss")
+    assert ["was wrong" in text for text in texts()] == [False, True]
+    for _ in range(2):
+        undo(manager, reported)
+    from_photos.refresh_from_db()
+    assert (from_photos.merged_into, from_photos.closed_at, len(texts())) == (None, None, 1)

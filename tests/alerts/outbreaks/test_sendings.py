@@ -2,10 +2,12 @@
 
 from django.urls import reverse
 
+from alerts.farmers.consent import withdraw
+from alerts.models.farmers import How
 from alerts.models.messages import Message
 from alerts.models.sendings import Sending
 from tests.support.history import words
-from tests.support.outbox import make_modem, modem_sends, send, status
+from tests.support.outbox import make_modem, modem_sends, send, send_after, status
 from tests.support.outbreaks import (
     PHONE,
     break_out,
@@ -34,10 +36,8 @@ def broadcast(manager, plot, message):
 
 
 def mend(manager, what, press):
-    name = "sending:mend" if isinstance(what, Sending) else "sending:mend-message"
-    return logged_in(manager).post(
-        reverse(name, args=[manager.cooperative.slug, what.pk]), {press: ""}, follow=True
-    )
+    name, client = "sending:mend" if isinstance(what, Sending) else "sending:mend-message", logged_in(manager)
+    return client.post(reverse(name, args=[manager.cooperative.slug, what.pk]), {press: ""}, follow=True)
 
 
 def test_a_cooperatives_own_advice_goes_to_the_farmers_of_a_confirmed_outbreak(coop, plot, manager):
@@ -92,7 +92,8 @@ def test_a_failed_warning_to_a_neighbour_and_its_failed_correction_can_be_sent_a
         sending = Sending.objects.first()
         assert "Nobody told" in words(logged_in(manager).get(sending.get_absolute_url()))
         for _ in range(2):
-            page = mend(manager, sending, "again")
+            page = go_ahead(logged_in(manager), mend(manager, sending, "again"))
+            end_countdown()
             send()
         assert "1 of 1 told" in words(page)
     assert ["was wrong" in text for text in twilio.texts_to(NEAR)] == [False, True]
@@ -105,9 +106,51 @@ def test_a_failed_warning_is_not_sent_again_once_it_is_replaced_or_withdrawn(plo
     decide(manager, outbreak, "warn")
     send()
     failed = Message.objects.get(address=PHONE)
-    for decision in ("warn", "dismiss"):
-        decide(manager, outbreak, decision)
-        assert "sent again: 0" in mend(manager, failed, "again").text
+    decide(manager, outbreak, "warn")
+    assert "a later warning has taken its place: 1" in words(mend(manager, failed, "again"))
+    decide(manager, outbreak, "dismiss")
+    assert "nothing to send again" in mend(manager, failed, "again").text
+
+
+def test_sending_again_is_shown_first_and_waits_and_a_cancel_leaves_it_to_be_tried_later(
+    coop, plot, manager, twilio, clock
+):
+    set_policy(coop, segment_price=500)
+    farmer_of(plot)
+    leaves, client = farmer_of(plot, NEAR), logged_in(manager)
+    twilio.answer(refuse(30004), refuse(30004))
+    broadcast(manager, plot, "Pump at 7")
+    send()
+    withdraw(leaves, How.BY_PHONE)
+
+    preview = mend(manager, Sending.objects.get(), "again")
+    for said in ("Pump at 7", "Send to 1 farmer", "Cost 500", "Left the list: 1"):
+        assert said in words(preview)
+    countdown = go_ahead(client, preview)
+    assert "It goes in" in words(countdown)
+    send_after(clock, seconds=20)
+    assert "Nothing was sent again" in client.post(countdown.request["PATH_INFO"], follow=True).text
+    send_after(clock, minutes=1)
+    assert (twilio.texts, {message.state for message in Message.objects.filter(kind="sms")}) == (
+        [],
+        {"failed"},
+    )
+
+    go_ahead(client, mend(manager, Sending.objects.get(), "again"))
+    send_after(clock, seconds=31)
+    assert [text.to for text in twilio.texts] == [PHONE]
+
+
+def test_a_warning_that_is_undone_while_it_waits_to_go_again_stays_unsent(plot, manager, twilio, clock):
+    farmer_of(plot)
+    outbreak = break_out(plot)
+    twilio.answer(refuse(30004))
+    decide(manager, outbreak, "warn")
+    send()
+    go_ahead(logged_in(manager), mend(manager, Sending.objects.get(), "again"))
+    undo(manager, outbreak, countdown=True)
+    send_after(clock, minutes=1)
+    assert twilio.texts_to(PHONE) == []
 
 
 def test_any_waiting_message_can_be_cancelled(plot, manager, twilio):

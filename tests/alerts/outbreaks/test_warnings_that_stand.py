@@ -10,7 +10,7 @@ from alerts.models.farmers import How
 from alerts.models.messages import Message, Purpose
 from alerts.models.outbreaks import Decision
 from alerts.overview.epidemics import decisions_waiting
-from alerts.sending.mending import send_again
+from alerts.sending.mending import worth_repeating
 from tests.support.outbox import send, send_after
 from tests.support.outbreaks import (
     PHONE,
@@ -102,7 +102,7 @@ def test_a_failed_correction_cannot_be_sent_again_once_the_warning_stands(coop, 
     send()
     undo(manager, outbreak)
     failed = Message.objects.filter(purpose=Purpose.CORRECTION, state="failed")
-    assert (failed.count(), send_again(coop, failed), decisions_waiting()) == (1, 0, [])
+    assert (failed.count(), worth_repeating(failed), decisions_waiting()) == (1, [], [])
 
 
 def test_after_a_false_alarm_of_their_own_a_farmer_hears_of_the_real_one_nearby(plot, near, manager, twilio):
