@@ -1,32 +1,35 @@
 """Train variants at one budget and score each on the test splits of ../shared/data.
 
-`papers` is the ablation of both papers' changes. `sources` leaves one source of photos out of training and
-calibration, and scores on it. Stop at any time: the same command resumes, and keeps finished runs.
+`papers` is the ablation of both papers' changes. `sources` trains both models with one source of photos left
+out, and scores on it. Stop at any time: the same command resumes, and keeps finished runs.
 """
 
 import json
+import random
 from dataclasses import replace
+from functools import cache
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from benchmarks import lacking
-from benchmarks.accuracy import DATA, summary
+from benchmarks.accuracy import DATA, SETS, TAUGHT, summary
 from paddyvision.datasets import Example, photos_under, read_split, with_scenes
 from paddyvision.detector import Detector
 from paddyvision.evaluation.lesions import LesionScores
 from paddyvision.evaluation.trials import bootstrap, run_trials
 from paddyvision.labels import NOT_CROP
-from paddyvision.training.recipes import RECIPES
+from paddyvision.learning.lessons import Lesson, learn
+from paddyvision.opinion import SECOND_MODEL, SecondOpinion
+from paddyvision.training.recipes import OPINION, RECIPES
 from tests.support import needs
 
 if TYPE_CHECKING:
     from paddyvision.training.job import Job
 
-FOLDERS = ("lesions", "canopy", "leaves")
 TRANSFER = (DATA / "transfer" / "coco128", DATA / "transfer" / "coffee")
-OURS = RECIPES["pretrain"]
 # The papers' SGD needs hundreds of epochs. In tens, AdamW gets much further from random weights.
 BASE = replace(RECIPES["yolov8n"], optimiser="adamw", rate=3e-3, weight_decay=0.05, clip=10, hold=0.3)
 VARIANTS = {
@@ -39,24 +42,28 @@ VARIANTS = {
     "irmb": (replace(BASE, network="yolov8n-irmb"), ()),
     "transfer": (BASE, TRANSFER),
     "tli-yolo": (replace(BASE, network="tli-yolo", box_loss="wiou"), TRANSFER),
-    "ours": (OURS, ()),
+    "ours": (RECIPES["pretrain"], ()),
 }
-SOURCES = ("close-ups", "leaves", "paddy-doctor")
+SOURCES = ("close-ups", "leaves", "paddy-doctor", "bangladesh")
 CONTROL = "none"  # leaves nothing out, so that a short budget is not mistaken for a new source
-BUDGETS = {"papers": (700, 128), "sources": (900, 192)}  # batches of 16, and the side of their pictures
+BUDGETS = {"papers": (700, 128), "sources": (3000, 256)}  # batches of 16, and the side of their pictures
 
 
 def source_of(example: Example) -> str:
-    name = example.path.name
-    return (
-        "paddy-doctor" if name.startswith("PDD") else "close-ups" if name.startswith("closeup") else "leaves"
-    )
+    folder = example.path.relative_to(DATA).parts[0]
+    if folder == "lesions":
+        return "paddy-doctor" if example.path.name.startswith("PDD") else "close-ups"
+    return {"canopy": "paddy-doctor", "leaves": "leaves", "closeups": "bangladesh"}[folder]
+
+
+@cache
+def read(folder: str, split: str) -> list[Example]:
+    return with_scenes(read_split(DATA / folder, split), DATA / "photos.csv")
 
 
 def photos(split: str, folders: tuple[str, ...], without: str = "") -> list[list[Example]]:
-    sets = [with_scenes(read_split(DATA / name, split), DATA / "photos.csv") for name in folders]
-    sets = [[example for example in each if source_of(example) != without] for each in sets]
-    if folders == FOLDERS:
+    sets = [[each for each in read(name, split) if source_of(each) != without] for name in folders]
+    if folders == SETS:
         others = photos_under(TRANSFER[0] / "images" / "train")
         kept = others[::4] if split == "val" else [path for number, path in enumerate(others) if number % 4]
         sets.append([Example(path, frozenset([NOT_CROP])) for path in kept])
@@ -66,13 +73,12 @@ def photos(split: str, folders: tuple[str, ...], without: str = "") -> list[list
 def trained(job: "Job", folders: tuple[str, ...], without: str = "") -> Detector:
     model = job.folder / "model.onnx"
     if not model.exists():
-        train = [example for each in photos("train", folders, without) for example in each]
-        job.run(train, photos("val", folders, without))
+        job.run(list(chain(*photos("train", folders, without))), photos("val", folders, without))
     return Detector(model)
 
 
 def ablate(name: str, job: "Job", scored: dict[str, LesionScores]) -> dict[str, Any]:
-    detector = trained(job, FOLDERS if name == "ours" else FOLDERS[:1])
+    detector = trained(job, SETS if name == "ours" else SETS[:1])
     scores = scored[name] = LesionScores(run_trials(detector, read_split(DATA / "lesions", "test")))
     figures = {"map50": scores.map50().as_json()}
     if (base := scored.get("yolov8n")) and name != "yolov8n":
@@ -83,12 +89,28 @@ def ablate(name: str, job: "Job", scored: dict[str, LesionScores]) -> dict[str, 
 
 
 def leave_out(source: str, job: "Job") -> dict[str, Any]:
-    detector = trained(job, FOLDERS, source)
-    test = [example for name in FOLDERS for example in read_split(DATA / name, "test")]
-    return {
-        name: summary(run_trials(detector, (example for example in test if source_of(example) == name)))
-        for name in (SOURCES if source == CONTROL else [source])
-    }
+    from paddyvision.training.opinion.job import OpinionJob
+
+    file = job.folder / "opinion" / SECOND_MODEL.name
+    if not file.exists():
+        recipe = replace(RECIPES[OPINION], steps=job.recipe.steps)
+        OpinionJob(recipe, file.parent).run(list(chain(*photos("train", SETS, source))))
+    opinion = SecondOpinion(file)
+    detector = trained(replace(job, opinion=file), SETS, source).with_second_opinion(opinion)
+    test = {name: of_source(name, "test") for name in (SOURCES if source == CONTROL else [source])}
+    figures = {name: summary(run_trials(detector, examples)) for name, examples in test.items()}
+    # Healthy reviews alone might teach that everything on this farm is healthy.
+    if healthy := [example for example in of_source(source, "train") if not example.labels]:
+        chosen = random.Random(0).sample(healthy, TAUGHT)
+        lessons = [Lesson(detector.read(each.path)[1].features, each.labels, each.scene) for each in chosen]
+        outcome = learn(lessons, job.folder / "model.onnx", job.folder / "reference.npz")
+        learnt = Detector(outcome.model).with_second_opinion(opinion) if outcome.model else detector
+        figures["learnt"] = {"finding": outcome.finding, **summary(run_trials(learnt, test[source]))}
+    return figures
+
+
+def of_source(source: str, split: str) -> list[Example]:
+    return [example for name in SETS for example in read(name, split) if source_of(example) == source]
 
 
 @click.command()
@@ -111,7 +133,7 @@ def main(
     for name in VARIANTS if study == "papers" else (*SOURCES, CONTROL):
         if only and name not in only:
             continue
-        recipe, transfer = VARIANTS.get(name, VARIANTS["ours"])
+        recipe, transfer = VARIANTS.get(name, (RECIPES["shipped"], ()))
         recipe = replace(recipe, steps=steps, epochs=0, side=size)
         job = Job(recipe, out / f"{steps}-{size}" / name, None, transfer, device, workers, steps // 3)
         figures[name] = ablate(name, job, scored) if study == "papers" else leave_out(name, job)

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +13,7 @@ from paddyrules.verdicts import Verdict
 from paddyvision.labels import CONDITIONS, NOT_CROP, OTHER
 from paddyvision.learning.fitting import targets, taught
 from paddyvision.learning.judging import DAMAGE, Case, Finding, Row, judge, overall
-from paddyvision.learning.reference import Reference
+from paddyvision.learning.reference import SHIPPED_REFERENCE, Reference
 from paddyvision.modelfile import METADATA_KEY, SHIPPED_MODEL, Fusion, ModelError, ModelFile
 from paddyvision.results import decide
 from paddyvision.scoring import Scorer
@@ -40,11 +41,11 @@ class Outcome:
     model: bytes | None = None
 
 
-def learn(lessons: Sequence[Lesson]) -> Outcome:
-    """It always starts from the shipped models, so a review that was corrected leaves no trace."""
+def learn(lessons: Sequence[Lesson], start: Path = SHIPPED_MODEL, known: Path = SHIPPED_REFERENCE) -> Outcome:
+    """It starts from the models as they were trained, so a review that was corrected leaves no trace."""
     if len(lessons) < FEWEST_REVIEWS:
         return Outcome(Finding.TOO_FEW, [], [])
-    data, reference = SHIPPED_MODEL.read_bytes(), Reference.load()
+    data, reference = start.read_bytes(), Reference.load(known)
     text = ModelFile(data).metadata[METADATA_KEY]
     settings, fusion = json.loads(text), Fusion.parse(text)
     if fusion is None:

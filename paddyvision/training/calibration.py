@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -47,6 +48,7 @@ class Calibrator:
     def __init__(self, network: nn.Module, before: Calibration, opinion: SecondOpinion | None) -> None:
         self.before, self.opinion = before, opinion
         self._detector = Detector(to_onnx(network, "", before))
+        self._features_of = cache(lambda example: self._features(_decoded(example)))
 
     def calibration(self, sources: Sequence[Sequence[Example]]) -> Calibration:
         """Whatever the photos are too few to settle stays as it was."""
@@ -59,10 +61,10 @@ class Calibrator:
     def see(self, sources: Sequence[Sequence[Example]]) -> Seen:
         examples = [example for source in sources for example in source]
         return Seen(
-            self._features(map(_decoded, examples)),
+            np.array(list(map(self._features_of, examples))),
             targets([example.labels for example in examples]),
             np.concatenate([_weights(source) for source in sources]),
-            [self._features(views) for views in _healthy_views(sources)],
+            [np.array(list(map(self._features, views))) for views in _healthy_views(sources)],
         )
 
     def scorers(self, seen: Seen) -> Calibration:
@@ -84,18 +86,15 @@ class Calibrator:
         chosen = np.random.default_rng(0).permutation(len(train))[:_ANCHORS]
         scenes = [example.scene or str(example.path) for example in val]
         return Reference(
-            self._features(_decoded(train[number]) for number in chosen),
-            self._features(map(_decoded, val)),
+            np.array([self._features_of(train[number]) for number in chosen]),
+            np.array(list(map(self._features_of, val))),
             np.array(["+".join(sorted(example.labels)) for example in val]),
             np.unique(scenes, return_inverse=True)[1],
         )
 
-    def _features(self, images: Iterable[Image.Image]) -> NDArray:
-        rows = []
-        for image in images:
-            own = self._detector.read(Picture(image, image.size))[1].features
-            rows.append(np.append(own, self.opinion.features(image)) if self.opinion else own)
-        return np.array(rows)
+    def _features(self, image: Image.Image) -> NDArray:
+        own = self._detector.read(Picture(image, image.size))[1].features
+        return np.append(own, self.opinion.features(image)) if self.opinion else own
 
     def _box_thresholds(self, boxed: Sequence[Example]) -> dict[str, float]:
         """The confidence with the best F1. It decides which boxes are drawn, and never a verdict."""
