@@ -48,9 +48,10 @@ COUNTED = LIGHT._replace(
     key="counted", label=_("Counted: no threshold"), tone="info", fill="#c9d3b0", sign="#"
 )
 CLEAR = Look("clear", State.CLEAR.label, "clear", "#aed8b0", "#4c8f60", "✓", afar="#d3e8d0")
+BELOW = CLEAR._replace(key="below", label=State.BELOW.label, tone="none", fill="#7fc08d", afar="#b9dcba")
 UNKNOWN = Look("unknown", _("Not known"), "unknown", WHITE, "#8b958d", dashes="3 3")
 RESTING = Look("resting", State.RESTING.label, "resting", "#ddd2b4", "#9a8a5f", "–")
-LOOKS = [OVER, CONFIRMED, UNCHECKED, LIGHT, COUNTED, SUSPECTED, CLEAR, UNKNOWN, RESTING]  # worst first
+LOOKS = [OVER, CONFIRMED, UNCHECKED, LIGHT, COUNTED, SUSPECTED, BELOW, CLEAR, UNKNOWN, RESTING]  # worst first
 
 STATES = {look.key: look for look in LOOKS} | {
     "outbreak": CONFIRMED,

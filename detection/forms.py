@@ -11,7 +11,7 @@ from detection.intake.ingest import EARLIEST, is_possible
 from detection.models import Photo
 from detection.models.photos import PhotoQuerySet
 from detection.names import CONDITION_LABELS, VERDICT_LABELS
-from farm.models.land import Plot
+from farm.models.land import Plot, by_code
 from paddyrules.catalogue import CATALOGUE
 from paddyrules.verdicts import Verdict
 
@@ -37,7 +37,8 @@ class PlotField(forms.ModelChoiceField):
 class PlotForm(forms.Form):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.fields["plot"].queryset = self.plots().defer("boundary")  # type: ignore[attr-defined]
+        plots = self.plots().defer("boundary").order_by(*by_code())
+        self.fields["plot"].queryset = plots  # type: ignore[attr-defined]
 
     def plots(self) -> QuerySet[Plot]:
         return Plot.objects.all()

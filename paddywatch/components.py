@@ -2,6 +2,7 @@
 
 import re
 import secrets
+from datetime import datetime
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -15,11 +16,17 @@ from django.template.loader import render_to_string
 from django.templatetags.static import static
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
+from django.utils.timesince import timesince
 
 from paddywatch import once
 
 register = template.Library()
 ICONS = "vendor/lucide-1.94.0/icons.svg"
+
+
+@register.filter
+def roughly_since(moment: datetime) -> str:
+    return timesince(moment, depth=1)
 
 
 @cache

@@ -221,7 +221,7 @@ CONTENT_SECURITY_POLICY = {
         "frame-ancestors": [NONE],
     }
 }
-BOOTSTRAP5 = {"set_placeholder": False}
+BOOTSTRAP5 = {"set_placeholder": False, "field_renderers": {"default": "paddywatch.fields.FieldRenderer"}}
 MESSAGE_TAGS = {40: "danger"}  # Bootstrap's name for errors
 
 REST_FRAMEWORK = {

@@ -36,6 +36,7 @@ class State(models.TextChoices):
     SUSPECTED = "suspected", _("Suspected")
     OTHER = "other", _("Damage, not named")
     COUNTED = "counted", _("Counted: no threshold")
+    BELOW = "below", _("Counted: very low")
     CLEAR = "clear", _("Nothing seen")
     UNUSABLE = "unusable", _("No usable photos")
     STALE = "stale", _("Not seen lately")
@@ -151,7 +152,7 @@ class Standing:
         if len(settled) < len(counts):
             return State.COUNTED
         if settled:
-            return State.CLEAR
+            return State.BELOW
         if self.spoilt:
             return State.UNUSABLE
         if self.recent.usable:

@@ -11,7 +11,7 @@ from devices.fleet import AWAITS_TRUST, IN_TROUBLE, State, sim_trouble, with_sta
 from devices.models.nodes import Node, Placement
 from farm.accounts.phone_numbers import parse_mobile
 from farm.models.cooperative import Cooperative
-from farm.models.land import Field, Plot
+from farm.models.land import Field, Plot, by_code
 
 MOST_AT_ONCE = 1000
 SETTINGS = ["capture_minutes", "data_saver", "spool_megabytes", "heartbeat_seconds", "fallback_minutes"]
@@ -42,7 +42,7 @@ class PlotForm(forms.Form):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         plots = Plot.objects.filter(archived_at=None).only("code", "cooperative")
-        self.fields["plot"] = forms.ModelChoiceField(plots, label=_("Plot"))
+        self.fields["plot"] = forms.ModelChoiceField(plots.order_by(*by_code()), label=_("Plot"))
 
 
 class RegisterForm(PlotForm):

@@ -19,6 +19,7 @@ from alerts.fallback.gate import held
 from dashboard.fleet import wording
 from dashboard.fleet.forms import GROUPS, FilterForm, SettingsForm, ticked
 from dashboard.fleet.registering import code_sheet
+from dashboard.maps.setup import map_setup
 from devices.fleet import AWAITS_TRUST, IN_TROUBLE, State, sim_trouble, with_state
 from devices.models.nodes import Node
 from devices.registration import issue_code, trust
@@ -61,6 +62,7 @@ def nodes(request: MemberRequest) -> HttpResponse:
         "sims": counts["sim"],
         "untrusted": counts["untrusted"],
         "held": held().count(),
+        "map_setup": map_setup(request.cooperative),
         "markers": {
             "labels": {key: str(name) for key, name in wording.LABELS.items()},
             "nodes": [row for row in rows if row[-1] is not None],

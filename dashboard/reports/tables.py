@@ -15,7 +15,6 @@ from alerts.overview.responses import response
 from alerts.overview.states import Tally
 from detection.names import CONDITION_LABELS
 from devices.models.nodes import Node
-from paddyvision.labels import CONDITIONS
 
 Row = Sequence[Any]
 
@@ -40,12 +39,18 @@ def _photo_headings() -> list[str]:
         _("Usable"),
         _("Suspected"),
         _("Damage, not named"),
-        *(str(CONDITION_LABELS[name]) for name in CONDITIONS),
+        *map(str, CONDITION_LABELS.values()),
     ]
 
 
 def _photo_counts(photos: Tally) -> list[int]:
-    return [photos.photos, photos.usable, photos.suspected, photos.other, *map(photos.showing, CONDITIONS)]
+    return [
+        photos.photos,
+        photos.usable,
+        photos.suspected,
+        photos.other,
+        *map(photos.showing, CONDITION_LABELS),
+    ]
 
 
 def summary(figures: Figures) -> Iterator[Row]:
@@ -91,10 +96,10 @@ def conditions(figures: Figures) -> Iterator[Row]:
         _("Percent of usable photos"),
     )
     for name, harm in figures.harm_by_condition.items():
-        if name in CONDITIONS:
+        if name in CONDITION_LABELS:
             yield str(CONDITION_LABELS[name]), *harm, _percent(figures.photos.share(name))
         elif harm.outbreaks:
-            yield str(CONDITION_LABELS.get(name) or _("Other problems")), *harm, None
+            yield _("Other problems"), *harm, None
 
 
 def outbreaks(figures: Figures) -> Iterator[Row]:

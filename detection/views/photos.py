@@ -53,6 +53,7 @@ def photo_page(request: MemberRequest, photo_uuid: UUID) -> HttpResponse:
                 for key, name in CONDITION_LABELS.items()
                 if key in analysis.scores
             ],
+            "unscored": [str(name) for key, name in CONDITION_LABELS.items() if key not in analysis.scores],
             "unusable_because": UNUSABLE_REASONS.get(analysis.unusable_because),
         }
     if photo.is_repeat:

@@ -2,13 +2,12 @@ from typing import Any
 
 from django import forms
 from django.db.models import QuerySet
-from django.db.models.functions import Length
 from django.utils.translation import gettext_lazy as _
 from django_scopes.forms import SafeModelChoiceField
 
 from farm.imports.plotfiles.features import as_text
 from farm.land import geometry
-from farm.models.land import Field, Hamlet, Plot
+from farm.models.land import Field, Hamlet, Plot, by_code
 
 
 def _is_taken(name: str, names: QuerySet[Any, str]) -> bool:
@@ -85,7 +84,7 @@ class PlotFilter(forms.Form):
         if hamlet := self.cleaned_data.get("hamlet"):
             plots = plots.filter(hamlet=hamlet)
         plots = plots.filter(code__icontains=as_text(self.cleaned_data["q"]))
-        return plots.order_by("field__name", Length("code"), "code")  # so that A2 comes before A10
+        return plots.order_by("field__name", *by_code())
 
 
 class PlotListFilter(PlotFilter):

@@ -22,7 +22,7 @@ class SeasonFilter(PlotFilter):
         label=_("Season"),
         required=False,
         choices=[
-            ("", _("Any")),
+            ("", _("All")),
             ("growing", _("In season")),
             ("undated", _("No sowing date")),
             ("fallow", _("Not in season")),

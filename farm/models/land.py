@@ -1,10 +1,23 @@
 from datetime import date
+from string import digits
+from typing import Any
 
 from django.db import models
+from django.db.models.functions import Length
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from farm.models.base import TenantModel
+
+
+def by_code(path: str = "code") -> tuple[Any, ...]:
+    """An order for lists that people read: A2 comes before A10, and both before B1."""
+    return models.Func(path, models.Value(digits), function="RTRIM"), Length(path), path
+
+
+def code_order(code: str) -> tuple[str, int, str]:
+    """The same order, as a key."""
+    return code.rstrip(digits), len(code), code
 
 
 class Field(TenantModel):

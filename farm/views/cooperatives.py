@@ -26,7 +26,7 @@ def new_cooperative(request: HttpRequest) -> HttpResponse:
     form = CooperativeForm(posted(request), instance=Cooperative())  # whose defaults the form then shows
     if form.is_valid():
         member = found(form.instance, user)
-        return redirect("farm:plots", member.cooperative.slug)
+        return redirect("dashboard:today", member.cooperative.slug)
     return form_page(request, form, _("New cooperative"), action=_("Create the cooperative"))
 
 

@@ -16,7 +16,7 @@ from django.utils.translation import gettext as _
 from farm.access import MemberRequest, requires
 from farm.forms.seasons import CorrectionForm, CropForm, HarvestForm, SeasonFilter
 from farm.land import growth, seasons
-from farm.models.land import Plot, Season
+from farm.models.land import Plot, Season, by_code
 from farm.models.people import Right
 from farm.views.pages import posted
 
@@ -164,5 +164,11 @@ def _change(
             form.add_error(None, error)
         else:
             return back
-    context = {"form": form, "count": count, "plots": plots[:30], "action": words["title"], **words}
+    context = {
+        "form": form,
+        "count": count,
+        "plots": plots.order_by(*by_code())[:30],
+        "action": words["title"],
+        **words,
+    }
     return render(request, "farm/season_form.html", context)

@@ -69,7 +69,7 @@ def _add_farmers(cooperative: Cooperative, plots: list[Plot]) -> None:
         agreed = number % 12 != 11 or in_story & {plot.code for plot in own}
         add_farmer(
             cooperative,
-            name=f"Sample farmer {number + 1}",
+            name=f"Sample farmer {number + 1:03}",
             # 555-01xx is reserved for fiction, so not even a real modem could reach anybody.
             phone=f"+1{202 + number // 100}55501{number % 100:02}",
             language="en" if number % 5 == 4 else cooperative.language,
@@ -84,7 +84,13 @@ def _put_up_nodes(plots: dict[str, Plot]) -> None:
     for code in story.WATCHED:
         node, _ = register_node(plots[code], f"Camera {code}", since=since)
         quiet = SILENT_FOR if code == story.SILENT else timedelta(0)
-        Node.objects.filter(pk=node.pk).update(last_contact_at=timezone.now() - quiet)
+        chance = random.Random(code)
+        Node.objects.filter(pk=node.pk).update(
+            last_contact_at=timezone.now() - quiet,
+            backlog=0,
+            temperature=chance.uniform(41, 52),
+            disk_free_megabytes=chance.randrange(21_000, 27_000),
+        )
         today = node.cooperative.today()
         NodeDay.objects.bulk_create(
             NodeDay(cooperative=node.cooperative, node=node, day=today - timedelta(days=ago), hours=2**24 - 1)

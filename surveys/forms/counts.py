@@ -70,7 +70,7 @@ class SubjectForm(ScopedForm):
         linked = Plot.objects.filter(pk__in=ids_in(asked, "plot")).values_list("code", flat=True).first()
         given = {"code": asked.get("code", linked), "condition": asked.get("condition")}
         super().__init__(given if all(given.values()) or "code" in asked else None, initial=given)
-        self.set_choices("condition", [("", "---------"), *problems.choices()])
+        self.set_choices("condition", [("", _("Choose…")), *problems.choices()])
 
     def clean_code(self) -> Plot:
         plots = Plot.objects.filter(archived_at=None).only("code", "cooperative")

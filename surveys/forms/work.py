@@ -6,6 +6,7 @@ from django.utils.dates import WEEKDAYS
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
+from farm.models.land import by_code
 from surveys.forms.counts import SurveyFilter
 from surveys.forms.fields import DayField, NumberField, PastDayField, PlotsForm, RowField, ScopedForm
 from surveys.models import Task
@@ -36,7 +37,9 @@ class TaskFilter(ScopedForm):
         state = data["state"] or Task.State.OPEN
         lookups = {"reason": data["reason"], "assignee": data["assignee"], "plot__hamlet": data.get("hamlet")}
         tasks = tasks.filter(state=state, **{lookup: value for lookup, value in lookups.items() if value})
-        return tasks.order_by("due_on" if state == Task.State.OPEN else "-closed_at", "plot__code", "pk")
+        return tasks.order_by(
+            "due_on" if state == Task.State.OPEN else "-closed_at", *by_code("plot__code"), "pk"
+        )
 
 
 class TaskForm(PlotsForm):
@@ -102,7 +105,7 @@ class TreatmentForm(PlotsForm):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.set_choices(
-            "condition", [("", "---------"), *Problems.current().choices(), (UNLISTED, _("Something else"))]
+            "condition", [("", _("Choose…")), *Problems.current().choices(), (UNLISTED, _("Something else"))]
         )
 
     def clean_condition(self) -> str:

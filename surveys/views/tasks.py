@@ -8,6 +8,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from farm.access import MemberRequest, requires
+from farm.models.land import by_code
 from farm.models.people import Right
 from farm.views.pages import form_page, posted
 from surveys import rota, tasks
@@ -83,7 +84,7 @@ def new(request: MemberRequest) -> HttpResponse:
 def samples(request: MemberRequest) -> HttpResponse:
     cooperative, today = request.cooperative, request.cooperative.today()
     rows = SamplePlot.objects.filter(plot__archived_at=None).select_related("plot", "assignee__user")
-    have = {row.plot_id: row for row in rows.defer("plot__boundary").order_by("plot__code")}
+    have = {row.plot_id: row for row in rows.defer("plot__boundary").order_by(*by_code("plot__code"))}
     strata = stratify(crops_between(today, today))
     routine, act = Routine.of(cooperative), request.POST.get("act")
     form = RoutineForm(request.POST if act == "routine" else None, initial=vars(routine))

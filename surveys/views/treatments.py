@@ -16,7 +16,7 @@ from django.views.decorators.http import require_POST
 
 from farm.access import MemberRequest, requires
 from farm.imports.spreadsheets import csv_bytes
-from farm.models.land import Plot, Season
+from farm.models.land import Plot, Season, by_code
 from farm.models.people import Right
 from farm.views.pages import form_page, posted
 from paddyrules.segments import unaccent
@@ -53,7 +53,7 @@ def index(request: MemberRequest) -> HttpResponse:
 @requires(Right.VIEW)
 def detail(request: MemberRequest, treatment_id: int) -> HttpResponse:
     treatment = get_object_or_404(Treatment, pk=treatment_id)
-    rows = list(_with_plots(_batch(treatment)).order_by("plot__code"))
+    rows = list(_with_plots(_batch(treatment)).order_by(*by_code("plot__code")))
     outcomes = treatments.outcomes(rows)
     recount = Task.objects.filter(after_treatment__batch=treatment.batch, state=Task.State.OPEN).first()
     changes = [outcome.change for outcome in outcomes if outcome.change is not None]

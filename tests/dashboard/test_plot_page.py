@@ -21,7 +21,7 @@ def test_the_plot_page_shows_photos_with_their_boxes(manager, plot):
     photographed(plot, "leaf_blast", is_drawing=True)
     response = plot_page(manager, plot)
     assert 'class="mark-leaf_blast"' in response.text
-    assert "Drawing, not a photo" in words(response)
+    assert "Drawing" in words(response)
 
 
 def test_clean_frames_do_not_push_the_evidence_off_the_page(manager, plot):

@@ -81,7 +81,7 @@ def test_an_epidemic_is_one_decision_with_its_photo_and_only_a_few_are_listed(ma
         outbreak_on(place, photo=photo)
     outbreak_on(plot_at(coop, "Decided", 9000), confirmed_at=ago())
     assert "Decisions waiting 1 +1 since yesterday" in today(manager)
-    assert "Drawing, not a photo Leaf blast 2 ha Suspected A1, A2 Decide" in today(manager)
+    assert "Drawing Leaf blast 2 ha Suspected A1, A2 Decide" in today(manager)
     Outbreak.objects.filter(plot=plot).update(confirmed_at=ago(), awaits_warning=True)
     assert "Leaf blast 2 ha Partly confirmed" in today(manager)
     for number in range(5):

@@ -2,7 +2,9 @@
 
 import re
 from collections import defaultdict
+from functools import partial
 from html.parser import HTMLParser
+from itertools import chain
 from pprint import pformat
 from urllib.parse import urlsplit
 
@@ -24,10 +26,11 @@ from tests.paddywatch.test_every_url import URLS, things, undone, url_of  # noqa
 from tests.paddywatch.test_translations import CATALOGUE, PLACEHOLDER, vietnamese
 from tests.support import browser, world
 from tests.support.needs import ROOT
+from tests.support.rare_pages import WITHOUT_A_VIEW, rare_pages
 
 WCAG_AA = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"]
-FAULTS = """async ([tags, exclude]) =>
-    (await axe.run({ exclude }, { runOnly: tags, resultTypes: ["violations"] }))
+FAULTS = """async ([tags, exclude, rules]) =>
+    (await axe.run({ exclude }, { runOnly: tags, rules, resultTypes: ["violations"] }))
     .violations.map(({ id, nodes }) => `${id}: ${nodes[0].html.slice(0, 150)}`)"""
 # One that ends in c, ch, p or t always has a tone mark.
 SYLLABLE = re.compile(r"(ngh?|[cgknpt]h|tr|gi|qu|[bcdghklmnprstvx])?[aeiouy]{1,3}(ng|nh|[mn])?")
@@ -103,6 +106,11 @@ def addresses(admin, things):  # noqa: F811
     return [(url, True) for url in pages] + [(urlsplit(link).path, False) for link in links]
 
 
+@pytest.fixture
+def rare(admin, things):  # noqa: F811
+    return partial(rare_pages, admin, things)
+
+
 def visitors(admin, language):
     clients = {True: world.logged_in(admin), False: world.Visitor()}
     for client in clients.values():
@@ -123,27 +131,47 @@ def in_vietnamese(admin):
         yield
 
 
-def test_no_page_or_form_error_has_english_in_vietnamese(in_vietnamese, admin, addresses, english_in):
-    Farmer.objects.update(language="vi")
-    found, refusals = {}, 0
+def pages_and_refusals(admin, addresses):
+    """Each page in Vietnamese, and what it answers when all its fields are filled in wrongly."""
     for url, logged_in in addresses:
         client = visitors(admin, "vi")[logged_in]
-        answers = [client.get(url)]
-        fields = Reader(answers[0].text).fields if is_page(answers[0]) else {}
+        yield (page := client.get(url))
+        fields = Reader(page.text).fields if is_page(page) else {}
         for wrong in WRONG_ANSWERS if len(fields) > 1 else [""]:
             form = {
                 n: ContentFile(wrong, "x.csv") if kind == "file" else wrong for n, kind in fields.items() if n
             }
             if url != reverse("farm:logout"):
                 with undone():
-                    answers.append(client.post(url, form, follow=True))
-        for answer in filter(is_page, answers):
-            refusals += "is-invalid" in answer.text
-            for text in Reader(answer.text).said:
-                if english_in(text):
-                    found.setdefault(" ".join(text.split())[:100], url)
+                    answer = client.post(url, form, follow=True)
+                yield answer
+
+
+def page_templates():
+    """Those that extend another and that none extends."""
+    files = [*ROOT.glob("templates/*.html"), *ROOT.glob("*/templates/**/*.html")]
+    parents = {
+        path.as_posix().rpartition("/templates/")[2]: parent[1]
+        for path in files
+        if (parent := re.match(r'{% extends "(.+?)"', path.read_text()))
+    }
+    return parents.keys() - set(parents.values())
+
+
+def test_no_page_or_form_error_has_english_in_vietnamese(in_vietnamese, admin, addresses, rare, english_in):
+    Farmer.objects.update(language="vi")
+    found, refusals, drawn = {}, 0, set(WITHOUT_A_VIEW)
+    for answer in filter(
+        is_page, chain(pages_and_refusals(admin, addresses), rare(*visitors(admin, "vi").values()))
+    ):
+        refusals += "is-invalid" in answer.text
+        drawn.update(template.name for template in getattr(answer, "templates", ()))
+        for text in Reader(answer.text).said:
+            if english_in(text) or "-----" in text:
+                found.setdefault(" ".join(text.split())[:100], answer.wsgi_request.path)
     assert refusals > 30
     assert not found, pformat(found, width=250)
+    assert page_templates() - drawn == set(), "add these to tests/support/rare_pages.py"
 
 
 def test_no_error_that_a_field_can_give_is_in_english(english_in):
@@ -169,31 +197,48 @@ def test_an_invitation_is_in_the_cooperatives_language(admin, settings, mailoutb
     assert english_in(f"{mail.subject} {mail.body}") == set()
 
 
-@pytest.mark.django_db(transaction=True)
-@pytest.mark.parametrize(("language", "size"), [("en", browser.DESKTOP), ("vi", browser.PHONE)])
-def test_every_page_meets_wcag_aa_fits_a_phone_and_runs(page, live_server, admin, addresses, language, size):
-    """Each language is checked at one width, and for sideways scroll on a phone."""
-    clients, faults, seen = visitors(admin, language), {}, 0
-    page.add_init_script(Axe().axe_script)
-    for url, logged_in in addresses:
-        answer = clients[logged_in].get(url)
-        if answer.status_code != 200 or not is_page(answer):
-            continue
-        cookies = clients[logged_in].cookies.items()
-        page.context.clear_cookies()
-        page.context.add_cookies([{"name": n, "value": c.value, "url": live_server.url} for n, c in cookies])
+def faults_of(page, sizes, repeated):
+    """Contrast is the slow check and no language changes it, so each language has it at its first width."""
+    found = []
+    for size in sizes:
         page.set_viewport_size(size)
-        page.goto(live_server.url + url)
+        rules = {"color-contrast": {"enabled": size == sizes[0]}}
+        found += page.evaluate(FAULTS, [WCAG_AA, repeated, rules])
+        if page.evaluate("document.documentElement.scrollWidth") > size["width"]:
+            found.append(f"scrolls sideways at {size['width']} px")
+    return found + page.errors
+
+
+@pytest.mark.django_db(transaction=True)
+@pytest.mark.parametrize(
+    ("language", "sizes"),
+    [("en", (browser.DESKTOP, browser.PHONE)), ("vi", (browser.PHONE, browser.DESKTOP))],
+    ids=["en", "vi"],
+)
+def test_every_page_meets_wcag_aa_fits_a_phone_and_runs(
+    page, live_server, admin, addresses, rare, language, sizes
+):
+    clients, faults, seen = visitors(admin, language), {}, set()
+    answers = (clients[logged_in].get(url) for url, logged_in in addresses)
+    plain = (answer for answer in answers if answer.status_code == 200)
+    page.add_init_script(Axe().axe_script)
+    for answer in filter(is_page, chain(plain, rare(*clients.values()))):
+        request = answer.wsgi_request
+        url, logged_in = live_server.url + request.get_full_path(), request.user.is_authenticated
+        page.context.clear_cookies()
+        cookies = clients[logged_in].cookies.items()
+        page.context.add_cookies([{"name": n, "value": c.value, "url": live_server.url} for n, c in cookies])
+        page.set_viewport_size(sizes[0])
+        if request.method == "POST" or answer.status_code != 200:  # opening its address would not show it
+            shown = {"body": answer.content, "headers": dict(answer.headers)}
+            page.route(url, lambda route, _request, shown=shown: route.fulfill(**shown), times=1)
+        page.goto(url)
         # The menu and the tabs are the same on most pages, so every tenth is enough for them.
-        repeated = [".masthead", ".tabs"] if logged_in and seen % 10 else []
-        found = page.evaluate(FAULTS, [WCAG_AA, repeated])
-        page.set_viewport_size(browser.PHONE)
-        if page.evaluate("document.documentElement.scrollWidth") > browser.PHONE["width"]:
-            found.append("scrolls sideways")
-        if found := found + page.errors:
+        repeated = [".masthead", ".tabs"] if logged_in and len(seen) % 10 else []
+        if found := faults_of(page, sizes, repeated):
             faults[url] = found
         page.goto("about:blank")  # or the phone app goes on asking the server while the cookies are changed
         page.errors.clear()
-        seen += 1
-    assert seen > 60
+        seen.add(url)
+    assert len(seen) > 90
     assert not faults, pformat(faults, width=250)

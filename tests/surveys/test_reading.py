@@ -82,7 +82,7 @@ def test_the_api_gives_a_treatment_with_its_counts_and_leaves_out_what_was_withd
     [
         (30, "leaf_blast", 0, "over"),
         (7, "leaf_blast", 0, "light"),
-        (1, "leaf_blast", 0, "clear"),
+        (1, "leaf_blast", 0, "below"),
         (1, "sheath_blight", 0, "suspected"),
         (1, "leaf_blast", 10, "suspected"),
     ],
@@ -97,7 +97,7 @@ def test_a_current_count_outranks_photos_of_its_own_problem(
 
 def test_only_a_later_count_outranks_an_outbreak(manager, plot, read):
     outbreak_on(plot, days_ago=2)
-    for days_ago, state in ((3, "outbreak"), (1, "clear")):
+    for days_ago, state in ((3, "outbreak"), (1, "below")):
         count(manager, plot, 0, days_ago=days_ago)
         assert read("plots").json()["results"][0]["state"] == state
 

@@ -24,6 +24,7 @@ from alerts.overview import epidemics
 from alerts.sending import fates
 from detection.models import Photo
 from farm.access import MemberRequest, requires
+from farm.models.land import code_order
 from farm.models.people import Right
 from paddyrules.catalogue import CATALOGUE
 from paddyrules.evidence import Novelty
@@ -117,7 +118,7 @@ def epidemic(request: MemberRequest, outbreak_id: int) -> HttpResponse:
     if len(whole.outbreaks) == 1:
         return _outbreak_page(request, _get(outbreak_id))
     outbreaks = sorted(
-        whole.outbreaks, key=lambda outbreak: (not outbreak.awaits_decision, outbreak.plot.code)
+        whole.outbreaks, key=lambda outbreak: (not outbreak.awaits_decision, code_order(outbreak.plot.code))
     )
     photos = Photo.objects.for_display().in_bulk(
         [outbreak.photo_id for outbreak in outbreaks if outbreak.photo_id]

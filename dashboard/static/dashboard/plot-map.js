@@ -111,6 +111,16 @@ export class PlotMap {
     return true;
   }
 
+  /** Only the land, as a ground for other marks. */
+  plain() {
+    const look = { ...this.setup.looks.unknown, sign: "", dashes: "", stroke: "#b4bdb3" };
+    for (const plot of this.plots.values()) {
+      Object.assign(plot, { state: "plain", look });
+      plot.layer.setStyle(this.#style(look));
+    }
+    this.#draw();
+  }
+
   /** Draws a ring round these plots, in place of the last. @param {Plot[]} plots */
   ring(plots) {
     this.rings.clearLayers();

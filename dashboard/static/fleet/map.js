@@ -1,4 +1,6 @@
 // Nodes by state. A cluster takes the colour of its worst node, so that trouble shows at any zoom.
+import { PlotMap } from "../dashboard/plot-map.js";
+
 const WORST_FIRST = ["silent", "faulty", "unusable", "working"];
 /** @type {Record<string, string>} */
 const SIGNS = { silent: "✕", faulty: "!", unusable: "!", working: "✓" };
@@ -8,7 +10,7 @@ function icon(state, html, size) {
   return L.divIcon({ className: `fleet-mark ${state}`, html, iconSize: [size, size] });
 }
 
-window.addEventListener("map:init", ({ detail: { map } }) => {
+window.addEventListener("map:init", async ({ detail: { map } }) => {
   /** @type {{ labels: Record<string, string>, nodes: [number, string, string, string, number, number][] }} */
   const { labels, nodes } = JSON.parse(document.getElementById("markers").textContent);
   const base = document.getElementById("fleet-map").dataset.url;
@@ -31,6 +33,13 @@ window.addEventListener("map:init", ({ detail: { map } }) => {
       return marker.bindPopup(link);
     }),
   );
+  map.scrollWheelZoom.disable();
+  const land = new PlotMap(
+    map,
+    (plot) => location.assign(`${land.setup.page}?plot=${plot.id}`),
+    () => {},
+  );
+  if (await land.load()) land.plain();
   map.fitBounds(clusters.getBounds(), { padding: [30, 30], maxZoom: 17, animate: false });
   map.addLayer(clusters);
 });
