@@ -68,7 +68,7 @@ def test_only_the_sites_admin_founds_cooperatives_and_each_gets_its_own_address(
     preselected = re.findall(r'value="([^"]*)" selected', logged_in(admin).get("/cooperatives/new/").text)
     assert preselected == ["Asia/Ho_Chi_Minh", "VN", "vi"]
     page = logged_in(admin).post("/cooperatives/new/", details, follow=True)
-    assert page.request["PATH_INFO"] == "/c/dong-tam-2/plots/"
+    assert page.request["PATH_INFO"] == "/c/dong-tam-2/"
     assert 'href="/c/dong-tam/"' in page.text
 
 
