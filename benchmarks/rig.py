@@ -7,6 +7,7 @@ import signal
 import socket
 import sys
 import time
+import traceback
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
@@ -71,9 +72,14 @@ def _work_until_stopped(link: Any, work: Callable[..., Any], arguments: tuple[An
     os.setsid()  # Ctrl-C goes to the parent alone
     signal.signal(signal.SIGTERM, stop)
     end_with_parent()
-    answer = work(*arguments)
-    signal.signal(signal.SIGTERM, lambda *_: None)
-    link.send(answer)
+    status = 1
+    try:
+        link.send(work(*arguments))
+        status = 0
+    except Exception:
+        traceback.print_exc()
+    finally:
+        os._exit(status)  # without waiting for threads that await a site that is gone
 
 
 @contextmanager
@@ -123,15 +129,16 @@ def make_fleet(
 
 
 def frames(condition: str | None, count: int) -> list[bytes]:
-    """1920×1080 drawings with a sensor's grain, which the shipped model reads as that condition or clear."""
-    detector, found = Detector(), []
+    """1920×1080 drawings with a sensor's grain, which both models read as that condition or clear."""
+    quick, found = Detector(), []
+    detectors, wanted = (quick, quick.with_second_opinion()), condition or "clear"
     for seed in range(20 * count):
         pixels = np.asarray(sketch(condition, seed).resize((1920, 1440)).crop((0, 180, 1920, 1260)))
         grain = np.random.default_rng(seed).integers(-7, 8, (1080, 1920, 1))
         Image.fromarray((pixels + grain).clip(0, 255).astype("uint8")).save(
             file := io.BytesIO(), "JPEG", quality=85
         )
-        if list(detector.detect(file.getvalue()).conditions) == ([condition] if condition else []):
+        if all(detector.detect(file.getvalue()).answer == (wanted,) for detector in detectors):
             found.append(file.getvalue())
         if len(found) == count:
             return found

@@ -2,10 +2,13 @@
 
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+from django.db.models import QuerySet
 
 from detection.models import Photo
 from farm.models.land import Plot
+from farm.prepared import prepared
 from paddyrules.sightings import UNNAMED, Look, Sighting
 from paddyrules.verdicts import Verdict
 
@@ -37,11 +40,16 @@ class Evidence:
         return [s for s in sightings if s.confirmed or not self.photos[s.photo].is_hearsay]
 
 
+@prepared
+def _counted(plot_id: int, since: datetime, until: datetime) -> QuerySet[Any]:
+    photos = Photo.objects.counted().filter(plot=plot_id, taken_at__gte=since, taken_at__lte=until)
+    return photos.order_by("taken_at", "pk").values_list(*_COLUMNS)
+
+
 def evidence(plot: Plot, since: datetime, until: datetime) -> Evidence:
     """From the counted photos, oldest first, reviews applied."""
-    photos = Photo.objects.counted().filter(plot=plot, taken_at__range=(since, until))
     found = Evidence()
-    for row in photos.order_by("taken_at", "pk").values_list(*_COLUMNS):
+    for row in _counted(plot.pk, since, until):
         pk, digest, taken_at, node, scene, image, verdict, keys, reviewed_at, said, boxes, *readers = row
         second_opinion, by_node, trusted = readers
         look = Look(taken_at, str(node) if node else None, scene)

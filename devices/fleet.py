@@ -12,6 +12,7 @@ from devices.models.nodes import Node
 from devices.troubles import TROUBLES
 from farm.models.cooperative import Cooperative
 from farm.models.land import Plot, Season
+from farm.prepared import prepared
 
 # A node with a modem asks for texts every minute.
 MODEM_REACH = timedelta(minutes=10)
@@ -46,10 +47,15 @@ def _resting(plot: str, archived_at: str) -> Q:
     return Q(**{f"{archived_at}__isnull": False}) | Q(harvested)
 
 
+@prepared
+def _plots_under(node_id: int) -> QuerySet[Any]:
+    here = Plot.objects.filter(placements__node=node_id, placements__ended_at=None).defer("boundary")
+    return here.annotate(resting=_resting("pk", "archived_at")).order_by()
+
+
 def post_of(node: Node) -> Post:
     """Where one node stands, in a query that is cheap enough for every check-in."""
-    here = Plot.objects.filter(placements__node=node, placements__ended_at=None).defer("boundary")
-    plot = next(iter(here.annotate(resting=_resting("pk", "archived_at")).order_by()), None)
+    plot = next(iter(_plots_under(node.pk)), None)
     if plot is None:
         return Post(None, True)
     plot.cooperative = node.cooperative

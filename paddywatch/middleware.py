@@ -74,7 +74,11 @@ def node_lane(get_response: Handler) -> Handler:
         except Exception as error:
             if not (response := refusals.process_exception(request, error)):
                 raise
-        return response.render() if isinstance(response, SimpleTemplateResponse) else response
+        if isinstance(response, SimpleTemplateResponse):
+            response.render()
+        if not response.streaming:
+            response["Content-Length"] = len(response.content)
+        return response
 
     return middleware
 

@@ -2,12 +2,13 @@
 
 from dataclasses import replace
 from datetime import datetime
+from typing import Any
 
-from django.db.models import Count
+from django.db.models import Count, QuerySet
 
 from alerts.fallback import handouts
 from alerts.fallback.signals import server_number, signal_back, signal_text, wait_for_server_until
-from alerts.farmers.consent import farmers_of
+from alerts.farmers.consent import consenting
 from alerts.outbox import gates
 from alerts.outbox.notices import MANAGERS
 from alerts.outbreaks.situation import Situation
@@ -16,6 +17,7 @@ from devices.models.nodes import Node
 from farm.models.land import Plot
 from farm.models.people import Member
 from farm.models.site import Site
+from farm.prepared import prepared
 from paddyrules.catalogue import CATALOGUE
 from paddyrules.evidence import WINDOW
 from paddyrules.protocol.bodies import Duty, Recipient
@@ -59,22 +61,39 @@ def text_of(
 
 def _farmers(situation: Situation) -> list[Recipient]:
     """One for each phone."""
-    by_phone = {farmer.phone: farmer for farmer in reversed(farmers_of([situation.plot]).exclude(phone=""))}
+    by_phone = {phone: wording for phone, *wording in _phones_of(situation.plot.pk)}
     today = gates.warnings_since(situation.rules.day_start(situation.now))
     texts = today.filter(address__in=by_phone).order_by().values_list("address")
     counts = dict(texts.annotate(Count("pk", distinct=True)))
     return [
-        Recipient(phone, farmer.language, farmer.unaccented, counts.get(phone, 0))
-        for phone, farmer in sorted(by_phone.items())
+        Recipient(phone, language, unaccented, counts.get(phone, 0))
+        for phone, (language, unaccented) in sorted(by_phone.items())
     ]
 
 
-def _managers(situation: Situation) -> list[Recipient]:
+@prepared
+def _phones_of(plot_id: int) -> QuerySet[Any]:
+    """The first farmer to have had a number comes last."""
+    farmers = consenting().filter(plots=plot_id).exclude(phone="").order_by("-id")
+    return farmers.values_list("phone", "language", "unaccented")
+
+
+@prepared
+def _managers_phones() -> QuerySet[Any]:
     managers = Member.objects.filter(role__in=MANAGERS, user__is_active=True).exclude(user__phone="")
-    languages = dict(managers.order_by("id").values_list("user__phone", "user__language"))
+    return managers.order_by("id").values_list("user__phone", "user__language")
+
+
+@prepared
+def _reviewed(plot_id: int, since: datetime) -> QuerySet[Any]:
+    photos = Photo.objects.filter(plot=plot_id, taken_at__gte=since).exclude(reviewed_at=None)
+    return photos.values_list("sha256")
+
+
+def _managers(situation: Situation) -> list[Recipient]:
     return [
         Recipient(phone, language or situation.plot.cooperative.language, situation.policy.unaccented)
-        for phone, language in languages.items()
+        for phone, language in dict(_managers_phones()).items()
     ]
 
 
@@ -96,7 +115,6 @@ def watch_of(situation: Situation) -> Watch:
     counted = {piece.sighting for piece in assessment.pieces}
     sightings = [] if situation.unnamed else [s for s in assessment.sightings if s.node or s in counted]
     sightings = situation.evidence.without_hearsay(sightings)
-    reviewed = Photo.objects.filter(plot=plot, taken_at__gte=situation.now - WINDOW).exclude(reviewed_at=None)
     return Watch(
         plot=plot.pk,
         made_at=situation.now,
@@ -106,5 +124,5 @@ def watch_of(situation: Situation) -> Watch:
         counts_from=situation.counts_from,
         standings=standings,
         sightings=tuple(sightings),
-        reviewed=tuple(reviewed.values_list("sha256", flat=True)),
+        reviewed=tuple(digest for (digest,) in _reviewed(plot.pk, situation.now - WINDOW)),
     )

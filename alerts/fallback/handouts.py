@@ -10,6 +10,7 @@ from devices.models.nodes import Node
 from devices.models.reports import Report
 from farm.accounts.digests import digest
 from farm.models.land import Plot
+from farm.prepared import update
 from paddyrules.protocol.bodies import Duty
 
 # A node that restarts offline knows the time only roughly.
@@ -23,8 +24,8 @@ def note(node: Node, plot: Plot, duty: Duty) -> None:
         name: sorted(departure_digest(node.cooperative, person.phone) for person in people)
         for name, people in (("farmers", duty.farmers), ("managers", duty.managers))
     }
-    same = {"node": node, "plot": plot, "fingerprint": digest(f"{duty.may_warn_farmers} {lists}")}
-    if not Handout.objects.filter(**same, until__gt=timezone.now()).update(until=duty.until):
+    same = {"node_id": node.pk, "plot_id": plot.pk, "fingerprint": digest(f"{duty.may_warn_farmers} {lists}")}
+    if not update(Handout, same | {"until__gt": timezone.now()}, {"until": duty.until}):
         Handout.objects.create(
             cooperative=node.cooperative,
             until=duty.until,

@@ -1,5 +1,5 @@
 from datetime import time
-from typing import Self
+from typing import Any, Self
 
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
@@ -8,6 +8,7 @@ from django.utils.translation import gettext_lazy as _
 from farm.models.base import TenantModel
 from farm.models.cooperative import Cooperative
 from farm.models.people import Member
+from farm.prepared import prepared
 from paddyrules.evidence import Sensitivity
 from paddyrules.policy import Policy
 
@@ -83,7 +84,7 @@ class AlertPolicy(TenantModel):
     @classmethod
     def of(cls, cooperative: Cooperative) -> Self:
         """The cooperative's policy, or the defaults, unsaved, so that reading it never writes."""
-        policy = cls.objects.filter(cooperative=cooperative).first() or cls()
+        policy = next(iter(_policies(cooperative.pk)), None) or cls()
         policy.cooperative = cooperative
         return policy
 
@@ -96,6 +97,11 @@ class AlertPolicy(TenantModel):
             quiet_until=self.quiet_until,
             daily_cap=self.daily_cap,
         )
+
+
+@prepared
+def _policies(cooperative_id: int) -> models.QuerySet[Any]:
+    return AlertPolicy.objects.filter(cooperative=cooperative_id)
 
 
 class Digest(TenantModel):

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from decimal import Decimal
 from functools import cached_property, lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from django.db.models import Count, QuerySet
 from django.utils import timezone
@@ -37,6 +37,7 @@ from devices.models.nodes import Node
 from farm.accounts.phone_numbers import country_of
 from farm.models.cooperative import Cooperative
 from farm.models.site import Site
+from farm.prepared import prepared
 from paddyrules.segments import count_segments
 from paddyrules.wording import Text
 
@@ -89,6 +90,12 @@ def last_day(now: datetime) -> tuple[datetime, datetime]:
 def modems() -> QuerySet[Node]:
     """The nodes that a text may wait for, in reach just now or not."""
     return Node.objects.filter(has_modem=True, trusted=True, retired_at=None)
+
+
+@prepared
+def two_modems() -> QuerySet[Any]:
+    """Their ids, which tell whether there is any, and any but a given one."""
+    return modems().order_by().values_list("pk")[:2]
 
 
 class Routes:
@@ -186,7 +193,7 @@ class Routes:
 
     @cached_property
     def _has_modems(self) -> bool:
-        return modems().exists()
+        return bool(two_modems())
 
     @cached_property
     def _modem_room(self) -> int:

@@ -6,7 +6,7 @@ from datetime import UTC, datetime, time, timedelta
 from functools import cached_property
 from typing import Any
 
-from django.db.models import Max, Q
+from django.db.models import Max, Q, QuerySet
 from django.utils import timezone
 
 from alerts.farmers.numbers import text_in_number
@@ -15,6 +15,7 @@ from alerts.models.policy import AlertPolicy
 from detection.sightings import Evidence, evidence
 from farm.accounts.phone_numbers import as_dialled
 from farm.models.land import Plot, Season
+from farm.prepared import prepared
 from paddyrules.evidence import CLOCK_SLACK, WINDOW, Assessment, assess
 from paddyrules.sightings import UNNAMED, Closure, Sighting
 from paddyrules.wording import Place, Sender
@@ -53,6 +54,17 @@ class Crop:
         return Place(sender, called or self.plot.code, self.season.sown_on, self.season.transplanted_on)
 
 
+@prepared
+def _current(plot_id: int, since: datetime) -> QuerySet[Outbreak]:
+    current = Q(closed_at=None) | Q(closed_at__gte=since) | Q(node_reported=True)
+    return Outbreak.objects.filter(current, plot=plot_id).order_by("pk")
+
+
+@prepared
+def _last_episodes(plot_id: int) -> QuerySet[Any]:
+    return Outbreak.objects.filter(plot=plot_id).values_list("opened_as").annotate(Max("episode"))
+
+
 class Situation:
     def __init__(self, plot: Plot) -> None:
         self.plot = plot
@@ -81,8 +93,10 @@ class Situation:
     @cached_property
     def outbreaks(self) -> list[Outbreak]:
         """Those that are open, were closed during this crop, or have been reported by a node."""
-        current = Q(closed_at=None) | Q(closed_at__gte=self._lately(CLOSURES_LAST)) | Q(node_reported=True)
-        return list(self.plot.outbreaks.filter(current).order_by("pk"))
+        found = _current(self.plot.pk, self._lately(CLOSURES_LAST))
+        for outbreak in found:
+            outbreak.plot = self.plot
+        return found
 
     @property
     def open(self) -> list[Outbreak]:
@@ -104,7 +118,7 @@ class Situation:
         return max(lately, key=lambda outbreak: outbreak.pk, default=None)
 
     def next_episodes(self) -> defaultdict[str, int]:
-        last = self.plot.outbreaks.values_list("opened_as").annotate(Max("episode"))
+        last = _last_episodes(self.plot.pk)
         return defaultdict(lambda: 1, {condition: episode + 1 for condition, episode in last})
 
     @cached_property

@@ -2,12 +2,15 @@
 
 from dataclasses import dataclass
 
+from django.db.models import QuerySet
+
 from alerts.channels import CHANNELS
 from alerts.channels.base import Account, Channel
 from alerts.models.messages import MODEM, Attempt
 from alerts.models.routes import Route
 from farm.models.cooperative import Cooperative
 from farm.models.site import Site
+from farm.prepared import prepared
 
 
 @dataclass(frozen=True)
@@ -29,10 +32,15 @@ class Way:
         return bool(self.route.sealed) and self.route.unseal() is None
 
 
+@prepared
+def _routes(cooperative_id: int) -> QuerySet[Route]:
+    return Route.objects.filter(cooperative=cooperative_id)
+
+
 def ways_of(cooperative: Cooperative, site: Site | None = None) -> list[Way]:
     """Every channel, set up or not, in the cooperative's order. Call inside its scope."""
     site = site or Site.current()
-    saved = {route.channel: route for route in Route.objects.filter(cooperative=cooperative)}
+    saved = {route.channel: route for route in _routes(cooperative.pk)}
     ranked = []
     for default, (name, channel) in enumerate(CHANNELS.items()):
         route = saved.get(name) or Route(channel=name)

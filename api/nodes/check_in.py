@@ -1,5 +1,6 @@
 """The heartbeat: a node says how it is, and is told everything that it needs until the next one."""
 
+from contextlib import nullcontext
 from uuid import UUID
 
 import phonenumbers
@@ -43,9 +44,9 @@ class HeartbeatView(JsonNodeView):
         can_run = active.format <= vitals.model_format
         # Most of a fleet has no modem, and so has never had a duty to renew or give up.
         has_modem = node.has_modem or vitals.has_modem or vitals.holding
-        with transaction.atomic():
+        plot = post.plot if settings.active else None
+        with transaction.atomic() if has_modem else nullcontext():
             note_vitals(node, vitals, idle=not settings.active, needs_upgrade=not can_run)
-            plot = post.plot if settings.active else None
             until = duty.renew(node, plot, holding=vitals.holding) if has_modem else None
         if has_modem:
             signals_back.settle(node)

@@ -9,7 +9,7 @@ from uuid import uuid4
 from django.core.files.base import File
 from django.core.files.storage import default_storage
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
@@ -18,6 +18,7 @@ from detection.models import Activation, Comparison, ModelVersion
 from farm.changes import log
 from farm.models.cooperative import Cooperative
 from farm.models.people import Member, User
+from farm.prepared import prepared
 from paddyvision.detector import SHIPPED_MODEL, Detector
 from paddyvision.modelfile import YOLO, ModelError
 from paddyvision.opinion import shipped_checksum
@@ -80,9 +81,14 @@ def model_for(version: ModelVersion | None) -> ActiveModel:
     return ActiveModel(version.name, version.sha256, version.size, version.class_map, version)
 
 
+@prepared
+def _latest_activation(cooperative_id: int) -> QuerySet[Activation]:
+    return Activation.objects.filter(cooperative=cooperative_id).select_related("version")[:1]
+
+
 def active_model(cooperative: Cooperative) -> ActiveModel:
-    latest = Activation.objects.filter(cooperative=cooperative).select_related("version").first()
-    return model_for(latest.version if latest else None)
+    latest = _latest_activation(cooperative.pk)
+    return model_for(latest[0].version if latest else None)
 
 
 def previous_model() -> ActiveModel | None:

@@ -1,5 +1,7 @@
 from django.db import models
 
+from farm.prepared import prepared
+
 
 class Site(models.Model):
     """The one row of state that belongs to the installation rather than to a cooperative."""
@@ -17,7 +19,12 @@ class Site(models.Model):
 
     @classmethod
     def current(cls) -> "Site":
-        return cls.objects.first() or cls(id=1)
+        return next(iter(_sites()), None) or cls(id=1)
+
+
+@prepared
+def _sites() -> models.QuerySet[Site]:
+    return Site.objects.all()
 
 
 class Clock(models.Model):

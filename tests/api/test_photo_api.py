@@ -29,6 +29,7 @@ def test_a_photo_waits_and_then_has_the_detectors_own_answer(client, node):
     data, uuid = sketch_jpeg("leaf_blast", 1), uuid4()
     response = put_photo(client, node, data, uuid=uuid)
     assert (response.status_code, response.json()["status"]) == (201, "pending")
+    assert int(response["Content-Length"]) == len(response.content)
     assert "verdict" not in get(client, node, uuid).json()
 
     run_jobs("photos.analyse")

@@ -66,7 +66,7 @@ class RunningSite:
     def __init__(self, log, env, *arguments, port=None, program=PADDYWATCH):
         self.port = port or free_port()
         self.url = f"http://127.0.0.1:{self.port}"
-        self.log = log
+        self.log, self.process = log, None
         self.env = environment(env)
         self.command = [*program, *(arguments or ["serve"]), "--port", str(self.port)]
 
@@ -104,6 +104,7 @@ class RunningSite:
                 process.kill()
 
     def stop(self):
-        with suppress(ProcessLookupError):
-            os.killpg(self.process.pid, signal.SIGKILL)
-        self.process.wait()
+        if self.process:
+            with suppress(ProcessLookupError):
+                os.killpg(self.process.pid, signal.SIGKILL)
+            self.process.wait()
