@@ -38,8 +38,13 @@ PAGES = {
     "review": ["review/"],
     "cameras": ["nodes/"],
     "camera": ["plots/{A20}/", "text=Camera A20"],
-    "add-camera": ["nodes/new/many/"],
 }
+WHOLE = {"send"}  # its button may lie below the first screen
+FARMERS = """Họ và tên,Số điện thoại,Thửa,Đồng ý
+Sample farmer 901,+19075550197,"A1, A2",có
+Sample farmer 902,+19075550198,A3,có
+Sample farmer 903,+19075550199,A4,chưa
+"""
 
 
 def main(wanted):
@@ -49,7 +54,7 @@ def main(wanted):
             Path(scratch) / "log", {"PADDYWATCH_DATA": str(data), "PADDYWATCH_TILES": ""}, "demo"
         )
         try:
-            site.start()
+            site.start(900)
             with closing(sqlite3.connect(data / "paddywatch.sqlite3")) as database:
                 wait_for(lambda: database.execute("SELECT 1 FROM detection_review").fetchone(), 900)
             take_all(browser, data, site.url, wanted)
@@ -61,7 +66,7 @@ def take_all(browser, data, url, wanted):
     def save(page, name):
         if not wanted or name in wanted:
             page.wait_for_load_state("networkidle")
-            picture = Image.open(io.BytesIO(page.screenshot(animations="disabled")))
+            picture = Image.open(io.BytesIO(page.screenshot(animations="disabled", full_page=name in WHOLE)))
             picture.convert("RGB").save(FOLDER / f"{name}.webp", quality=72, method=6)
 
     FOLDER.mkdir(exist_ok=True)
@@ -82,10 +87,8 @@ def take_all(browser, data, url, wanted):
         if not wanted or name in wanted:
             laptop.goto(home + address.format(**plots))
             for selector in presses:
-                with laptop.expect_navigation():
-                    laptop.click(selector)
+                press(laptop, selector)
             save(laptop, name)
-    laptop.close()
 
     if not wanted or any(name.startswith("scout-") for name in wanted):
         phone.context.set_geolocation({"longitude": place[0], "latitude": place[1], "accuracy": 5})
@@ -100,7 +103,37 @@ def take_all(browser, data, url, wanted):
         save(phone.page, "scout-photo")
         phone.start_survey("leaf_blast", stage="tillering")
         phone.count({"examined": 30, "grade3": 2})
+        phone.page.click("[data-counter=grade3] [data-add='1']", click_count=2)
+        phone.page.click("[data-counter=grade5] [data-add='1']")
         save(phone.page, "scout-survey")
+
+    take_setting_up(laptop, url, home, save)
+
+
+def take_setting_up(page, url, home, save):
+    """Last, since it adds a camera and a cooperative to the demo."""
+    page.goto(f"{home}imports/new/farmers/")
+    file = {"name": "farmers.csv", "mimeType": "text/csv", "buffer": FARMERS.encode()}
+    page.set_input_files("[type=file]", file)
+    press(page, "main button.btn-primary")
+    save(page, "import")
+
+    page.set_viewport_size(LAPTOP | {"height": 640})
+    page.goto(f"{home}nodes/new/many/")
+    page.fill("main textarea", "A1, A2")
+    press(page, "main button.btn-primary")
+    save(page, "add-camera")
+
+    page.goto(f"{url}/cooperatives/new/")
+    page.fill("[name=name]", "HTX Sample")
+    press(page, "main button.btn-primary")
+    page.goto(f"{url}/c/htx-sample/")
+    save(page, "checklist")
+
+
+def press(page, selector):
+    with page.expect_navigation():
+        page.click(selector)
 
 
 if __name__ == "__main__":
