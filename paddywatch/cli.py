@@ -1,6 +1,9 @@
 """The `paddywatch` command. Subcommands load on demand, so that `detect` never pays for Django."""
 
+import gc
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pkgutil import resolve_name
 from typing import NamedTuple
 
@@ -53,6 +56,17 @@ def start_django() -> None:
     import paddywatch.celery  # noqa: F401  (wake-ups go through this app)
 
 
+@contextmanager
+def _loading() -> Iterator[None]:
+    """Modules last as long as the process. Searching them for garbage would be a third of a start."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
 class LazyGroup(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
@@ -61,9 +75,10 @@ class LazyGroup(click.Group):
         entry = COMMANDS.get(cmd_name)
         if entry is None:
             return None
-        if entry.needs_django:
-            start_django()
-        return resolve_name(entry.target)
+        with _loading():
+            if entry.needs_django:
+                start_django()
+            return resolve_name(entry.target)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         with formatter.section("Commands"):

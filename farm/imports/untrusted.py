@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-import django
+from django.apps import apps
 from django.conf import settings
 from django.utils import translation
 from django.utils.translation import gettext as _
@@ -32,7 +32,7 @@ def read_untrusted(reader: Callable[..., Answer], *args: Any, refusal: type[Exce
 
 def _speaking(site: dict[str, Any], language: str, reader: Callable[..., Answer], args: Any) -> Answer:
     if not settings.configured:
-        settings.configure(**site, LOGGING_CONFIG=None)
-        django.setup(set_prefix=False)
+        settings.configure(**site)
+        apps.populate([])  # all that translating needs of django.setup(), which would load the ORM
     with translation.override(language):
         return reader(*args)
