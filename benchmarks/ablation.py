@@ -24,7 +24,6 @@ from paddyvision.labels import NOT_CROP
 from paddyvision.learning.lessons import Lesson, learn
 from paddyvision.opinion import SECOND_MODEL, SecondOpinion
 from paddyvision.training.recipes import OPINION, RECIPES
-from tests.support import needs
 
 if TYPE_CHECKING:
     from paddyvision.training.job import Job
@@ -123,7 +122,7 @@ def of_source(source: str, split: str) -> list[Example]:
 def main(
     study: str, steps: int | None, size: int | None, only: tuple[str, ...], threads: int | None, out: Path
 ) -> None:
-    lacking.say(*lacking.TRAINING, needs.shared_data)
+    lacking.say(*lacking.TRAINING, *lacking.data(*SETS, "transfer/coco128", "transfer/coffee", "photos.csv"))
     from paddyvision.training.job import Job, choose_device
 
     device, workers = choose_device(None, threads)

@@ -26,7 +26,6 @@ from paddyvision.learning.lessons import Lesson, learn
 from paddyvision.results import Result
 from paddyvision.scenes import fingerprint, scene_numbers
 from paddyvision.scoring import probabilities
-from tests.support import needs
 
 DATA = Path(__file__).parents[2] / "shared" / "data"
 SETS = ("lesions", "canopy", "leaves", "closeups")
@@ -207,7 +206,7 @@ PARTS = ("splits", "unseen", "likeness", "swap", "scale", "unusable", "smallest"
 @click.option("--split", type=click.Choice(["val", "test"]), default="test", help="Use val while tuning.")
 @click.option("--quick", is_flag=True, help="The small model alone.")
 def main(parts: tuple[str, ...], model: Path | None, split: str, quick: bool) -> None:
-    lacking.say(*lacking.TRAINING, needs.shared_data)
+    lacking.say(*lacking.TRAINING, *lacking.data(*SETS, "extra/indonesia", "transfer/coco128"))
     bench = Bench(Detector(model), split, not quick)
     print(json.dumps({part: getattr(bench, part)() for part in parts or PARTS}))
 

@@ -8,7 +8,6 @@ Its network has random weights, which cost the same time as trained ones and lea
 import contextlib
 import json
 import os
-import resource
 import statistics
 import subprocess
 import sys
@@ -39,7 +38,7 @@ PEER_SIZE = (384, 640)
 
 def write_photos(folder: Path, count: int) -> list[Path]:
     """Real photos if they are here, else drawings. Sensor noise makes the enlargements slow to decode."""
-    real = photos_under(DATA / "canopy" / "val")[::11] if DATA.exists() else []
+    real = photos_under(DATA / "canopy" / "val")[::11] if (DATA / "canopy").exists() else []
     chance = np.random.default_rng(0)
     for number in range(count):
         small = decode(real[number % len(real)], 1920).image if real else sketch(DRAWN[number % 4], number)
@@ -49,16 +48,21 @@ def write_photos(folder: Path, count: int) -> list[Path]:
 
 
 def peak_megabytes(folder: Path) -> float:
-    """Call it before any other child process, and before PyTorch has swollen this one."""
-    subprocess.run([sys.executable, "-m", "paddywatch", "detect", folder], check=True, capture_output=True)
-    return resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024
+    """Call it before PyTorch has swollen this process, whose size a child inherits."""
+    command = [sys.executable, "-m", "paddywatch", "detect", folder]
+    _pid, status, used = os.wait4(subprocess.Popen(command, stdout=subprocess.DEVNULL).pid, 0)
+    if status:
+        raise click.ClickException("`paddywatch detect` failed.")
+    return used.ru_maxrss / 1024
+
+
+def install_peer(folder: Path) -> None:
+    command = [sys.executable, "-m", "pip", "install", "-q", "--no-deps", "--target", folder, PEER]
+    if not (folder / "ultralytics").exists() and subprocess.call(command):
+        raise click.ClickException(f"This benchmark cannot run: pip could not fetch {PEER}.")
 
 
 def load_peers(folder: Path, scratch: Path) -> dict[str, Callable[[Path], object]]:
-    if not (folder / "ultralytics").exists():
-        subprocess.run(
-            [sys.executable, "-m", "pip", "install", "-q", "--no-deps", "--target", folder, PEER], check=True
-        )
     sys.path.append(str(folder))
     os.environ.update(
         YOLO_OFFLINE="true", YOLO_AUTOINSTALL="false", YOLO_VERBOSE="false", YOLO_CONFIG_DIR=str(scratch)
@@ -93,6 +97,8 @@ def load_peers(folder: Path, scratch: Path) -> dict[str, Callable[[Path], object
 @click.option("--peer", type=click.Path(path_type=Path), default=ROOT / "build" / "peer")
 def main(photos: int, rounds: int, peer: Path) -> None:
     lacking.say(*lacking.TRAINING)
+    lacking.mention("Drawings stand in for photos", *lacking.data("canopy"))
+    install_peer(peer)
     os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
     with tempfile.TemporaryDirectory() as name:
         files = write_photos(Path(name), photos)

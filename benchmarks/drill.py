@@ -199,6 +199,11 @@ def drill(setup: str, healthy: list[bytes], ill: list[bytes]) -> dict[str, Any]:
 @click.option("--setup", "setups", multiple=True, default=rig.SETUPS, type=click.Choice(rig.SETUPS))
 def main(setups: tuple[str, ...]) -> None:
     lacking.say(*lacking.servers(setups, s3=False))
+    with tempfile.TemporaryDirectory() as folder, small_disk(Path(folder)) as mounted:
+        if not mounted:
+            click.echo(
+                "The disk is only filled past its reserve, since this user may not mount one.", err=True
+            )
     healthy, ill, runs = rig.frames(None, 10), rig.frames("leaf_blast", 4), []
     for setup in setups:
         runs.append(rig.in_fresh_process(drill, setup, healthy, ill))

@@ -9,16 +9,18 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[2]
+SHARED_DATA = ROOT.parent / "shared" / "data"
+IN_CI = "CI must provide this: "
 
 
 def missing(reason):
     if os.environ.get("CI"):
-        pytest.fail(f"CI must provide this: {reason}")
+        pytest.fail(IN_CI + reason)
     pytest.skip(reason, allow_module_level=True)
 
 
 def shared_data(relative=""):
-    path = ROOT.parent / "shared" / "data" / relative
+    path = SHARED_DATA / relative
     return path if path.exists() else missing(f"../shared/data/{relative} is missing")
 
 
