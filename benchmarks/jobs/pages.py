@@ -1,9 +1,10 @@
 """The jobs that begin on a page. Each is asked for as a browser would, and its worker's part is done here."""
 
 from collections.abc import Iterator
-from datetime import timedelta
+from datetime import time, timedelta
 from functools import partial
 from typing import Any
+from unittest import mock
 
 import click
 from django.conf import settings
@@ -11,6 +12,11 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db.models import Max, Min
 from django.urls import reverse
 
+from alerts.models.farmers import Consent, Farmer
+from alerts.models.messages import Message, State
+from alerts.models.sendings import Errand
+from alerts.sending import errands
+from alerts.sending.step import SEEN
 from benchmarks.dashboard.cases import DOWNLOADS
 from benchmarks.jobs import files
 from benchmarks.jobs.timing import Job, Stopwatch
@@ -25,6 +31,7 @@ from farm.models.changes import ChangedPlot
 from farm.models.imports import Import, Stage
 from farm.models.people import Member
 from paddyvision.sketches import sketch_jpeg
+from tests.support.outbreaks import end_countdown, set_policy
 from tests.support.photos import add_photo
 from tests.support.urls import URLS, matches, url_of
 from tests.support.world import logged_in, make_plot, run_jobs
@@ -97,7 +104,7 @@ def _post(
     client, url = logged_in(admin), reverse(page, args=[admin.cooperative.slug, *names])
     with watch.running():
         answer = client.post(url, form, follow=True, SERVER_NAME="localhost")
-        if not answer.redirect_chain or answer.status_code != 200:
+        if answer.status_code != 200 or not (answer.redirect_chain or f'name="{SEEN}"' in answer.text):
             raise click.ClickException(f"{url} did not take its form.")
         watch.answered()
         run_jobs(job)
@@ -127,6 +134,36 @@ def _download(admin: Member, url: str, watch: Stopwatch) -> None:
         watch.answered()
         for _piece in pieces:
             pass
+
+
+def sending(admin: Member, count: int) -> Jobs:
+    """A text to a field's farmers, as far as a loopback Twilio that answers at once."""
+
+    def preview(watch: Stopwatch) -> None:
+        _post(admin, watch, "outbreaks:broadcast", [], form, "messages.prepare")
+
+    def confirm(watch: Stopwatch) -> None:
+        with mock.patch.object(errands, "MOST_AT_ONCE", 0):  # so that the preview is kept in a row
+            preview(Stopwatch())
+        seen = Errand.objects.latest("pk").result["preview"]["seen"]
+        _post(admin, watch, "outbreaks:broadcast", [], form | {SEEN: seen}, "messages.prepare")
+
+    def deliver(watch: Stopwatch) -> None:
+        end_countdown()
+        with watch.running():
+            run_jobs("messages.send")
+        if (sent := Message.objects.filter(state=State.SENT).count()) != count:
+            raise click.ClickException(f"{sent} of {count} texts were sent.")
+
+    set_policy(admin.cooperative, quiet_from=time(0), quiet_until=time(0))
+    plot, agreed = make_plot(admin.cooperative), {"cooperative": admin.cooperative, "consent": Consent.GIVEN}
+    plot.farmers.set(
+        Farmer.objects.bulk_create(Farmer(phone=f"+84916{n:06}", **agreed) for n in range(count))
+    )
+    form = {"field": plot.field_id, "message": "Mời bà con dự họp tại nhà văn hóa lúc 19 giờ tối nay."}
+    yield "send: preview", count, preview
+    yield "send: queueing", count, confirm
+    yield "send: delivery", count, deliver
 
 
 def queueing(admin: Member) -> Jobs:

@@ -1,5 +1,6 @@
 """A site of one size, and every job on it. This runs in a process of its own, since it starts Django."""
 
+import gc
 import os
 import shutil
 import subprocess
@@ -98,6 +99,7 @@ def _pages(plots: int, only: str) -> Iterator[tuple[str, Any]]:
     for slug, jobs in (
         ("bench", partial(pages.downloads, plots=plots)),
         ("imports", partial(pages.imports, plots=plots)),
+        ("sending", partial(pages.sending, count=plots)),
         ("reviews", partial(pages.reviews, count=max(20, plots // PLOTS_A_REVIEW))),
         ("bench", pages.queueing),
     ):
@@ -105,6 +107,7 @@ def _pages(plots: int, only: str) -> Iterator[tuple[str, Any]]:
         with working_for(cooperative):
             admin = Member.objects.filter(role="admin").first() or make_member(cooperative, "admin")
             logged_in(admin).get(f"/c/{slug}/imports/", SERVER_NAME="localhost")  # a server would be warm
+            gc.freeze()  # as the server and the workers do
             for name, size, job in jobs(admin):
                 if fnmatch(name, only):
                     connection.close()
