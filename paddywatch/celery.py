@@ -10,6 +10,8 @@ from django.conf import settings
 from farm.background.wakeups import QUEUES
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "paddywatch.settings")
+# Every process of the site comes through here. At Python's 700, the collector takes a fifth of a large job.
+gc.set_threshold(10_000)
 
 app = Celery("paddywatch")
 app.set_default()
