@@ -21,7 +21,7 @@ from alerts.routes.accounts import Way
 from alerts.routes.views import way_or_404
 from farm.access import MemberRequest, requires
 from farm.changes import log
-from farm.imports.spreadsheets import csv_bytes
+from farm.imports.spreadsheets import csv_lines
 from farm.models.people import Right
 from paddyrules.catalogue import CATALOGUE
 from paddyrules.languages import PACKS
@@ -166,5 +166,5 @@ def _download(way: Way, entries: list[Entry]) -> HttpResponse:
     ]
     disposition = {"Content-Disposition": f'attachment; filename="{way.name}-wording.csv"'}
     return HttpResponse(
-        csv_bytes([heading, *rows]), content_type="text/csv; charset=utf-8", headers=disposition
+        csv_lines([heading, *rows]), content_type="text/csv; charset=utf-8", headers=disposition
     )

@@ -1,4 +1,3 @@
-import io
 from collections.abc import Iterator
 from datetime import date
 from pkgutil import resolve_name
@@ -7,7 +6,7 @@ from typing import Any
 from django import forms
 from django.conf import settings
 from django.contrib import messages
-from django.http import FileResponse, Http404, HttpResponse, HttpResponseBase
+from django.http import Http404, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils import translation
@@ -21,6 +20,7 @@ from dashboard.reports import weekly
 from dashboard.reports.wording import shown
 from farm.access import MemberRequest, requires
 from farm.models.people import Right
+from farm.views.downloads import document
 from farm.views.pages import form_page, posted
 from paddyrules.languages import language_choices
 from surveys.forms.fields import PastDayField, RowField, ScopedForm
@@ -92,8 +92,7 @@ def download(request: MemberRequest, writer: str) -> HttpResponseBase:
         return _page(request, form)
     with translation.override(form.cleaned_data["lang"]):
         report = form.report()
-        content = io.BytesIO(write(report))
-    return FileResponse(content, as_attachment=True, filename=report.file_name(write.__name__))
+        return document(request, report.file_name(write.__name__), lambda: write(report))
 
 
 @requires(Right.MANAGE)

@@ -2,7 +2,7 @@
 
 import io
 import zipfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import yaml
 
@@ -25,7 +25,7 @@ def exportable() -> PhotoQuerySet:
     return reviewed.exclude(verdict=Verdict.UNUSABLE).select_related("review")
 
 
-def archive(photos: Sequence[Photo]) -> Iterator[bytes]:
+def archive(photos: Iterable[Photo]) -> Iterator[bytes]:
     """Yields the zip piece by piece, so that a download starts at once and holds one photo in memory."""
     pipe = _Pipe()
     with zipfile.ZipFile(pipe, "w") as zipped:
@@ -35,8 +35,8 @@ def archive(photos: Sequence[Photo]) -> Iterator[bytes]:
     yield pipe.drain()
 
 
-def _files(photos: Sequence[Photo]) -> Iterator[tuple[str, bytes | str]]:
-    photos = list({photo.sha256: photo for photo in photos}.values())
+def _files(listed: Iterable[Photo]) -> Iterator[tuple[str, bytes | str]]:
+    photos = list({photo.sha256: photo for photo in listed}.values())
     held_out = _held_out(photos)
     any_boxed = False
     for photo in photos:

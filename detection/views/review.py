@@ -7,10 +7,9 @@ from django import forms
 from django.contrib import messages
 from django.core.exceptions import BadRequest
 from django.db import transaction
-from django.http import HttpResponse, HttpResponseBase, QueryDict, StreamingHttpResponse
+from django.http import HttpResponse, HttpResponseBase, QueryDict
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
-from django.utils.http import content_disposition_header
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
@@ -21,6 +20,7 @@ from detection.names import CONDITION_LABELS
 from detection.review import corrections, dataset, ranking
 from farm.access import MemberRequest, requires
 from farm.models.people import Right
+from farm.views.downloads import download
 from paddyrules.catalogue import condition_colour
 from paddyrules.verdicts import Verdict
 
@@ -180,8 +180,4 @@ def agreement(request: MemberRequest) -> HttpResponse:
 @requires(Right.MANAGE)
 def export(request: MemberRequest) -> HttpResponseBase:
     name = f"{request.cooperative.slug}-reviewed-{request.cooperative.today()}.zip"
-    response = StreamingHttpResponse(
-        dataset.archive(list(dataset.exportable())), content_type="application/zip"
-    )
-    response["Content-Disposition"] = content_disposition_header(True, name) or ""
-    return response
+    return download(request, name, dataset.archive(dataset.exportable()))

@@ -1,20 +1,27 @@
 """Cells and CSV files that are safe to open in a spreadsheet."""
 
+import codecs
 import csv
-import io
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from types import SimpleNamespace
 from typing import Any
+
+_FORMULA = re.compile(r"[\t\r]|\s*[=+\-@]")
 
 
 def safe_cell(value: Any) -> Any:
     """Marks text that a spreadsheet would run as a formula. Numbers and dates pass unchanged."""
     if not isinstance(value, str):
         return value
-    return f"'{value}" if re.match(r"[\t\r]|\s*[=+\-@]", value) else value
+    return f"'{value}" if _FORMULA.match(value) else value
+
+
+def csv_lines(rows: Iterable[Iterable[Any]]) -> Iterator[bytes]:
+    yield codecs.BOM_UTF8  # Excel shows accents only after it.
+    writer = csv.writer(SimpleNamespace(write=str.encode))  # which returns what `write` does
+    yield from (writer.writerow(map(safe_cell, row)) for row in rows)
 
 
 def csv_bytes(rows: Iterable[Iterable[Any]]) -> bytes:
-    text = io.StringIO()
-    csv.writer(text).writerows(map(safe_cell, row) for row in rows)
-    return text.getvalue().encode("utf-8-sig")  # Excel shows accents only after a byte order mark.
+    return b"".join(csv_lines(rows))

@@ -4,10 +4,9 @@ from django.contrib import messages
 from django.core.paginator import Paginator
 from django.db import transaction
 from django.db.models import Count, ProtectedError, Q, Sum
-from django.http import Http404, HttpResponse
+from django.http import Http404, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
-from django.utils.http import content_disposition_header
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 from django.views.decorators.gzip import gzip_page
@@ -20,6 +19,7 @@ from farm.imports.plotfiles.writing import FORMATS, ExportedPlot
 from farm.land.plots import overlapping, save_plot, set_archived
 from farm.models.land import Field, Plot
 from farm.models.people import Right
+from farm.views.downloads import download
 from farm.views.pages import posted
 
 
@@ -110,14 +110,13 @@ def archive(request: MemberRequest, plot_id: int) -> HttpResponse:
 
 @requires(Right.VIEW)
 @gzip_page
-def export(request: MemberRequest) -> HttpResponse:
+def export(request: MemberRequest) -> HttpResponseBase:
+
     extension = request.GET.get("format", "geojson")
     if extension not in FORMATS:
         raise Http404
-    content_type, write = FORMATS[extension]
     rows = Plot.objects.filter(archived_at=None).values_list(
         "code", "field__name", "hectares", "longitude", "latitude", "boundary"
     )
-    disposition = content_disposition_header(True, f"{request.cooperative.slug}-plots.{extension}")
-    content = write(ExportedPlot(*row) for row in rows)
-    return HttpResponse(content, content_type, headers={"Content-Disposition": disposition})
+    pieces = FORMATS[extension](map(ExportedPlot._make, rows))
+    return download(request, f"{request.cooperative.slug}-plots.{extension}", pieces)

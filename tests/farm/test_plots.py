@@ -125,13 +125,13 @@ def test_an_export_imports_again_without_change(visitor, extension):
     bring_in(
         visitor, geojson({"Ruộng <1> & 2": TWO_PARTS_AND_A_HOLE, "B": square(4)}), field_name="Đồng Trên"
     )
-    exported = visitor.get(f"{PLOTS}export/", {"format": extension}).content
+    exported = visitor.get(f"{PLOTS}export/", {"format": extension}).getvalue()
     assert "The file changes nothing." in upload(visitor, exported, f"again.{extension}").text
 
 
 def test_a_plots_name_is_no_formula_in_the_csv(visitor):
     bring_in(visitor, geojson({"=1+1": square()}), field_name="Đồng")
-    exported = visitor.get(f"{PLOTS}export/", {"format": "csv"}).content.decode("utf-8-sig")
+    exported = visitor.get(f"{PLOTS}export/", {"format": "csv"}).getvalue().decode("utf-8-sig")
     (row,) = csv.DictReader(io.StringIO(exported))
     assert (row["name"], row["field"], row["longitude"]) == ("'=1+1", "Đồng", "105.7005")
 
@@ -155,7 +155,7 @@ def test_an_archived_plot_leaves_lists_and_exports_until_it_is_restored(visitor,
     assert ChangedPlot.objects.filter(plot=plot).exists()
     assert list(visitor.get(PLOTS).context["page"]) == []
     assert list(visitor.get(PLOTS, {"archived": "on"}).context["page"]) == [plot]
-    assert json.loads(visitor.get(f"{PLOTS}export/").content)["features"] == []
+    assert json.loads(visitor.get(f"{PLOTS}export/").getvalue())["features"] == []
     assert plot_at(plot.cooperative, lon=plot.longitude, lat=plot.latitude) is None
 
     visitor.post(f"{PLOTS}{plot.pk}/archive/", {"restore": ""})
