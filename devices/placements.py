@@ -1,7 +1,6 @@
 """Where each node stood, and when."""
 
 from datetime import datetime
-from typing import Any
 
 from django.db import transaction
 from django.db.models import QuerySet
@@ -13,17 +12,16 @@ from farm.prepared import prepared
 
 
 @prepared
-def _placements(node_id: int) -> QuerySet[Any]:
+def _placements(node_id: int) -> QuerySet[Placement]:
     in_order = Placement.objects.filter(node=node_id).order_by("started_at", "pk")
-    return in_order.values_list("ended_at", "plot", "plot__code")
+    return in_order.select_related("plot").only("ended_at", "plot__code")  # the rest load when asked for
 
 
 def plot_at(node: Node, when: datetime) -> Plot | None:
     """A photo from before the node's first placement goes to its first plot, as nowhere else is known."""
-    for ended_at, *plot in _placements(node.pk):
-        if ended_at is None or ended_at > when:
-            return Plot.from_db(node._state.db, ["id", "code"], plot)  # its other fields load when asked for
-    return None
+    return next(
+        (each.plot for each in _placements(node.pk) if not each.ended_at or each.ended_at > when), None
+    )
 
 
 @transaction.atomic

@@ -13,7 +13,8 @@ from uuid import UUID
 
 from django.db import DEFAULT_DB_ALIAS, connections, models
 from django.db.backends.base.base import BaseDatabaseWrapper
-from django.db.models.query import ModelIterable, get_related_populators
+from django.db.models.base import ModelState
+from django.db.models.query import ModelIterable
 from django.db.models.sql import UpdateQuery
 from django_scopes import get_scope
 
@@ -80,7 +81,7 @@ def prepared(build: Callable[Arguments, models.QuerySet[Any, Row]]) -> Callable[
         compiler: Any = rows.all().query.get_compiler(DEFAULT_DB_ALIAS)
         statement = _Statement(*compiler.as_sql())
         converters = compiler.get_converters([column for column, *_ in compiler.select])
-        make = _instances(compiler) if rows._iterable_class is ModelIterable else tuple
+        make = _instances(compiler, compiler.klass_info) if rows._iterable_class is ModelIterable else tuple
         return statement, compiler, converters, make
 
     @wraps(build)
@@ -95,17 +96,24 @@ def prepared(build: Callable[Arguments, models.QuerySet[Any, Row]]) -> Callable[
     return run  # type: ignore[return-value]
 
 
-def _instances(compiler: Any) -> Callable[[list[Any]], models.Model]:
-    model, places = compiler.klass_info["model"], compiler.klass_info["select_fields"]
-    names = [compiler.select[place][0].target.attname for place in places]
-    related = get_related_populators(compiler.klass_info, compiler.select, DEFAULT_DB_ALIAS)
+def _instances(compiler: Any, of: dict[str, Any]) -> Callable[[list[Any]], Any]:
+    """Fills models as unpickling does, in a fraction of the time that their `__init__` takes."""
+    model, places = of["model"], of["select_fields"]
+    names = {compiler.select[place][0].target.attname: place for place in places}
+    key = names[model._meta.pk.attname]
+    names |= compiler.annotation_col_map if of is compiler.klass_info else {}
+    related = [
+        (each["local_setter"], _instances(compiler, each)) for each in of.get("related_klass_infos", ())
+    ]
 
-    def make(row: list[Any]) -> models.Model:
-        instance = model.from_db(DEFAULT_DB_ALIAS, names, row[places[0] : places[-1] + 1])
-        for each in related:
-            each.populate(row, instance)
-        for name, place in compiler.annotation_col_map.items():
-            setattr(instance, name, row[place])
+    def make(row: list[Any]) -> Any:
+        if row[key] is None:  # an outer join found nothing
+            return None
+        instance = model.__new__(model)
+        vars(instance).update({name: row[place] for name, place in names.items()}, _state=ModelState())
+        instance._state.adding, instance._state.db = False, DEFAULT_DB_ALIAS
+        for attach, make_related in related:
+            attach(instance, make_related(row))
         return instance
 
     return make

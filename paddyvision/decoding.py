@@ -47,6 +47,9 @@ _TURNS = {
     8: Image.Transpose.ROTATE_90,
 }
 _STRIP_ROWS = 128
+# JPEG's markers
+_FRAMES, _SCAN, _EXIF = (0xFFC0, 0xFFC1), 0xFFDA, 0xFFE1
+_TABLES_AND_NOTES = frozenset({0xFFC4, 0xFFDB, 0xFFDD, 0xFFFE, *range(0xFFE0, 0xFFF0)})
 
 
 class Cause(StrEnum):
@@ -106,11 +109,12 @@ def decode(source: bytes | Path, longest: int) -> Picture:
 
 def inspect(source: bytes | Path) -> Header:
     """Check a file cheaply: one whose structure is whole is not decoded."""
-    return _safely(_inspect, _read(source))
+    data = _read(source)
+    return _camera_header(data) or _safely(_inspect, data)
 
 
 def _safely(reader: Callable[..., Answer], data: bytes, *args: Any) -> Answer:
-    if _is_plain_jpeg(data):
+    if _plain_segments(data):
         return reader(data, *args)
     try:
         return bounded(reader, data, *args, megabytes=_READER_MEGABYTES)
@@ -118,24 +122,36 @@ def _safely(reader: Callable[..., Answer], data: bytes, *args: Any) -> Answer:
         raise PhotoError(Cause.TOO_MANY_PIXELS) from error
 
 
-def _is_plain_jpeg(data: bytes) -> bool:
-    """Whether it is as cameras write them: a modest header and one scan, which is reduced as it is read.
+def _plain_segments(data: bytes) -> list[tuple[int, bytes]]:
+    """The markers and bodies up to its scan, if it is as cameras write them: a modest header and one scan.
 
-    Such a file cannot unfold, so the photos that come by the thousand need no second process.
+    Such a file is reduced as it is read and cannot unfold, so photos by the thousand need no second process.
     """
-    offset, components = 2, 0
+    offset, components, found = 2, b"", []
     for _ in range(40 if data.startswith(b"\xff\xd8") else 0):
-        head = data[offset : offset + 4].ljust(4)
-        marker, length = int.from_bytes(head[:2]), int.from_bytes(head[2:])
-        body = data[offset + 4 : offset + 10].ljust(6)
-        if marker == 0xFFDA:
-            return body[0] == components
-        if marker in (0xFFC0, 0xFFC1):
-            components = body[5]
-        elif marker not in (0xFFC4, 0xFFDB, 0xFFDD, 0xFFFE, *range(0xFFE0, 0xFFF0)) or length < 2:
-            return False
+        marker, length = struct.unpack(">HH", data[offset : offset + 4].ljust(4))
+        found.append((marker, body := data[offset + 4 : offset + 2 + length]))
+        if marker == _SCAN:
+            return found if components and body[:1] == components else []
+        if marker in _FRAMES:
+            components = body[5:6]
+        elif marker not in _TABLES_AND_NOTES or length < 2:
+            break
         offset += 2 + length
-    return False
+    return []
+
+
+def _camera_header(data: bytes) -> Header | None:
+    """Spares opening an ordinary colour JPEG that is whole. Any other is left to `_inspect`."""
+    segments = _plain_segments(data)
+    frames = [struct.unpack_from(">BHHB", body.ljust(6)) for marker, body in segments if marker in _FRAMES]
+    match frames:
+        case [(8, height, width, 3)] if 0 < width * height <= MAX_JPEG_PIXELS:
+            exif = [body for marker, body in segments if marker == _EXIF and body.startswith(b"Exif\0\0")]
+            scan_at = 2 + sum(4 + len(body) for _, body in segments)
+            if len(exif) < 2 and data.rfind(b"\xff\xd9", scan_at) >= 0:
+                return Header(_FORMATS["JPEG"], b"".join(exif))
+    return None
 
 
 def _decode(data: bytes, longest: int) -> Picture:

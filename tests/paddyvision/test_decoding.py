@@ -172,3 +172,13 @@ def test_a_damaged_file_gives_pixels_or_a_cause(data, position, noise):
     except PhotoError as error:
         outcome = error.cause
     assert outcome in {"RGB", "truncated", "not_an_image", "too_many_pixels"}
+
+
+def test_a_cameras_jpeg_gives_its_exif_and_is_refused_wherever_it_is_cut():
+    tags, file = Image.Exif(), io.BytesIO()
+    tags[0x010E] = b"an end marker, as in a thumbnail: \xff\xd9"
+    Image.effect_noise((64, 48), 60).convert("RGB").save(file, "JPEG", exif=tags)
+    data = file.getvalue()
+    assert inspect(data).exif == Image.open(file).info["exif"]
+    for length in (100, data.index(b"\xff\xda") + 5, data.index(b"\xff\xda") + 40, len(data) // 2):
+        assert cause("inspect", data[:length]) == "truncated"
