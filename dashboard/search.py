@@ -33,7 +33,7 @@ def search(request: MemberRequest) -> HttpResponse:
     def add(title: str, view: str, rows: Iterable[tuple[int, str, str]], number: str = "") -> None:
         """Matched here, as names are typed without accents. The shortest match is the likeliest."""
         found = [row for row in rows if key in name_key(row[1]) or (number and number in row[2])]
-        found.sort(key=lambda row: (len(row[1]), row[1]))
+        found.sort(key=lambda row: (len(row[1]), row[1], row[0]))
         hits = [
             Hit(name or note, "" if view == "farmers:detail" else note, reverse(view, args=[slug, pk]))
             for pk, name, note in found[: WHILE_TYPING if typing else ON_THE_PAGE]
@@ -45,7 +45,7 @@ def search(request: MemberRequest) -> HttpResponse:
     if key:
         add(_("Plots"), "dashboard:plot", Plot.objects.values_list("pk", "code", "field__name"))
         if request.member.may(Right.MANAGE):
-            farmers = Farmer.objects.filter(erased_at=None).values_list("pk", "name", "phone")
+            farmers = Farmer.objects.filter(erased_at=None).order_by().values_list("pk", "name", "phone")
             number = phone_search(words)
             add(_("Farmers"), "farmers:detail", farmers, number if len(number) > 3 else "")
         add(

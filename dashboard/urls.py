@@ -1,6 +1,7 @@
 from django.urls import path
 
 from dashboard.maps import views as maps
+from dashboard.maps.outlines import outlines
 from dashboard.plots import views as plots
 from dashboard.reports import tokens
 from dashboard.reports import views as reports
@@ -15,7 +16,7 @@ urlpatterns = [
     path("c/<slug:coop>/search/", search, name="search"),
     path("c/<slug:coop>/round/", today.scouting_round, name="round"),
     path("c/<slug:coop>/map/", maps.page, name="map"),
-    path("c/<slug:coop>/map/outlines", maps.outlines, name="map-outlines"),
+    path("c/<slug:coop>/map/outlines", outlines, name="map-outlines"),
     path("c/<slug:coop>/map/states", maps.states, name="map-states"),
     path("c/<slug:coop>/map/nodes", maps.nodes, name="map-nodes"),
     path("c/<slug:coop>/map/plots/<int:plot_id>/", maps.panel, name="map-panel"),

@@ -1,4 +1,4 @@
-from datetime import UTC, date, datetime, time, timedelta
+from datetime import date
 from typing import Any
 
 from django import forms
@@ -7,10 +7,12 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
+from detection.analysis import queue
 from detection.intake.ingest import EARLIEST, is_possible
 from detection.models import Photo
 from detection.models.photos import PhotoQuerySet
 from detection.names import CONDITION_LABELS, VERDICT_LABELS
+from farm.forms.plots import PlotSelect
 from farm.models.land import Plot, by_code
 from paddyrules.catalogue import CATALOGUE
 from paddyrules.verdicts import Verdict
@@ -29,6 +31,8 @@ class DayField(forms.DateField):
 
 class PlotField(forms.ModelChoiceField):
     """A PlotForm fills in its choices, since no plot can be queried before the cooperative is known."""
+
+    widget = PlotSelect
 
     def __init__(self, **kwargs: Any) -> None:
         super().__init__(None, **kwargs)
@@ -86,15 +90,14 @@ class FilterForm(PlotForm):
             photos = photos.showing(condition)
         if verdict := chosen.pop("verdict", None):
             special = {
-                "reviewed": ~Q(reviewed_at=None),
-                "pending": Q(status=verdict, due_at__isnull=False),
+                "reviewed": Q(pk__in=Photo.objects.reviewed().values("pk")),
+                "pending": Q(pk__in=queue.backlog().values("pk")),
                 "failed": Q(status=verdict),
-                "impossible_time": ~Q(impossible_time=""),
+                "impossible_time": Q(impossible_time__gt=""),
             }
             photos = photos.filter(special.get(verdict, Q(verdict=verdict)))
-        if day := chosen.get("day"):  # only so that the index on time is used
-            noon = datetime.combine(day, time(12), UTC)
-            photos = photos.filter(taken_at__range=(noon - timedelta(days=2), noon + timedelta(days=2)))
+        if day := chosen.get("day"):
+            photos = photos.around(day, day)
         return photos.filter(**chosen)
 
 

@@ -82,7 +82,8 @@ MIDDLEWARE = [
     "paddywatch.middleware.client_address",
     "django.middleware.security.SecurityMiddleware",
     "paddywatch.middleware.node_lane",
-    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "paddywatch.assets.Assets",
+    "paddywatch.assets.CompressText",
     "csp.middleware.CSPMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.locale.LocaleMiddleware",
@@ -144,7 +145,7 @@ CACHES = {
 MEDIA_ROOT = DATA_DIR / "files"
 STORAGES: dict[str, dict[str, Any]] = {
     "default": {"BACKEND": "paddywatch.storage.SyncedStorage"},
-    "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
+    "staticfiles": {"BACKEND": "paddywatch.assets.VersionedStorage"},
 }
 if env.str("S3_BUCKET", ""):
     STORAGES["default"] = {

@@ -11,9 +11,9 @@ from datetime import date, timedelta
 from statistics import median
 
 from farm.models.land import Hamlet, Plot
-from surveys.crops import Crop, Stratum, crops_between, stage_on, stratify
+from surveys.crops import Crop, Stratum, crops_between, skim_plots, stage_on, stratify
 from surveys.models import Level, Survey
-from surveys.results import results_only, severity, standing_surveys, standing_treatments
+from surveys.results import severity, skimmed, standing_surveys, standing_treatments
 
 DAYS = 7
 LOST, UNGRADED, UNKNOWN = "lost", "ungraded", "unknown"
@@ -49,18 +49,17 @@ class Week:
 
     def __init__(self, end: date, hamlet: Hamlet | None = None) -> None:
         self.start, self.end = end - timedelta(days=DAYS - 1), end
-        plots = Plot.objects.select_related("field", "hamlet").only("hectares", "field__name", "hamlet__name")
-        surveys = results_only(standing_surveys())
-        this_week = list(surveys.filter(day__range=(self.start, end)))
-        everywhere = crops_between(self.start, end, plots)
+        surveys = standing_surveys().order_by("day", "pk")
+        this_week = list(skimmed(surveys.filter(day__range=(self.start, end)), "is_sample", "stage"))
+        everywhere = crops_between(self.start, end)
         # A plot that was surveyed has a crop, though nobody started its season.
-        unlisted = {survey.plot_id for survey in this_week} - {crop.plot.pk for crop in everywhere}
-        everywhere += [Crop(plot, None) for plot in plots.filter(pk__in=unlisted)]
-        self._crops = {crop.plot.pk: crop for crop in everywhere}
+        unlisted = {survey.plot_id for survey in this_week} - {crop.plot.id for crop in everywhere}
+        everywhere += [Crop(plot, None) for plot in skim_plots(Plot.objects.filter(pk__in=unlisted))]
+        self._crops = {crop.plot.id: crop for crop in everywhere}
         self.crops = {pk: c for pk, c in self._crops.items() if not hamlet or c.plot.hamlet_id == hamlet.pk}
         self._strata = stratify(everywhere)
         self._stratum_of = {
-            crop.plot.pk: index for index, stratum in enumerate(self._strata) for crop in stratum.crops
+            crop.plot.id: index for index, stratum in enumerate(self._strata) for crop in stratum.crops
         }
         self._areas = [_hectares(self._own(stratum)) for stratum in self._strata]
         self.hectares = sum(self._areas)
@@ -68,14 +67,14 @@ class Week:
         # What is lost stays lost, though nobody counts there again.
         lost = surveys.filter(lost=True, day__range=(end - timedelta(days=200), end))
         self._worst: dict[tuple[str, str], dict[int, Survey]] = defaultdict(dict)
-        for survey in sorted([*this_week, *lost], key=severity):
+        for survey in sorted([*this_week, *skimmed(lost, "is_sample", "stage")], key=severity):
             crop = self._crops.get(survey.plot_id)
             if crop and survey.day >= min(crop.season.started_on if crop.season else end, self.start):
                 self._worst[survey.condition, survey.unit][survey.plot_id] = survey
         self.counted = set(self._worst)
 
     def _own(self, stratum: Stratum) -> list[Crop]:
-        return [crop for crop in stratum.crops if crop.plot.pk in self.crops]
+        return [crop for crop in stratum.crops if crop.plot.id in self.crops]
 
     @property
     def strata(self) -> list[Stratum]:
@@ -111,9 +110,12 @@ class Week:
     def by_stage(self, crops: Iterable[Crop]) -> dict[str, float]:
         """Hectares on the last day, under a stage, "harvested", or "" where the dates do not tell."""
         found: dict[str, float] = defaultdict(float)
-        for crop in crops:
-            cut = crop.season and (crop.season.harvested_on or date.max) <= self.end
-            found["harvested" if cut else stage_on(crop.season, self.end)] += crop.plot.hectares
+        stages: dict[int, str] = {}
+        for plot, season in crops:
+            if id(season) not in stages:
+                cut = season and (season.harvested_on or date.max) <= self.end
+                stages[id(season)] = "harvested" if cut else stage_on(season, self.end)
+            found[stages[id(season)]] += plot.hectares
         return dict(found)
 
 

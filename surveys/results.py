@@ -1,13 +1,14 @@
 """What the surveys say of each plot."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from datetime import date, timedelta
 from typing import Any
 
 from django.db.models import Exists, OuterRef, QuerySet
 
 from farm.models.land import Season
+from farm.models.skimming import skim
 from surveys.models import Level, Survey, Treatment
 
 # A week to the next round, and three days for its being late.
@@ -23,6 +24,11 @@ def standing_surveys() -> QuerySet[Survey]:
 def results_only(surveys: QuerySet[Survey]) -> QuerySet[Survey]:
     """Without the columns that are slow to read and that no list needs."""
     return surveys.defer("points", "note", "photos", "uuid", "recorded_at", "withdrawn_at")
+
+
+def skimmed(surveys: QuerySet[Survey], *more: str) -> Iterator[Survey]:
+    """With only what says how a plot stands, all of which one index holds."""
+    return skim(surveys, "plot_id", "condition", "unit", "day", "value", "threshold", "level", "lost", *more)
 
 
 def standing_treatments() -> QuerySet[Treatment]:
@@ -50,17 +56,22 @@ def current_counts(
     """By plot and condition, the survey that speaks for the standing crop on that day. One query.
 
     It is the latest. Where a problem is counted in two ways, it is the worse of the latest of each.
+    Unless `plots` lists ids, the surveys are `skimmed`.
     """
     surveys = standing_surveys().filter(day__range=(day - timedelta(days=CURRENT_DAYS - 1), day))
-    surveys = surveys.exclude(harvested_since(day)).filter(plot__archived_at=None)
+    surveys = surveys.exclude(harvested_since(day)).filter(plot__archived_at=None).order_by("day", "pk")
     if plots is not None:
         surveys = surveys.filter(plot__in=plots)
-    ordered = results_only(surveys).order_by("day", "pk")
+    ordered = skimmed(surveys) if plots is None or isinstance(plots, QuerySet) else results_only(surveys)
     latest = {(survey.plot_id, survey.condition, survey.unit): survey for survey in ordered}
     found: dict[int, dict[str, Survey]] = defaultdict(dict)
     for survey in sorted(latest.values(), key=severity):
         found[survey.plot_id][survey.condition] = survey
     return dict(found)
+
+
+def plots_over(counts: Mapping[int, Mapping[str, Survey]]) -> list[int]:
+    return [plot_id for plot_id, found in counts.items() if any(count.is_over for count in found.values())]
 
 
 def worst(surveys: Iterable[Survey]) -> Survey | None:

@@ -9,7 +9,7 @@ from uuid import UUID, uuid4
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Max, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
@@ -18,6 +18,7 @@ from detection.totals import lock_plots
 from farm.changes import log
 from farm.models.land import Plot, Season
 from farm.models.people import Member
+from farm.models.skimming import skim
 from surveys import tasks
 from surveys.crops import Seasons, expected_harvest
 from surveys.models import Survey, Task, Treatment
@@ -178,7 +179,14 @@ def earliest_harvests(day: date, plots: Collection[int] | QuerySet[Any]) -> dict
 def clashes(today: date) -> list[Outcome]:
     """Treatments whose interval still runs, on plots that are cut or due to be cut before it ends."""
     recent = standing_treatments().filter(day__gt=today - timedelta(days=365), interval_days__gt=0)
-    rows = recent.values_list("pk", "day", "interval_days")
-    running = [pk for pk, day, interval in rows if (today - day).days < (interval or 0)]
-    found = Treatment.objects.filter(pk__in=running).select_related("plot").defer("plot__boundary")
-    return [outcome for outcome in outcomes(list(found.order_by("plot__code"))) if outcome.clash]
+    longest = recent.aggregate(days=Max("interval_days", default=0))["days"]
+    lately = recent.filter(day__gt=today - timedelta(days=longest))
+    seasons = Seasons.shared(Season.objects.exclude(harvested_on__lte=today - timedelta(days=longest)))
+    clashing = [
+        row.id
+        for row in skim(lately, "plot_id", "day", "interval_days")
+        if today < (row.earliest_harvest or today)
+        and Outcome(row, seasons.on(row.plot_id, row.day), None, None).clash
+    ]
+    found = Treatment.objects.filter(pk__in=clashing).select_related("plot").defer("plot__boundary")
+    return outcomes(list(found.order_by("plot__code")))

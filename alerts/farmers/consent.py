@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from datetime import datetime
 
 from django.db import transaction
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from alerts.farmers.searching import name_key
@@ -28,7 +28,7 @@ def farmers_of(plots: Iterable[Plot]) -> QuerySet[Farmer]:
 
 def plots_with_nobody_to_text() -> QuerySet[Plot]:
     reachable = consenting().exclude(phone="").filter(phone_failed_at=None)
-    return Plot.objects.filter(archived_at=None).exclude(farmers__in=reachable)
+    return Plot.objects.filter(~Exists(reachable.filter(plots=OuterRef("pk"))), archived_at=None)
 
 
 @transaction.atomic

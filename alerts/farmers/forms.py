@@ -29,9 +29,9 @@ class HiddenId(forms.IntegerField):
 class FarmerFilter(forms.Form):
     q = forms.CharField(label=_("Name, number or plot"), required=False, max_length=100)
     consent = forms.ChoiceField(
-        label=_("Consent"), required=False, choices=[("", _("any")), *Consent.choices]
+        label=_("Consent"), required=False, choices=[("", _("All")), *Consent.choices]
     )
-    hamlet = forms.ModelChoiceField[Hamlet](None, label=_("Hamlet"), required=False, empty_label=_("any"))
+    hamlet = forms.ModelChoiceField[Hamlet](None, label=_("Hamlet"), required=False, empty_label=_("All"))
     plot = HiddenId()
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
@@ -42,8 +42,9 @@ class FarmerFilter(forms.Form):
         if not self.is_valid():
             return farmers.none()
         if words := self.cleaned_data["q"]:
-            by_code = Q(phone__contains=phone_search(words)) | Q(plots__code__iexact=words)
-            farmers = farmers.filter(Q(pk__in=named(words)) | by_code).distinct()
+            on_plot = Farmer.plots.through.objects.filter(plot__in=Plot.objects.filter(code__iexact=words))
+            by_code = Q(phone__contains=phone_search(words)) | Q(pk__in=on_plot.values("farmer"))
+            farmers = farmers.filter(Q(pk__in=named(words)) | by_code)
         if state := self.cleaned_data["consent"]:
             farmers = farmers.filter(consent=state)
         if hamlet := self.cleaned_data.get("hamlet"):

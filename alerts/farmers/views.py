@@ -4,7 +4,6 @@ from contextlib import nullcontext
 from typing import Any
 
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.http import HttpResponse
@@ -23,6 +22,7 @@ from farm.access import MemberRequest, requires
 from farm.changes import log
 from farm.models.land import Plot
 from farm.models.people import Right
+from farm.views.pages import page_of
 
 PAGE_SIZE = 50
 
@@ -50,7 +50,7 @@ def farmer_list(request: MemberRequest) -> HttpResponse:
     farmers = form.narrow(Farmer.objects.filter(erased_at=None)).prefetch_related("plots")
     context = {
         "form": form,
-        "page": Paginator(farmers, PAGE_SIZE).get_page(request.GET.get("page")),
+        "page": page_of(request, farmers, PAGE_SIZE),
         "plot": _asked_plot(request),
         "sharing": merging.sharing_a_phone().count(),
         "uncovered": consent.plots_with_nobody_to_text().count(),
@@ -61,7 +61,7 @@ def farmer_list(request: MemberRequest) -> HttpResponse:
 @requires(Right.MANAGE)
 def uncovered(request: MemberRequest) -> HttpResponse:
     plots = consent.plots_with_nobody_to_text().select_related("field").defer("boundary")
-    page = Paginator(plots, PAGE_SIZE).get_page(request.GET.get("page"))
+    page = page_of(request, plots, PAGE_SIZE)
     return render(request, "farmers/uncovered.html", {"page": page})
 
 
@@ -155,7 +155,7 @@ def erase(request: MemberRequest, farmer_id: int) -> HttpResponse:
 @requires(Right.MANAGE)
 def shared(request: MemberRequest) -> HttpResponse:
     farmers = merging.sharing_a_phone().prefetch_related("plots")
-    page = Paginator(farmers, PAGE_SIZE).get_page(request.GET.get("page"))
+    page = page_of(request, farmers, PAGE_SIZE)
     return render(request, "farmers/shared.html", {"page": page})
 
 

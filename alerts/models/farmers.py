@@ -59,7 +59,10 @@ class Farmer(TenantModel):
 
     class Meta:
         ordering = ["name", "id"]
-        indexes = [models.Index(fields=["cooperative", "phone"], name="farmer_phone")]
+        indexes = [
+            models.Index(fields=["cooperative", "phone"], name="farmer_phone"),
+            models.Index(fields=["cooperative", "name", "id"], name="farmer_name"),
+        ]
         constraints = [
             models.CheckConstraint(
                 condition=~models.Q(consent=Consent.GIVEN, phone="", email=""),

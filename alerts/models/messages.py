@@ -138,6 +138,7 @@ class Message(Leased):
         indexes = [
             models.Index(fields=["due_at"], condition=models.Q(due_at__isnull=False), name="message_due"),
             models.Index(fields=["cooperative", "state"], name="message_state"),
+            models.Index(fields=["sending", "state", "cooperative", "farmer"], name="message_fate"),
             models.Index(
                 fields=["follow_up_at"],
                 condition=models.Q(follow_up_at__isnull=False),

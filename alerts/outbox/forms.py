@@ -1,7 +1,7 @@
 from typing import Any
 
 from django import forms
-from django.db.models import Q, QuerySet
+from django.db.models import BooleanField, Case, Q, QuerySet, When
 from django.utils.translation import gettext_lazy as _
 
 from alerts.channels import CHANNELS
@@ -21,9 +21,9 @@ class LogFilter(forms.Form):
     state = forms.ChoiceField(
         label=_("Outcome"),
         required=False,
-        choices=[("", _("any")), *State.choices, (LEFT_OUT, _("left out"))],
+        choices=[("", _("All")), *State.choices, (LEFT_OUT, _("left out"))],
     )
-    route = forms.ChoiceField(label=_("Route"), required=False, choices=[("", _("any")), *_ROUTES])
+    route = forms.ChoiceField(label=_("Route"), required=False, choices=[("", _("All")), *_ROUTES])
     outbreak = HiddenId()
     sending = HiddenId()
 
@@ -44,7 +44,14 @@ class LogFilter(forms.Form):
             farmers = named(words)
             shared = Message.sharers.through.objects.filter(farmer__in=farmers).values("message")
             theirs = Q(farmer__in=farmers) | Q(pk__in=shared)
-            messages = messages.filter(theirs | Q(address__icontains=phone_search(words)))
+            # Only an email address has letters, and folding the case of every number would be slow.
+            emails = Case(
+                When(kind=Kind.EMAIL, then=Q(address__icontains=words)),
+                default=False,
+                output_field=BooleanField(),
+            )
+            by_address = Q(address__contains=phone_search(words)) | Q(emails)
+            messages = messages.filter(theirs | by_address)
         return messages.filter(**chosen)
 
 

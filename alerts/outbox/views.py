@@ -1,7 +1,7 @@
 from datetime import timedelta
 from typing import Any
 
-from django.core.paginator import Page, Paginator
+from django.core.paginator import Page
 from django.db.models import Q, QuerySet
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -22,6 +22,7 @@ from devices.fleet import AWAITS_TRUST, modems_in_reach
 from devices.models.nodes import Node
 from farm.access import MemberRequest, requires
 from farm.models.people import Right
+from farm.views.pages import page_of
 
 PAGE_SIZE = 50
 SHOW_FAILURES_FOR = timedelta(days=7)
@@ -29,7 +30,7 @@ MOST_TESTS_A_DAY = 20
 
 
 def _page(request: MemberRequest, rows: QuerySet[Any]) -> Page[Any]:
-    return Paginator(rows, PAGE_SIZE).get_page(request.GET.get("page"))
+    return page_of(request, rows, PAGE_SIZE)
 
 
 def _messages() -> QuerySet[Message]:

@@ -8,12 +8,13 @@ from functools import cached_property
 from statistics import fmean, median
 from typing import Any, NamedTuple
 
-from django.db.models import Count, Q, Sum
+from django.db.models import Count, F, Q, QuerySet, Sum
 
 from alerts.models import messages
 from alerts.models.outbreaks import OTHER, Outbreak, Visit
-from alerts.overview.responses import Response, response, with_responses
+from alerts.overview.responses import RESPONSE_COLUMNS, Response, response, with_responses
 from alerts.overview.states import (
+    COUNTS,
     NO_PHOTOS,
     Standing,
     State,
@@ -28,8 +29,9 @@ from detection.models import DailyTotal
 from devices.uptime import uptime
 from farm.models.cooperative import Cooperative
 from farm.models.land import Plot
+from farm.models.skimming import Listed
 from paddyrules.catalogue import CATALOGUE
-from surveys.results import standing_treatments
+from surveys.results import standing_surveys, standing_treatments
 
 
 class Harm(NamedTuple):
@@ -73,20 +75,24 @@ class Figures:
     def moments(self) -> tuple[datetime, datetime]:
         return bounds(self.cooperative, self.start, self.end)
 
+    @property
+    def _outbreaks(self) -> QuerySet[Outbreak]:
+        return Outbreak.objects.filter(open_during(*self.moments)).order_by("opened_at", "pk")
+
     @cached_property
     def outbreaks(self) -> list[Any]:
         """Those open at any time in the period, as rows of `with_responses`."""
-        found = Outbreak.objects.filter(open_during(*self.moments)).select_related("plot__field")
-        return list(with_responses(found).defer("plot__boundary").order_by("opened_at", "pk"))
+        return list(with_responses(self._outbreaks.select_related("plot__field")).defer("plot__boundary"))
 
     @cached_property
     def real(self) -> list[Any]:
-        return [outbreak for outbreak in self.outbreaks if outbreak.status != Outbreak.Status.DISMISSED]
+        found = self._outbreaks.exclude(status=Outbreak.Status.DISMISSED).annotate(area=F("plot__hectares"))
+        return list(found.values_list("plot_id", "area", "condition", "confirmed_at", named=True))
 
     @cached_property
     def opened(self) -> list[Any]:
-        opens, _closes = self.moments
-        return [outbreak for outbreak in self.outbreaks if outbreak.opened_at >= opens]
+        found = with_responses(self._outbreaks.filter(opened_at__gte=self.moments[0]))
+        return list(found.values_list("status", *RESPONSE_COLUMNS, named=True))
 
     @property
     def opened_count(self) -> int:
@@ -124,36 +130,74 @@ class Figures:
     def photos(self) -> Tally:
         return Tally.of(self.days.values())
 
+    @property
+    def _totals(self) -> QuerySet[DailyTotal]:
+        return DailyTotal.objects.filter(day__range=(self.start, self.end))
+
+    @cached_property
+    def _photos_by_plot(self) -> dict[int, Tally]:
+        """Without their conditions."""
+        totals = self._totals.filter(plot__in=Plot.objects.values("pk"))
+        return {pk: Tally(*sums) for pk, *sums in totals.values_list("plot").annotate(*map(Sum, COUNTS))}
+
+    @property
+    def usable_photos(self) -> int:
+        return sum(tally.usable for tally in self._photos_by_plot.values())
+
+    @cached_property
+    def _outbreaks_by_plot(self) -> Counter[int]:
+        return Counter(outbreak.plot_id for outbreak in self.real)
+
+    @cached_property
+    def areas(self) -> dict[int, float]:
+        """Of the plots that were in use. Old photos can be uploaded to one that was added later."""
+        opens, closes = self.moments
+        plots = Plot.objects.filter(Q(archived_at=None) | Q(archived_at__gte=opens)).order_by()
+        rows = plots.values_list("pk", "hectares", Q(created_at=None) | Q(created_at__lt=closes))
+        photos, outbreaks = self._photos_by_plot, self._outbreaks_by_plot
+        return {pk: area for pk, area, was_there in rows if was_there or pk in photos or pk in outbreaks}
+
+    @cached_property
+    def standings(self) -> list[Standing]:
+        """On the last day."""
+        return [
+            plot
+            for plot in survey(self.cooperative, self.end, Plot.objects.values("pk"))
+            if plot.id in self.areas
+        ]
+
+    def worst(self, plot: Standing) -> State:
+        """The worst found in the period. Failing that, its state on the last day."""
+        if plot.id in self._outbreaks_by_plot:
+            return State.OUTBREAK
+        seen = self._photos_by_plot.get(plot.id, NO_PHOTOS)
+        return State.SUSPECTED if seen.suspected else State.OTHER if seen.other else plot.state()
+
     @cached_property
     def plots(self) -> list[PlotFigures]:
-        """A plot's state is the worst found in the period. Failing that it is its state on the last day."""
-        totals = DailyTotal.objects.filter(day__range=(self.start, self.end))
-        photos = tallies(totals, "plot_id")
-        outbreaks = Counter(outbreak.plot_id for outbreak in self.real)
-        opens, closes = self.moments
-        in_use = Plot.objects.filter(
-            Q(archived_at=None) | Q(archived_at__gte=opens),
-            # Old photos can be uploaded to a plot that was added later.
-            Q(created_at=None)
-            | Q(created_at__lt=closes)
-            | Q(pk__in=totals.values("plot"))
-            | Q(pk__in=outbreaks),
-        )
-        rows = []
-        for plot in survey(self.cooperative, self.end, in_use.values("pk")):
-            seen, count = photos.get(plot.id, NO_PHOTOS), outbreaks[plot.id]
-            found = ((State.OUTBREAK, count), (State.SUSPECTED, seen.suspected), (State.OTHER, seen.other))
-            worst = next((state for state, times in found if times), plot.state())
-            rows.append(PlotFigures(plot, worst, seen, count))
-        return rows
+        photos, outbreaks = tallies(self._totals, "plot_id"), self._outbreaks_by_plot
+        return [
+            PlotFigures(plot, self.worst(plot), photos.get(plot.id, NO_PHOTOS), outbreaks[plot.id])
+            for plot in self.standings
+        ]
 
     @property
     def hectares(self) -> float:
-        return round(sum(row.plot.hectares for row in self.plots), 4)
+        return round(sum(self.areas.values()), 4)
 
     @property
     def hectares_seen(self) -> float:
-        return round(sum(row.plot.hectares for row in self.plots if row.photos.usable), 4)
+        photos = self._photos_by_plot
+        return round(sum(area for pk, area in self.areas.items() if photos.get(pk, NO_PHOTOS).usable), 4)
+
+    @cached_property
+    def _counted(self) -> dict[str, list[int]]:
+        surveys = standing_surveys().filter(day__range=(self.start, self.end))
+        return dict(surveys.values_list("level").annotate(Listed("plot")))
+
+    def counted_as(self, *levels: str) -> set[int]:
+        """The plots that had such a count in the period."""
+        return {plot_id for level in levels for plot_id in self._counted.get(level, ())}
 
     @cached_property
     def visits(self) -> list[Visit]:
@@ -200,9 +244,9 @@ class Figures:
         return fmean(self.uptimes.values()) if self.uptimes else None
 
 
-def _harm(outbreaks: list[Outbreak]) -> Harm:
-    def areas(group: Iterable[Outbreak]) -> list[float]:
-        return list({outbreak.plot_id: outbreak.plot.hectares for outbreak in group}.values())
+def _harm(outbreaks: list[Any]) -> Harm:
+    def areas(group: Iterable[Any]) -> list[float]:
+        return list({outbreak.plot_id: outbreak.area for outbreak in group}.values())
 
     affected, confirmed = areas(outbreaks), areas(o for o in outbreaks if o.confirmed_at)
     return Harm(len(outbreaks), len(affected), round(sum(affected), 4), round(sum(confirmed), 4))

@@ -14,6 +14,15 @@ from alerts.overview.states import belonging_to
 from surveys.models import Survey
 
 HOUR = timedelta(hours=1)
+# All that `response` reads.
+RESPONSE_COLUMNS = (
+    "opened_at",
+    "acknowledged_at",
+    "first_text_at",
+    "first_visit_on",
+    "first_survey_on",
+    "reported",
+)
 
 
 class Response(NamedTuple):

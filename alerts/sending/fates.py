@@ -1,6 +1,6 @@
 """What became of the messages to each farmer, and the one line that sums it up."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -10,6 +10,7 @@ from django.utils.translation import gettext
 
 from alerts.models.messages import MAY_HAVE_GONE, NEVER_WENT, WENT, Message, Purpose, State
 from alerts.models.sendings import Addressee, LeftOut, Sending
+from farm.models.skimming import Listed
 
 
 class Copy(NamedTuple):
@@ -56,9 +57,12 @@ class Reach:
     missed: int = 0
 
     @classmethod
-    def of(cls, best: Mapping[int, int]) -> "Reach":
-        counts = Counter(best.values())
-        return cls(*(counts[fate] for fate in (TOLD, WAITING, EARLIER, WITHDRAWN, MISSED)))
+    def of(cls, farmers_by_fate: Iterable[set[int]]) -> "Reach":
+        counts, counted = [], set[int]()
+        for farmers in farmers_by_fate:
+            counts.append(len(farmers - counted))
+            counted |= farmers
+        return cls(*counts)
 
     @property
     def total(self) -> int:
@@ -87,20 +91,31 @@ def reaches(
     addressees: QuerySet[Addressee], by: str, groups: Mapping[int, int] | None = None
 ) -> dict[int, Reach]:
     """For each "sending" or "outbreak", or for the groups into which `groups` puts them."""
-    rows = list(addressees.values_list(by, "sending", "farmer", "left_out", "withdrawn"))
-    fates = Fates(sending for _, sending, *_ in rows)
-    best: dict[int, dict[int, int]] = defaultdict(dict)
-    for key, sending, farmer, left_out, withdrawn in rows:
-        states = set() if left_out else {copy.state for copy in fates.of(sending, farmer)}
-        if states.intersection(WENT):
-            fate = WITHDRAWN if withdrawn else TOLD
-        elif states & {State.QUEUED, State.SENDING}:
-            fate = WAITING
-        else:
-            fate = EARLIER if left_out == LeftOut.LATELY else MISSED
-        farmers = best[groups[key] if groups else key]
-        farmers[farmer] = min(fate, farmers.get(farmer, MISSED))
-    return defaultdict(Reach, {key: Reach.of(farmers) for key, farmers in best.items()})
+    alike = addressees.values_list(by, "sending", "left_out", "withdrawn").annotate(Listed("farmer"))
+    rows = list(alike.order_by())
+    went, waits = _readers({sending for _, sending, *_ in rows})
+    fates: dict[int, list[set[int]]] = defaultdict(lambda: [set() for _ in range(MISSED + 1)])
+    for key, sending, left_out, withdrawn, farmers in rows:
+        by_fate = fates[groups[key] if groups else key]
+        by_fate[EARLIER if left_out == LeftOut.LATELY else MISSED].update(farmers)
+        if not left_out:
+            told = went[sending].intersection(farmers)
+            by_fate[WITHDRAWN if withdrawn else TOLD] |= told
+            by_fate[WAITING] |= waits[sending].intersection(farmers) - told
+    return defaultdict(Reach, {key: Reach.of(by_fate) for key, by_fate in fates.items()})
+
+
+def _readers(sending_ids: set[int]) -> tuple[dict[int, set[int]], dict[int, set[int]]]:
+    """By sending, the farmers to whom a message went, and those for whom one waits."""
+    went, waits = defaultdict[int, set[int]](set), defaultdict[int, set[int]](set)
+    messages = Message.objects.filter(sending__in=sending_ids)
+    for reader, rows in (("farmer", messages), ("sharers", messages.filter(sharers__isnull=False))):
+        for sending, state, farmers in (
+            rows.values_list("sending", "state").annotate(Listed(reader)).order_by()
+        ):
+            if state in (*WENT, State.QUEUED, State.SENDING):
+                (went if state in WENT else waits)[sending].update(farmers)
+    return went, waits
 
 
 def with_reach(sendings: Iterable[Sending]) -> list[tuple[Sending, Reach]]:

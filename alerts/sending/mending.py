@@ -98,18 +98,16 @@ def worth_repeating(messages: QuerySet[Message]) -> list[Message]:
     ended = _ended(messages)
     over = Q(outbreak__status=Outbreak.Status.RESOLVED) & ~Q(purpose=Purpose.CORRECTION)
     failed = list(ended.exclude(over).prefetch_related("sending"))
-    later = (
-        list(fates.standing().filter(farmer__in=ended.values("farmer")).select_related("sending"))
-        if failed
-        else []
-    )
+    replaceable = (Purpose.ALERT, Purpose.CORRECTION)
+    news = ended.filter(purpose__in=replaceable).values("farmer")
+    later = list(fates.standing().filter(farmer__in=news).select_related("sending")) if failed else []
     known, warnings = fates.Fates(row.sending_id for row in later), defaultdict(list)
     for row in later:
         if not known.never_went(row):
             warnings[row.farmer_id].append(row)
 
     def is_replaced(message: Message) -> bool:
-        if not message.sending or message.purpose not in (Purpose.ALERT, Purpose.CORRECTION):
+        if not message.sending or message.purpose not in replaceable:
             return False
         return any(
             row.sending_id > message.sending.pk and row.sending.name == message.sending.name

@@ -4,13 +4,14 @@ from datetime import date, datetime, time, timedelta
 from typing import Any
 
 from django import forms
-from django.db.models import Q, QuerySet
+from django.db.models import F, Max, Min, Q, QuerySet
 from django.utils import timezone
 from django_filters import rest_framework as filters
 
 from alerts.models import messages
 from alerts.models.outbreaks import OTHER, Outbreak, Visit
 from alerts.overview.periods import DayField
+from detection.models import Photo
 from paddyrules.catalogue import CATALOGUE
 from paddyrules.verdicts import Verdict
 from surveys.problems import Problems
@@ -67,6 +68,17 @@ class PhotoFilters(TotalFilters):
 
     def showing(self, photos: Any, name: str, condition: str) -> QuerySet[Any]:
         return photos.showing(condition)
+
+    def filter_queryset(self, queryset: QuerySet[Any]) -> QuerySet[Any]:
+        """Pages go by id. Without the period's ids, the first and last would read all photos outside it."""
+        photos: QuerySet[Any] = super().filter_queryset(queryset)
+        asked = self.form.cleaned_data
+        if not (asked["start"] or asked["end"]) or asked["plot"] or asked["node"]:
+            return photos
+        near = Photo.objects.around(asked["start"], asked["end"])
+        # Plus nothing, or the database would look for them in the order of ids too.
+        ids = near.aggregate(first=Min(F("pk") + 0, default=0), last=Max(F("pk") + 0, default=0))
+        return photos.filter(pk__range=(ids["first"], ids["last"]))
 
 
 class ProblemFilters(TotalFilters):

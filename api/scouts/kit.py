@@ -1,9 +1,10 @@
 """What a phone takes to the field: who is logged in, and the plots' outlines."""
 
+import json
 from typing import cast
 
 from django.conf import settings
-from django.http import HttpResponseBase, JsonResponse
+from django.http import HttpResponse, HttpResponseBase
 from django.middleware.csrf import get_token
 from django.utils import timezone
 from django.utils.decorators import method_decorator
@@ -20,6 +21,7 @@ from api.photos.serializers import RefusalSerializer
 from api.scouts.access import REFUSALS, LoginAuthentication, ScoutView
 from api.scouts.serializers import AccountSerializer, LanguageSerializer, OutlineSerializer
 from farm.access import memberships
+from farm.land.outlines import boundary_text
 from farm.models.land import Plot
 from farm.models.people import Right, User
 
@@ -66,8 +68,12 @@ class PlotsView(ScoutView):
     def get(self, request: Request, coop: str) -> HttpResponseBase:
         """Every plot that is not archived. Honours If-None-Match."""
         rows = Plot.objects.filter(archived_at=None).values_list(
-            "id", "code", "field__name", "hectares", "longitude", "latitude", "boundary"
+            "id", "code", "field__name", "hectares", "longitude", "latitude", boundary_text()
         )
-        names = list(OutlineSerializer().fields)
-        outlines = [dict(zip(names, row, strict=True)) for row in rows]
-        return JsonResponse(outlines, safe=False, json_dumps_params={"separators": (",", ":")})
+        names = list(OutlineSerializer().fields)[:-1]
+        heads = json.JSONEncoder(separators=(",", ":"))
+        outlines = (
+            f'{heads.encode(dict(zip(names, row, strict=True)))[:-1]},"boundary":{text}}}'
+            for *row, text in rows
+        )
+        return HttpResponse(f"[{','.join(outlines)}]", "application/json")

@@ -53,10 +53,10 @@ class WorkView(ScoutView):
         """What is to be counted, where and how, in every language. Honours If-None-Match."""
         cooperative, problems = self.member.cooperative, Problems.current()
         today = cooperative.today()
-        seasons = Seasons(Season.objects.exclude(harvested_on__lt=today))
+        seasons = Seasons.shared(Season.objects.exclude(harvested_on__lt=today))
         work: dict[str, Any] = {
             "time_zone": cooperative.time_zone,
-            "stages": {plot: stage_on(seasons.on(plot, today), today) for plot in seasons.of_plot},
+            "stages": {plot: stage_on(seasons.on(plot, today), today) for plot in sorted(seasons.of_plot)},
             "need_a_count": NEED_A_COUNT,
             "problems": {},
             "tasks": {},

@@ -57,8 +57,12 @@ def _plots(writer: Writer, count: int) -> list[Row]:
     hamlets = writer.save(Hamlet, ({"name": f"Thôn {n + 1}"} for n in range(math.ceil(count / 250))))
     side, rows = math.ceil(math.sqrt(count)), []
     for n in range(count):
-        lon, lat = round(105.7 + n % side * SPACING, 7), round(20.9 + n // side * SPACING, 7)
-        polar = [(writer.chance.uniform(0.4, 0.5) * SPACING, math.tau * k / CORNERS) for k in range(CORNERS)]
+        # Off the grid, which would pack far better than real land does.
+        column, row = (place + writer.chance.uniform(-0.08, 0.08) for place in (n % side, n // side))
+        lon, lat = round(105.7 + column * SPACING, 7), round(20.9 + row * SPACING, 7)
+        polar = [
+            (writer.chance.uniform(0.34, 0.46) * SPACING, math.tau * k / CORNERS) for k in range(CORNERS)
+        ]
         ring = [[round(lon + r * math.cos(a), 7), round(lat + r * math.sin(a), 7)] for r, a in polar]
         rows.append(
             {

@@ -12,11 +12,11 @@ from typing import Any
 import click
 
 from benchmarks import lacking
-from benchmarks.dashboard import server
+from benchmarks.dashboard import browser, server
 from benchmarks.dashboard.sites import SMALL_PLOTS
 from tests.support import needs
 
-PARTS = ("sqlite", "postgresql")
+PARTS = ("sqlite", "postgresql", "browser")
 SHOWN = 12
 
 
@@ -38,15 +38,19 @@ SHOWN = 12
 )
 @click.option("--only", default="*", help="Names of URLs, such as 'farmers:* dashboard:today'.")
 def main(plots: int, count: int, keep: Path | None, parts: tuple[str, ...], only: str) -> None:
-    programs = {"postgresql": ["postgres"]}
+    programs = {"postgresql": ["postgres"], "browser": browser.PROGRAMS}
     lacking.say(*(partial(needs.program, *programs[part]) for part in parts if part in programs))
     results: dict[str, Any] = {}
     with tempfile.TemporaryDirectory() as scratch:
         Path(scratch).chmod(0o711)  # for root, PostgreSQL runs as another user
         folder = (keep or Path(scratch)).resolve()
         for part in parts:
-            results[part] = _apart(server.measure, part, folder, plots, count, only)
-            _show(part, results[part])
+            if part == "browser":
+                results[part] = _apart(browser.measure, folder, plots)
+                click.echo(f"browser: {json.dumps(results[part], indent=1)}")
+            else:
+                results[part] = _apart(server.measure, part, folder, plots, count, only)
+                _show(part, results[part])
     click.echo(json.dumps(results.pop("sqlite", {}) | results))
 
 

@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import pgettext
 
 from farm.models.cooperative import Cooperative
-from farm.models.land import Hamlet
+from farm.models.land import Field, Hamlet
 from farm.models.site import Site
 from farm.models.weather import Source, WeatherDay
 from surveys.infection import DAYS, INFECTED, LOST, UNGRADED, UNKNOWN, Infection, Week
@@ -129,7 +129,8 @@ class Report:
         rows = []
         for line in self.lines:
             surveys = line.now.surveys
-            stages = [stage for stage in Stage if any(survey.stage == stage for survey in surveys)]
+            seen = {survey.stage for survey in surveys}
+            stages = [stage for stage in Stage if stage in seen]
             limits = sorted({survey.threshold for survey in surveys if survey.threshold})
             rows.append(
                 [
@@ -150,10 +151,15 @@ class Report:
             "3. " + _("Main pests and diseases"), headings, rows, [4, 3, 3.5, 2, 2, 2, 2, 2, 5], note
         )
 
+    @cached_property
+    def _places(self) -> list[dict[int | None, str]]:
+        return [dict(model.objects.values_list("pk", "name")) for model in (Hamlet, Field)]
+
     def _where(self, infection: Infection) -> str:
         found = (s for s in infection.surveys if s.lost or s.level in INFECTED or (s.value and not s.level))
         plots = (self.week.crops[survey.plot_id].plot for survey in found)
-        names = sorted({str(plot.hamlet or plot.field) for plot in plots})
+        hamlets, fields = self._places
+        names = sorted({hamlets.get(plot.hamlet_id) or fields[plot.field_id] for plot in plots})
         return ", ".join(names[:PLACES_NAMED] + ["…"] * (len(names) > PLACES_NAMED))
 
     def _areas(self) -> Table:

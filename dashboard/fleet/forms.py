@@ -10,6 +10,7 @@ from django.utils.translation import gettext_lazy as _
 from devices.fleet import AWAITS_TRUST, IN_TROUBLE, State, sim_trouble, with_state
 from devices.models.nodes import Node, Placement
 from farm.accounts.phone_numbers import parse_mobile
+from farm.forms.plots import PlotSelect
 from farm.models.cooperative import Cooperative
 from farm.models.land import Field, Plot, by_code
 
@@ -42,7 +43,9 @@ class PlotForm(forms.Form):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         plots = Plot.objects.filter(archived_at=None).only("code", "cooperative")
-        self.fields["plot"] = forms.ModelChoiceField(plots.order_by(*by_code()), label=_("Plot"))
+        self.fields["plot"] = forms.ModelChoiceField(
+            plots.order_by(*by_code()), label=_("Plot"), widget=PlotSelect
+        )
 
 
 class RegisterForm(PlotForm):

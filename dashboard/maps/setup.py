@@ -1,5 +1,6 @@
 from typing import Any
 
+from django.templatetags.static import static
 from django.urls import reverse
 
 from dashboard.legend import STATES, WEATHER
@@ -19,6 +20,7 @@ def map_setup(cooperative: Cooperative) -> dict[str, Any]:
         "fields": list(Field.objects.values_list("pk", "name")),
         "panel": reverse("dashboard:map-panel", args=[slug, 0]),
         "node": reverse("fleet:node", args=[slug, 0]),
+        "clusters": static("vendor/leaflet.markercluster-1.5.3/leaflet.markercluster.js"),
         "looks": {key: look._asdict() for key, look in (STATES | WEATHER).items()},
         "nodeStates": dict(fleet.State.choices),
     }

@@ -1,24 +1,20 @@
-"""The map page, and the data that it fetches: outlines once, and states for each day of the slider."""
+"""The map page, and the data that it fetches: states for each day of the slider, and the cameras."""
 
-import json
+from collections import defaultdict
 from datetime import date, timedelta
 from typing import Any, cast
 
 from django import forms
 from django.core.exceptions import BadRequest
-from django.db.models import Count, Max, TextField
-from django.db.models.functions import Cast
 from django.http import HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, render
 from django.utils.formats import date_format
-from django.views.decorators.cache import cache_control
-from django.views.decorators.gzip import gzip_page
-from django.views.decorators.http import etag
 
 from alerts.overview.epidemics import Epidemic, open_epidemics
 from alerts.overview.periods import DayField
 from alerts.overview.states import RECENT_DAYS, survey
 from dashboard.legend import CONFIRMED, LOOKS, UNCHECKED, UNKNOWN, WEATHER, shown_state
+from dashboard.maps.outlines import TIGHT, steps
 from dashboard.maps.setup import map_setup
 from dashboard.plots.now import plot_now
 from detection.models import DailyTotal
@@ -33,6 +29,7 @@ from surveys.problems import Problems
 
 REPLAY_DAYS = 180
 MOST_SELECTED = 300  # their ids travel in an address, which the web server limits to 4 kB
+MODULES = ("plot-map", "map-tiles", "map-marks", "map-selection", "map-cameras")
 WEATHER_LAYERS = {f"weather-{condition}": condition for condition in risk.CONDITIONS}
 
 
@@ -64,6 +61,8 @@ def page(request: MemberRequest) -> HttpResponse:
         "has_plots": Plot.objects.filter(archived_at=None).exists(),
         "map_setup": map_setup(request.cooperative),
         "days": [(day.isoformat(), date_format(day)) for day in days],
+        "today": today,
+        "modules": [f"dashboard/{name}.js" for name in MODULES],
         "last_day": span,
         "conditions": Problems.current().choices(),
         "weather_layers": [(key, CONDITION_LABELS[name]) for key, name in WEATHER_LAYERS.items()],
@@ -76,32 +75,7 @@ def page(request: MemberRequest) -> HttpResponse:
     return render(request, "dashboard/map.html", context)
 
 
-def _outlines_version(request: MemberRequest) -> str:
-    found = Plot.objects.aggregate(count=Count("pk"), changed=Max("updated_at"))
-    # The first number is the format's, so that a browser does not keep outlines from before an upgrade.
-    return f"2-{found['count']}-{found['changed'] and found['changed'].timestamp()}"
-
-
 @requires(Right.VIEW)
-@cache_control(private=True, no_cache=True)
-@gzip_page
-@etag(_outlines_version)
-def outlines(request: MemberRequest) -> HttpResponse:
-    # Boundaries pass through as text. Parsing and writing them again would take most of the time.
-    plots = Plot.objects.filter(archived_at=None).annotate(text=Cast("boundary", TextField()))
-    features = ",".join(
-        f'{{"type":"Feature","id":{pk},"geometry":{boundary},'
-        f'"properties":{{"code":{json.dumps(code)},"field":{field},"hectares":{hectares:.3f},"centre":[{lon},{lat}]}}}}'
-        for pk, code, field, hectares, lon, lat, boundary in plots.values_list(
-            "pk", "code", "field", "hectares", "longitude", "latitude", "text"
-        )
-    )
-    body = f'{{"type":"FeatureCollection","features":[{features}]}}'
-    return HttpResponse(body, content_type="application/geo+json")
-
-
-@requires(Right.VIEW)
-@gzip_page
 def states(request: MemberRequest) -> HttpResponse:
     day, layer = _asked(request)
     found: dict[int, str]
@@ -117,7 +91,14 @@ def states(request: MemberRequest) -> HttpResponse:
     epidemics = open_epidemics() if day == request.cooperative.today() else []
     shown = [_marker(epidemic) for epidemic in epidemics if layer in ("", epidemic.first.condition)]
     shown.sort(key=lambda marker: -len(marker["plots"]))
-    return JsonResponse({"day": day, "plots": found, "epidemics": shown})
+    return JsonResponse({"day": day, "plots": _by_state(found), "epidemics": shown}, json_dumps_params=TIGHT)
+
+
+def _by_state(found: dict[int, str]) -> dict[str, list[int]]:
+    ids = defaultdict(list)
+    for plot_id in sorted(found):
+        ids[found[plot_id]].append(plot_id)
+    return {state: steps(plots) for state, plots in ids.items()}
 
 
 def _marker(epidemic: Epidemic) -> dict[str, Any]:
@@ -131,7 +112,6 @@ def _marker(epidemic: Epidemic) -> dict[str, Any]:
 
 
 @requires(Right.VIEW)
-@gzip_page
 def nodes(request: MemberRequest) -> HttpResponse:
     placed = fleet.with_state(Node.objects.filter(retired_at=None)).filter(plot_id__isnull=False)
     return JsonResponse({"nodes": list(placed.values("id", "name", "state", "latitude", "longitude"))})

@@ -9,16 +9,17 @@ from django.shortcuts import get_object_or_404, render
 from alerts.models.farmers import Consent
 from alerts.overview.states import survey
 from dashboard.contacts import farmers_by_plot
-from dashboard.legend import counted, look_of
+from dashboard.legend import look_of
 from dashboard.plots.now import plot_now
 from dashboard.plots.timeline import add_pictures, timeline
-from dashboard.sketches import Frame, Shape
+from dashboard.sketches import Frame, Sketch
 from detection.intake.ingest import EARLIEST
 from detection.names import CONDITION_LABELS
 from devices import fleet
 from devices.models.nodes import Node
 from farm.access import MemberRequest, requires
 from farm.land.growth import crop_age, stage_on, stage_starts
+from farm.land.outlines import Outlines
 from farm.models.land import Plot, Season
 from farm.models.people import Right
 from farm.weather import risk
@@ -79,16 +80,8 @@ def _stage_bar(season: Season, today: date) -> list[dict[str, Any]]:
 
 
 def _surroundings(request: MemberRequest, plot: Plot) -> dict[str, Any]:
-    frame = Frame.around([plot.boundary], 400, 240, fill=0.36)
-    boundaries = dict(frame.plots_in_view().values_list("pk", "boundary")[:NEIGHBOURS_SHOWN])
-    boundaries[plot.pk] = plot.boundary
-    shapes = {
-        near.id: Shape.of(near, boundaries[near.id], look_of(near), frame)
-        for near in survey(request.cooperative, request.cooperative.today(), list(boundaries))
-    }
-    return {
-        "frame": frame,
-        "shapes": shapes.values(),
-        "states": counted(shape.look for shape in shapes.values()),
-        "own": shapes[plot.pk],
-    }
+    frame = Frame.around(Outlines.of(Plot.objects.filter(pk=plot.pk)), 400, 240, fill=0.36)
+    ids = {plot.pk, *frame.plots_in_view().values_list("pk", flat=True)[:NEIGHBOURS_SHOWN]}
+    shown = [(near, look_of(near)) for near in survey(request.cooperative, request.cooperative.today(), ids)]
+    sketch = Sketch(frame, Outlines.of(Plot.objects.filter(pk__in=ids)), shown)
+    return {"sketch": sketch, "states": sketch.key, "own": sketch.path([plot.pk])}

@@ -54,7 +54,8 @@ def _paint(look: Look) -> dict[str, Any]:
 
 
 def plot_map(figures: Figures, width: int, height: int) -> shapes.Drawing:
-    frame, plots = summary.plot_map(figures, width - LEGEND_WIDTH, height)
+    sketch = summary.sketch(figures, width - LEGEND_WIDTH, height)
+    frame, plots = sketch.frame, sketch.shapes()
     drawing = _drawing(width, height)
     drawing.add(shapes.Rect(0, 0, frame.width, height, 6, 6, **_flat(HexColor("#eef0e6"))))
     for plot in plots:

@@ -11,7 +11,6 @@ from django.views.decorators.http import require_POST
 
 from alerts.overview.figures import Figures
 from alerts.overview.periods import PeriodForm
-from dashboard.legend import counted
 from dashboard.models import Subscription
 from dashboard.reports import summary, tables, weekly, wording
 from dashboard.trends.spans import this_season
@@ -26,7 +25,9 @@ DAY = timedelta(days=1)
 
 def _presets(today: date) -> list[tuple[str, date, date]]:
     monday, first = today - today.weekday() * DAY, today.replace(day=1)
-    season = this_season(Season.objects.filter(plot__archived_at=None), today)
+    seasons = Season.objects.filter(plot__archived_at=None, started_on__lte=today)
+    growing = seasons.filter(harvested_on=None)
+    season = this_season(growing if growing.exists() else seasons, today)
     return [
         (_("Last week"), monday - 7 * DAY, monday - DAY),
         (_("This month"), first, today),
@@ -61,9 +62,9 @@ def _page(request: MemberRequest, form: PeriodForm) -> HttpResponse:
             (CONDITION_LABELS.get(key) or _("Other problems"), h) for key, h in harms if h.outbreaks
         ],
     }
-    if figures.plots:
-        frame, shapes = summary.plot_map(figures, 640, 380)
-        context |= {"frame": frame, "shapes": shapes, "states": counted(shape.look for shape in shapes)}
+    if figures.standings:
+        context["sketch"] = sketch = summary.sketch(figures, 640, 380)
+        context["states"] = sketch.key
     return render(request, "dashboard/reports.html", context)
 
 

@@ -8,7 +8,6 @@ from django.utils.formats import date_format
 from django.utils.translation import gettext as _
 
 from alerts.overview.figures import Figures, Wait
-from dashboard.reports.summary import counted_as
 from surveys.models import OVER, Level
 
 UNKNOWN = "–"
@@ -78,8 +77,8 @@ def headlines(figures: Figures) -> list[Headline]:
         "seen": _area(figures.hectares_seen),
     }
     days, uptime = waits["days_to_visit"].median, figures.mean_uptime
-    surveyed, over = counted_as(figures, *Level.values), counted_as(figures, *OVER)
-    over_hectares = sum(row.plot.hectares for row in figures.plots if row.plot.id in over)
+    surveyed, over = figures.counted_as(*Level.values), figures.counted_as(*OVER)
+    over_hectares = sum(area for plot_id, area in figures.areas.items() if plot_id in over)
     return [
         Headline(
             _("Hectares over threshold"),
@@ -99,7 +98,7 @@ def headlines(figures: Figures) -> list[Headline]:
         Headline(_("Texts sent to farmers"), shown(texts["sent"]), _outcomes(texts)),
         Headline(
             _("Usable photos"),
-            shown(figures.photos.usable),
+            shown(figures.usable_photos),
             _("From plots that cover %(seen)s of %(all)s ha.") % areas,
         ),
         Headline(

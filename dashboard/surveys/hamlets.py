@@ -20,7 +20,7 @@ from farm.models.land import Hamlet, Plot
 from farm.models.people import Right
 from farm.views.pages import posted
 from surveys.forms.fields import PlotsForm, codes_of, ids_in
-from surveys.results import current_counts
+from surveys.results import current_counts, plots_over
 
 
 class HamletForm(PlotsForm):
@@ -54,7 +54,7 @@ def index(request: MemberRequest) -> HttpResponse:
         Farmer.objects.filter(erased_at=None).values_list("hamlet").annotate(Count("pk")).order_by()
     )
     counts = current_counts(request.cooperative.today())
-    over = [plot_id for plot_id, found in counts.items() if any(survey.is_over for survey in found.values())]
+    over = plots_over(counts)
     over_in = Counter[int | None](plots.filter(pk__in=over).values_list("hamlet", flat=True))
     hamlets: dict[int | None, Hamlet | None] = {hamlet.pk: hamlet for hamlet in Hamlet.objects.all()}
     if hamlets and (None in land or None in farmers):

@@ -11,7 +11,7 @@ from alerts.overview.states import Standing
 from devices import fleet
 from devices.models.nodes import Node
 from surveys.models import Survey, Task
-from surveys.results import current_counts
+from surveys.results import current_counts, plots_over
 
 WEEK = timedelta(days=7)
 
@@ -21,8 +21,7 @@ def over_threshold(plots: Sequence[Standing], today: date) -> dict[str, Any]:
     areas = {plot.id: plot.hectares for plot in plots}
 
     def area(counts: Mapping[int, Mapping[str, Survey]]) -> float | None:
-        over = [pk for pk, found in counts.items() if any(count.is_over for count in found.values())]
-        return sum(areas.get(pk, 0) for pk in over) if counts else None
+        return sum(areas.get(pk, 0) for pk in plots_over(counts)) if counts else None
 
     counted = {plot.id: plot.counts for plot in plots if plot.counts}
     hectares, before = area(counted), area(current_counts(today - WEEK))

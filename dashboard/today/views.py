@@ -12,10 +12,11 @@ from alerts.overview.states import survey
 from dashboard.contacts import farmers_by_plot
 from dashboard.legend import UNKNOWN, counted, look_of
 from dashboard.maps.setup import map_setup
-from dashboard.sketches import Frame, Shape
+from dashboard.sketches import Frame, Sketch
 from dashboard.today import decisions, figures, rounds
 from dashboard.today.checklist import checklist
 from farm.access import MemberRequest, memberships, requires, signed_in
+from farm.land.outlines import Outlines
 from farm.models.land import Field, Plot, Season
 from farm.models.people import Right, User
 from farm.models.weather import WeatherDay
@@ -106,19 +107,11 @@ def scouting_round(request: MemberRequest) -> HttpResponse:
         "due_count": len(due),
     }
     if walk:
-        frame = Frame.around(
-            Plot.objects.filter(pk__in=ids).values_list("boundary", flat=True), 900, 560, 0.92
-        )
-        boundaries = dict(frame.plots_in_view().values_list("pk", "boundary"))
-        shapes = [
-            Shape.of(plot, boundaries[plot.id], look_of(plot), frame)
-            for plot in plots
-            if plot.id in boundaries
-        ]
-        context |= {
-            "frame": frame,
-            "shapes": shapes,
-            "states": counted(shape.look for shape in shapes),
-            "stops": [frame.place(entry.plot.longitude, entry.plot.latitude) for entry in walk],
-        }
+        outlines = Outlines.current()
+        frame = Frame.around(outlines.only(ids), 900, 560, 0.92)
+        in_view = set(frame.plots_in_view().values_list("pk", flat=True))
+        shown = [(plot, look_of(plot)) for plot in plots if plot.id in in_view]
+        sketch = Sketch(frame, outlines.only(in_view), shown)
+        stops = frame.places([(entry.plot.longitude, entry.plot.latitude) for entry in walk])
+        context |= {"sketch": sketch, "states": sketch.key, "stops": stops.tolist()}
     return render(request, "dashboard/round.html", context)

@@ -1,32 +1,24 @@
 """The numbers behind the charts of surveyed values."""
 
 from collections import defaultdict
-from collections.abc import Iterable
 from datetime import date, timedelta
-from statistics import median
 from typing import Any, NamedTuple
 
+import numpy as np
+from django.db.models import BigIntegerField, Case, F, QuerySet, When
+from django.db.models.functions import Cast
 from django.utils.formats import date_format
 
 from alerts.overview.periods import days_from
 from dashboard.trends.series import Place, within
 from dashboard.trends.spans import Span
 from farm.models.land import Plot
+from farm.models.skimming import Listed
 from surveys.crops import stage_on
-from surveys.models import OVER, Stage
+from surveys.models import OVER, Stage, Survey
 from surveys.models.counts import rounded, unit_label
 from surveys.problems import Problems
-from surveys.results import standing_surveys, standing_treatments
-
-
-class Count(NamedTuple):
-    day: date
-    plot: int
-    value: float
-    low: float
-    high: float
-    level: str
-    is_sample: bool
+from surveys.results import results_only, standing_surveys, standing_treatments
 
 
 class Round(NamedTuple):
@@ -40,22 +32,27 @@ class Round(NamedTuple):
     over: int
 
 
+Rounds = dict[tuple[str, str], dict[date, Round]]  # by condition and unit
+MILLION = 1_000_000  # a value has six decimals
+
+
 def survey_trend(place: Place, span: Span) -> dict[str, Any]:
     """The context of dashboard/_count_charts.html. Each list in a chart has one entry a day."""
     problems, days, is_plot = Problems.current(), days_from(span.start, span.end), isinstance(place, Plot)
     stages = [stage_on(span.season, day) for day in days]
-    now, before = _counts(place, span.start, span.end), {}
+    read = _of_a_plot if is_plot else _of_many
+    now, before = read(_surveys(place, span.start, span.end), span.end, timedelta()), {}
     if span.earlier:
         start, end, shift = span.earlier
-        before = _counts(place, max(start, span.start - shift), min(end, span.end - shift), shift)
+        before = read(
+            _surveys(place, max(start, span.start - shift), min(end, span.end - shift)), span.end, shift
+        )
     treatments = standing_treatments().filter(day__range=(span.start, span.end), **within(place))
     treated = set(treatments.values_list("condition", "day").distinct())
     panels, charts = [], []
     for key in problems.entries:
         for unit in sorted(unit for condition, unit in now if condition == key):
-            rounds, earlier = (
-                _rounds(counts.get((key, unit), []), span.end, is_plot) for counts in (now, before)
-            )
+            rounds, earlier = now[key, unit], before.get((key, unit), {})
             limits = {stage: problems.threshold(key, unit, stage) for stage in set(stages)}
             label = unit_label(key, unit)
             panels.append({"name": problems.label(key), "unit": label, "rounds": list(rounds.values())[::-1]})
@@ -77,28 +74,49 @@ def survey_trend(place: Place, span: Span) -> dict[str, Any]:
     return {"count_panels": panels, "count_chart": chart, "counted_before": bool(before.keys() & now.keys())}
 
 
-def _counts(place: Place, start: date, end: date, shift: timedelta = timedelta()) -> dict[Any, list[Count]]:
-    surveys = standing_surveys().filter(day__range=(start, end), **within(place)).order_by("day", "pk")
-    found = defaultdict(list)
-    for condition, unit, day, *rest in surveys.values_list("condition", "unit", *Count._fields):
-        found[condition, unit].append(Count(day + shift, *rest))
+def _surveys(place: Place, start: date, end: date) -> QuerySet[Survey]:
+    return standing_surveys().filter(day__range=(start, end), **within(place))
+
+
+def _of_a_plot(surveys: QuerySet[Survey], _end: date, shift: timedelta) -> Rounds:
+    found: Rounds = defaultdict(dict)
+    for count in results_only(surveys).order_by("day", "pk"):
+        day, over = count.day + shift, count.level in OVER
+        found[count.condition, count.unit][day] = Round(day, count.value, count.low, count.high, 1, over)
     return dict(found)
 
 
-def _rounds(counts: Iterable[Count], end: date, is_plot: bool) -> dict[date, Round]:
-    """Weeks end as the 7-day report's do, and hold each plot's worst count as it does."""
-    if is_plot:
-        return {c.day: Round(c.day, c.value, c.low, c.high, 1, c.level in OVER) for c in counts}
-    weeks: dict[int, list[Count]] = defaultdict(list)
-    for count in counts:
-        weeks[(end - count.day).days // 7].append(count)
-    rounds = {}
-    for week in weeks.values():
-        worst = {count.plot: count for count in sorted(week, key=lambda count: count.value)}.values()
-        samples, day = [count.value for count in worst if count.is_sample], week[len(week) // 2].day
-        highest, over = max(count.value for count in worst), sum(count.level in OVER for count in worst)
-        rounds[day] = Round(day, median(samples) if samples else None, None, highest, len(worst), over)
-    return rounds
+def _of_many(surveys: QuerySet[Survey], end: date, shift: timedelta) -> Rounds:
+    """Weeks end as the 7-day report's do. A year has 70,000 counts, so each day's come as two lists."""
+    marks = (
+        F("plot") * 4
+        + Case(When(level__in=OVER, then=2), default=0)
+        + Case(When(is_sample=True, then=1), default=0)
+    )
+    millionths = Cast(F("value") * MILLION + 0.25, BigIntegerField())  # right if it is rounded or cut short
+    days = surveys.values_list("day", "condition", "unit").annotate(
+        marks=Listed(marks), values=Listed(millionths)
+    )
+    weeks = defaultdict(list)
+    for day, condition, unit, *lists in days.order_by("day", "condition", "unit"):
+        weeks[condition, unit, (end - shift - day).days // 7].append((day + shift, np.array(lists)))
+    found: Rounds = defaultdict(dict)
+    for (condition, unit, _week), counts in weeks.items():
+        whole = _week_of(counts)
+        found[condition, unit][whole.day] = whole
+    return dict(found)
+
+
+def _week_of(days: list[tuple[date, np.ndarray]]) -> Round:
+    """It holds each plot's worst count, as the 7-day report does, and is dated by its middle count."""
+    marks, values = np.hstack([counts for _, counts in days])
+    middle = np.cumsum([counts.shape[1] for _, counts in days]).searchsorted(len(values) // 2, "right")
+    order = np.lexsort((values, marks // 4))
+    worst = order[np.diff(marks[order] // 4, append=-1) != 0]
+    marks, values = marks[worst], values[worst] / MILLION
+    samples = values[marks & 1 > 0]
+    common = float(np.median(samples)) if len(samples) else None
+    return Round(days[middle][0], common, None, float(values.max()), len(worst), int((marks & 2 > 0).sum()))
 
 
 def _by_day(rounds: dict[date, Round], name: str, days: list[date]) -> list[float | None]:

@@ -6,6 +6,7 @@ from typing import Any
 
 from django.db.models import Count, QuerySet
 from django.utils.formats import date_format
+from django.utils.safestring import SafeString
 
 from alerts.models.outbreaks import Visit
 from alerts.overview.periods import days_from
@@ -102,7 +103,7 @@ def trend(cooperative: Cooperative, place: Place, span: Span) -> dict[str, Any]:
             for name in shown
         ],
         "by_day": [
-            (day, [*tally[: len(COUNTS)], *map(tally.showing, shown)])
+            (day, _cells([*tally[: len(COUNTS)], *map(tally.showing, shown)]))
             for day, tally in reversed(seen.items())
         ],
         "usable": sum(tally.usable for tally in now),
@@ -111,6 +112,11 @@ def trend(cooperative: Cooperative, place: Place, span: Span) -> dict[str, Any]:
         "has_weather": bool(risks),
         "weather_credit": bool(risks) and needs_credit(cooperative),
     }
+
+
+def _cells(counts: list[int]) -> SafeString:
+    """A year has thousands, and a template would take ten times as long over each."""
+    return SafeString("".join(f"<td>{count:d}</td>" for count in counts))
 
 
 def _percent(share: float | None) -> float | None:

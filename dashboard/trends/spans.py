@@ -1,6 +1,5 @@
 """The days that a chart covers, and how the last season lines up with this one."""
 
-from collections import defaultdict
 from datetime import date, timedelta
 from statistics import median_low
 from typing import NamedTuple
@@ -8,6 +7,7 @@ from typing import NamedTuple
 from django.db.models import QuerySet
 
 from farm.models.land import Season
+from surveys.crops import Seasons
 
 SHORTEST = timedelta(days=13)
 LONGEST = timedelta(days=365)
@@ -35,9 +35,7 @@ def _began(season: Season) -> date:
 
 def this_season(seasons: QuerySet[Season], today: date) -> Span:
     """The open seasons of these plots, or their latest ones once all are harvested."""
-    by_plot = defaultdict(list)
-    for season in seasons.filter(started_on__lte=today).order_by("-started_on", "-pk"):
-        by_plot[season.plot_id].append(season)
+    by_plot = Seasons.shared(seasons.filter(started_on__lte=today)).of_plot
     growing = [history for history in by_plot.values() if history[0].harvested_on is None]
     histories = sorted(growing or by_plot.values(), key=lambda history: _began(history[0]))
     if not histories:

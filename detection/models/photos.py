@@ -1,4 +1,5 @@
 from collections.abc import Collection
+from datetime import UTC, date, datetime, time, timedelta
 from typing import Any, ClassVar, Self
 
 from django.db import models
@@ -29,7 +30,15 @@ class PhotoQuerySet(models.QuerySet["Photo"]):
         return self.countable().filter(is_repeat=False)
 
     def showing(self, condition: str) -> Self:
-        return self.filter(condition_keys__contains=f" {condition} ")
+        return self.filter(condition_keys__gt="", condition_keys__contains=f" {condition} ")
+
+    def around(self, first: date | None, last: date | None) -> Self:
+        """Those of these local days, in any time zone, and a few more. Only their times have an index."""
+        sides = (("taken_at__gte", first, -2), ("taken_at__lte", last, 2))
+        limits = {
+            name: datetime.combine(day, time(12), UTC) + timedelta(days) for name, day, days in sides if day
+        }
+        return self.filter(**limits)
 
     def with_pixels(self) -> Self:
         return self.exclude(image="")
@@ -113,6 +122,25 @@ class Photo(Leased):
                 fields=["cooperative", "reviewed_at"],
                 condition=Q(reviewed_at__isnull=False),
                 name="reviewed_photos",
+            ),
+            # For the lists' filters, which would otherwise read every photo to find that few match.
+            models.Index(
+                fields=["cooperative", "taken_at", "condition_keys"],
+                condition=Q(condition_keys__gt=""),
+                name="photos_with_findings",
+            ),
+            models.Index(
+                fields=["cooperative", "verdict", "taken_at"],
+                condition=Q(verdict="suspected") | Q(verdict="other") | Q(verdict="unusable"),
+                name="photos_not_clear",
+            ),
+            models.Index(
+                fields=["cooperative", "taken_at"], condition=Q(status="failed"), name="failed_photos"
+            ),
+            models.Index(
+                fields=["cooperative", "taken_at"],
+                condition=Q(impossible_time__gt=""),
+                name="misdated_photos",
             ),
             models.Index(fields=["turn", "id"], condition=Q(due_at__isnull=False), name="photo_queue"),
             models.Index(

@@ -3,6 +3,8 @@ from django.db import models
 from farm.models.base import TenantModel
 from farm.models.land import Plot
 
+COUNTS = ("photos", "usable", "suspected", "other")
+
 
 class DailyTotal(TenantModel):
     """A plot's counted photos on one local day, reviews applied. A day with none has no row."""
@@ -19,7 +21,9 @@ class DailyTotal(TenantModel):
     class Meta:
         constraints = [models.UniqueConstraint(fields=["plot", "day"], name="one_total_a_day")]
         indexes = [
-            models.Index(fields=["cooperative", "day", "plot"], name="totals_by_day"),
+            # These two hold the numbers too, so that adding up a season reads no row.
+            models.Index(fields=["cooperative", "day", "plot", *COUNTS], name="totals_of_a_day"),
+            models.Index(fields=["plot", "day", "cooperative", *COUNTS], name="totals_of_a_plot"),
             models.Index(
                 fields=["cooperative", "day", "plot"],
                 condition=models.Q(suspected__gt=0),

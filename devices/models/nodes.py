@@ -112,6 +112,7 @@ class NodeDay(TenantModel):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["node", "day"], name="one_row_a_node_day")]
+        indexes = [models.Index(fields=["node", "cooperative", "day", "hours"], name="hours_of_a_node")]
 
     def __str__(self) -> str:
         return f"{self.node} {self.day}"

@@ -1,7 +1,11 @@
+import html
 from typing import Any
 
 from django import forms
 from django.db.models import QuerySet
+from django.forms.utils import flatatt
+from django.utils.html import format_html
+from django.utils.safestring import SafeString
 from django.utils.translation import gettext_lazy as _
 from django_scopes.forms import SafeModelChoiceField
 
@@ -21,6 +25,23 @@ def offer_hamlets(form: forms.BaseForm) -> None:
         form.fields["hamlet"].queryset = Hamlet.objects.all()  # type: ignore[attr-defined]
     else:
         del form.fields["hamlet"]
+
+
+class PlotSelect(forms.Select):
+    """For a choice among plots. Django would make a model and draw a template for each of thousands."""
+
+    def render(
+        self, name: str, value: Any, attrs: dict[str, Any] | None = None, renderer: Any = None
+    ) -> SafeString:
+        choices: Any = self.choices
+        blank = [] if choices.field.empty_label is None else [("", str(choices.field.empty_label))]
+        chosen = self.format_value(value) or [""]
+        options = "".join(
+            f'<option value="{pk}"{" selected" * (str(pk) in chosen)}>{html.escape(code)}</option>'
+            for pk, code in (*blank, *choices.queryset.values_list("pk", "code"))
+        )
+        tag = flatatt({"name": name, **self.build_attrs(self.attrs, attrs)})
+        return format_html("<select{}>{}</select>", tag, SafeString(options))
 
 
 class FieldForm(forms.ModelForm[Field]):

@@ -1,3 +1,3 @@
-from farm.models import changes, cooperative, folding, imports, land, people, site, weather
+from farm.models import changes, cooperative, folding, imports, land, people, planning, site, weather
 
-__all__ = ["changes", "cooperative", "folding", "imports", "land", "people", "site", "weather"]
+__all__ = ["changes", "cooperative", "folding", "imports", "land", "people", "planning", "site", "weather"]

@@ -26,7 +26,8 @@ class Backlog(NamedTuple):
 
 def _backlog(rows: QuerySet[Any], since: str) -> Backlog:
     now = timezone.now()
-    found = rows.filter(**{f"{since}__lte": now}).aggregate(size=Count("pk"), oldest=Min(since))
+    past = Q(**{f"{since}__lte": now})  # not in the WHERE, where it could choose an index of all times
+    found = rows.aggregate(size=Count("pk", filter=past), oldest=Min(since, filter=past))
     return Backlog(found["size"], now - (found["oldest"] or now))
 
 
@@ -37,7 +38,10 @@ def photos() -> Backlog:
 
 def messages() -> Backlog:
     """Messages that are due, and plots whose new evidence may call for one. Quiet hours are no delay."""
-    due, unassessed = _backlog(Message.objects.all(), "due_at"), _backlog(ChangedPlot.objects.all(), "at")
+    due, unassessed = (
+        _backlog(Message.objects.filter(due_at__lte=timezone.now()), "due_at"),
+        _backlog(ChangedPlot.objects.all(), "at"),
+    )
     return Backlog(due.size + unassessed.size, max(due.age, unassessed.age))
 
 

@@ -48,7 +48,6 @@ class SurveyFilter(ScopedForm):
             return rows.none()
         data = self.cleaned_data
         lookups = {
-            "plot__code__iexact": as_text(data["code"]),
             "condition": data["condition"],
             "plot__field": data["field"],
             "plot__hamlet": data.get("hamlet"),
@@ -56,6 +55,8 @@ class SurveyFilter(ScopedForm):
             "level__in": OVER if data.get("level") == "over" else {data.get("level")} & set(Level.values),
         }
         rows = rows.filter(withdrawn_at__isnull=data.get("level") != "withdrawn")
+        if code := as_text(data["code"]):
+            rows = rows.filter(plot__in=Plot.objects.filter(code__iexact=code))
         return rows.filter(**{lookup: value for lookup, value in lookups.items() if value})
 
 

@@ -137,7 +137,15 @@ class Survey(AboutProblem):
     class Meta:
         constraints = [models.UniqueConstraint(fields=["uuid", "cooperative"], name="unique_survey_uuid")]
         indexes = [
-            models.Index(fields=["cooperative", "day"], name="surveys_of_a_day"),
+            # It holds the results too, so that a season's chart reads no row.
+            models.Index(
+                fields=[
+                    *("cooperative", "day", "condition", "unit", "plot"),
+                    *("value", "threshold", "level", "lost", "is_sample", "withdrawn_at"),
+                ],
+                name="results_of_a_day",
+            ),
+            models.Index(fields=["cooperative", "day"], condition=models.Q(lost=True), name="lost_crops"),
             models.Index(fields=["plot", "cooperative", "day"], name="surveys_of_a_plot"),
         ]
 

@@ -5,7 +5,6 @@ from typing import Any
 
 from django.contrib import messages
 from django.core.exceptions import PermissionDenied
-from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import get_language
@@ -15,7 +14,7 @@ from django.views.decorators.http import require_POST
 from farm.access import MemberRequest, requires
 from farm.models.land import Plot
 from farm.models.people import Member, Right
-from farm.views.pages import posted
+from farm.views.pages import page_of, posted
 from paddyrules.catalogue.entries import Count, Unit
 from paddyrules.languages import SOURCE_LANGUAGE, in_language
 from surveys import recording, sums, tasks
@@ -24,7 +23,7 @@ from surveys.forms.fields import ids_in
 from surveys.models import SamplePlot, Survey, Treatment
 from surveys.models.counts import unit_label
 from surveys.problems import Problems
-from surveys.results import current_counts, standing_surveys
+from surveys.results import current_counts, plots_over, standing_surveys
 
 PAGE = 50
 
@@ -39,11 +38,11 @@ def index(request: MemberRequest) -> HttpResponse:
     search = SurveyFilter(request.GET, problems)
     surveys = search.apply(Survey.objects.select_related("plot", "user").defer("plot__boundary", "points"))
     counts = current_counts(today)
-    over = [plot_id for plot_id, found in counts.items() if any(survey.is_over for survey in found.values())]
+    over = plots_over(counts)
     week = standing_surveys().filter(day__gt=today - timedelta(days=7)).values("plot").distinct()
     context = {
         "search": search,
-        "page": Paginator(surveys.order_by("-day", "-pk"), PAGE).get_page(request.GET.get("page")),
+        "page": page_of(request, surveys.order_by("-day", "-pk"), PAGE),
         "any": Survey.objects.exists(),
         "over": len(over),
         "hectares": sum(Plot.objects.filter(pk__in=over).values_list("hectares", flat=True)),

@@ -1,5 +1,4 @@
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.db.models import Count, Q
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
@@ -10,7 +9,7 @@ from django.views.decorators.http import require_POST
 from farm.access import MemberRequest, requires
 from farm.models.land import by_code
 from farm.models.people import Right
-from farm.views.pages import form_page, posted
+from farm.views.pages import form_page, page_of, posted
 from surveys import rota, tasks
 from surveys.crops import crops_between, stratify
 from surveys.forms.fields import codes_of, ids_in
@@ -31,7 +30,7 @@ def index(request: MemberRequest) -> HttpResponse:
     )
     context = {
         "search": search,
-        "page": Paginator(found.select_related("survey"), PAGE).get_page(request.GET.get("page")),
+        "page": page_of(request, found.select_related("survey"), PAGE),
         "closed": request.GET.get("state", "") not in ("", Task.State.OPEN),
         "assign": AssignForm(auto_id="assign_%s"),
         "today": today,

@@ -5,7 +5,6 @@ from typing import Any
 
 from django.contrib import messages
 from django.core.exceptions import PermissionDenied
-from django.core.paginator import Paginator
 from django.db import transaction
 from django.db.models import QuerySet
 from django.http import FileResponse, HttpResponse, HttpResponseBase
@@ -18,7 +17,7 @@ from farm.access import MemberRequest, requires
 from farm.imports.spreadsheets import csv_bytes
 from farm.models.land import Plot, Season, by_code
 from farm.models.people import Right
-from farm.views.pages import form_page, posted
+from farm.views.pages import form_page, page_of, posted
 from paddyrules.segments import unaccent
 from surveys import treatments
 from surveys.forms.fields import codes_of, ids_in
@@ -39,7 +38,7 @@ def _with_plots(rows: QuerySet[Treatment]) -> QuerySet[Treatment]:
 def index(request: MemberRequest) -> HttpResponse:
     search = TreatmentFilter(request.GET, Problems.current())
     rows = search.apply(_with_plots(Treatment.objects.order_by("-day", "-pk")))
-    page = Paginator(rows, PAGE).get_page(request.GET.get("page"))
+    page = page_of(request, rows, PAGE)
     context = {
         "search": search,
         "page": page,

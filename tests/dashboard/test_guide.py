@@ -24,7 +24,7 @@ def test_every_condition_has_a_full_page_that_the_index_leads_to(viewer, coop, c
     page = viewer.get(url).text
     for heading in ("Check first", "Look-alikes", "Weather and fields", "What to do", "What does not help"):
         assert heading in page
-    drawings = re.findall(r"/static/guide/(\w+)\.svg", page)
+    drawings = re.findall(r"/guide/(\w+)\.svg", page)
     assert drawings == [condition, *CATALOGUE[condition].resembles]
     assert len(drawings) > 1
 

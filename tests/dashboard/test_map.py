@@ -1,4 +1,5 @@
 from datetime import UTC, datetime, timedelta
+from itertools import accumulate
 
 import pytest
 from PIL import ImageColor
@@ -27,7 +28,9 @@ def state(manager, plot):
 
     def read(days_ago=0, layer="", of=plot):
         day = plot.cooperative.today() - timedelta(days=days_ago)
-        return client.get(f"{MAP}states", {"day": day, "layer": layer}).json()["plots"][str(of.pk)]
+        found = client.get(f"{MAP}states", {"day": day, "layer": layer}).json()["plots"]
+        [state] = [state for state, steps in found.items() if of.pk in accumulate(steps)]
+        return state
 
     return read
 

@@ -3,8 +3,9 @@ import { get, withId } from "./plot-map.js";
 
 const TROUBLE = ["silent", "faulty", "unusable"];
 
-/** @param {{ nodes: string, node: string, nodeStates: Record<string, string> }} setup */
+/** @param {{ nodes: string, node: string, clusters: string, nodeStates: Record<string, string> }} setup */
 export async function cameras(setup) {
+  const library = import(setup.clusters);
   /** @type {{ nodes: { id: number, name: string, state: string, latitude: number, longitude: number }[] }} */
   const { nodes } = await (await get(setup.nodes)).json();
   const markers = nodes.map(({ id, name, state, latitude, longitude }) => {
@@ -15,6 +16,7 @@ export async function cameras(setup) {
     const marker = L.marker([latitude, longitude], { icon: icon(`node-single ${kind}`, ""), title });
     return Object.assign(marker, { trouble }).bindPopup(link, { offset: [0, -14] });
   });
+  await library;
   return L.markerClusterGroup({
     // The more nodes there are, the wider each cluster reaches, or they would bury the plots.
     maxClusterRadius: Math.min(130, 24 + 4 * Math.sqrt(nodes.length)),

@@ -48,11 +48,13 @@ export function* marks(view) {
   if (view.distance !== "near") {
     const room = new Room(map.getSize().x, map.getSize().y);
     room.take(25, 40, 50, 80); // the zoom buttons
+    room.keepClear(60, room.height - 16, 120, 32); // the scale bar
     yield* epidemics(view, room);
     yield* fields(view, visible, room);
   }
   for (const plot of visible) {
     const { sign, loud, key } = plot.look;
+    if (view.tiles && view.distance === "far") return; // tiles paint their own dots
     if (!loud && (view.distance !== "near" || visible.length > MOST_LABELS)) continue;
     const { width, height } = box(map, [plot]);
     const room = Math.min(width, 2.5 * height);
@@ -64,6 +66,7 @@ export function* marks(view) {
       const { fill, stroke, stripes } = plot.look;
       const style = { fillColor: stripes ? "#fff" : fill, color: stripes || stroke, weight: stripes ? 2 : 0.5 };
       const dot = L.circleMarker(plot.centre, { renderer: view.renderer, radius: 3, fillOpacity: 1, ...style });
+      dot.options.bubblingMouseEvents = false;
       yield dot.on("click", () => view.choose(plot));
     }
   }
@@ -95,8 +98,11 @@ function* fields(view, visible, room) {
     const { x, y, width, height } = box(view.map, [plot]);
     room.keepClear(x, y, width, height);
   }
+  /** @type {Map<number, Plot[]>} */
+  const byField = new Map(view.setup.fields.map((/** @type {[number]} */ [id]) => [id, []]));
+  for (const plot of visible) byField.get(plot.field)?.push(plot);
   for (const [id, name] of view.setup.fields) {
-    const plots = visible.filter((plot) => plot.field === id);
+    const plots = byField.get(id) ?? [];
     if (!plots.length) continue;
     const { x, y, width, height } = box(view.map, plots);
     const needs = LETTER * name.length + 8;
@@ -111,9 +117,13 @@ function* fields(view, visible, room) {
 /** @param {PlotMap} view @param {number[]} ids */
 export const plotsOf = (view, ids) => ids.flatMap((id) => view.plots.get(id) ?? []);
 
+/** @param {Plot[]} plots */
+export const boundsOf = (plots) => plots.reduce((all, { bounds }) => all.extend(bounds), L.latLngBounds([]));
+
 /** In pixels on the map. @param {L.Map} map @param {Plot[]} plots */
 function box(map, plots) {
-  const corners = plots.flatMap(({ layer }) => [layer.getBounds().getSouthWest(), layer.getBounds().getNorthEast()]);
+  const all = boundsOf(plots);
+  const corners = [all.getSouthWest(), all.getNorthEast()];
   const bounds = L.bounds(corners.map((corner) => map.latLngToContainerPoint(corner)));
   return { ...bounds.getCenter(), width: bounds.getSize().x, height: bounds.getSize().y };
 }

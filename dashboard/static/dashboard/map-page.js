@@ -41,10 +41,23 @@ window.addEventListener("map:init", async ({ detail: { map } }) => {
     byId("legend-seen").hidden = weather;
     byId("legend-weather").hidden = !weather;
     // Cameras are known only as they are now.
-    if (isToday && byId("show-nodes").checked) nodes.addTo(map);
+    if (isToday && byId("show-nodes").checked) showCameras();
     else nodes.remove();
     list();
     if (chosen) open(chosen);
+  }
+
+  let camerasAsked = false;
+  async function showCameras() {
+    nodes.addTo(map);
+    if (camerasAsked) return;
+    camerasAsked = true;
+    try {
+      nodes.addLayer(await cameras(view.setup));
+    } catch {
+      camerasAsked = false;
+      view.problem.hidden = false;
+    }
   }
 
   function list() {
@@ -173,9 +186,4 @@ window.addEventListener("map:init", async ({ detail: { map } }) => {
   const asked = view.plots.get(Number(new URLSearchParams(location.search).get("plot")));
   if (asked) focus(asked);
   else selection.restore();
-  try {
-    nodes.addLayer(await cameras(view.setup));
-  } catch {
-    view.problem.hidden = false;
-  }
 });

@@ -1,16 +1,19 @@
 // Plots on a Leaflet map. Nothing here needs tiles.
-import { marks, plotsOf } from "./map-marks.js";
+import { boundsOf, marks, plotsOf } from "./map-marks.js";
+import { ringsOf, roughPlots, Tiles } from "./map-tiles.js";
 
 /**
  * @typedef {{ key: string, label: string, tone: string, fill: string, stroke: string, sign: string, ink: string,
  *   stripes: string, dashes: string, afar: string, loud: boolean }} Look
- * @typedef {{ id: number, code: string, field: number, hectares: number, layer: L.Polygon, centre: L.LatLng,
- *   state: string, look: Look }} Plot
+ * @typedef {{ id: number, code: string, field: number, hectares: number, centre: L.LatLng, bounds: L.LatLngBounds,
+ *   state: string, look: Look, rings?: L.LatLng[][], layer?: L.Polygon,
+ *   block?: import("./map-tiles.js").Block, projected?: L.Point[][], asked?: boolean }} Plot
+ * @typedef {"far" | "middle" | "near"} Distance
+ * @typedef {{ id: number, geometry: { type: string, coordinates: number[][][] | number[][][][] },
+ *   properties: { code: string, field: number, hectares: number, centre: number[] } }} Outline
  * @typedef {{ title: string, plots: number[], state: string, url: string }} Epidemic
  */
 
-// SVG is sharper, but only a canvas stays quick with thousands of plots.
-const MOST_IN_SVG = 800;
 // The side of a middling plot, in pixels, below which plots merge into fields, and above which codes fit.
 const [FAR, NEAR] = [15, 46];
 
@@ -25,19 +28,27 @@ export async function get(address) {
   return response;
 }
 
-/** @param {Plot[]} plots */
-export const boundsOf = (plots) => plots.reduce((all, { layer }) => all.extend(layer.getBounds()), L.latLngBounds([]));
+/** @param {Outline} outline */
+function shapeOf({ geometry: { type, coordinates } }) {
+  const corners = /** @type {number[][][]} */ (type === "MultiPolygon" ? coordinates.flat() : coordinates);
+  const rings = corners.map((ring) => ring.map(([lng, lat]) => L.latLng(lat, lng)));
+  return { rings, bounds: L.latLngBounds(rings.flat()) };
+}
 
 export class PlotMap {
   /** @type {Map<number, Plot>} */
   plots = new Map();
   /** @type {Epidemic[]} */
   epidemics = [];
-  /** @type {"far" | "middle" | "near"} */
+  /** @type {Distance} */
   distance = "near";
+  /** Where there are too many plots for SVG. @type {Tiles | undefined} */
+  tiles;
   query = "";
   #asked = 0;
   #side = 1;
+  /** @type {Plot[]} */
+  #ringed = [];
 
   /** @param {L.Map} map @param {(plot: Plot) => void} choose @param {(epidemic: Epidemic) => void} chooseEpidemic */
   constructor(map, choose, chooseEpidemic) {
@@ -46,6 +57,7 @@ export class PlotMap {
     this.chooseEpidemic = chooseEpidemic;
     this.setup = JSON.parse(document.getElementById("map-setup").textContent);
     this.problem = document.getElementById("map-problem");
+    this.renderer = L.svg();
     this.marks = L.layerGroup().addTo(map);
     this.rings = L.layerGroup().addTo(map);
     map.options.zoomSnap = 0.1;
@@ -54,29 +66,72 @@ export class PlotMap {
 
   async load() {
     try {
-      const outlines = await (await get(this.setup.outlines)).json();
-      this.renderer = outlines.features.length > MOST_IN_SVG ? L.canvas() : L.svg();
-      const layer = L.geoJSON(outlines, {
-        style: { renderer: this.renderer, stroke: true, opacity: 0, fillOpacity: 0 },
-        onEachFeature: ({ id, properties }, /** @type {L.Polygon} */ layer) => {
-          const centre = L.latLng(properties.centre[1], properties.centre[0]);
-          const plot = { ...properties, id, layer, centre, state: "", look: this.setup.looks.unknown };
-          this.plots.set(plot.id, plot);
-          layer.on("click", () => this.choose(plot));
-        },
-      });
-      const plots = [...this.plots.values()];
-      this.#side = Math.sqrt(10_000 * plots.map((plot) => plot.hectares).sort((a, b) => a - b)[plots.length >> 1]);
+      const { rough, features } = await (await get(this.setup.outlines)).json();
+      /** @type {Plot[]} */
+      const plots = rough
+        ? [...roughPlots(rough, this.setup.looks.unknown)]
+        : features.map((/** @type {Outline} */ one) => this.#inSvg(one));
+      for (const plot of plots) this.plots.set(plot.id, plot);
+      this.#side = Math.sqrt(10_000 * Float64Array.from(plots, (plot) => plot.hectares).sort()[plots.length >> 1]);
       this.fit(plots);
-      // Every outline drawn wide, under the plots, leaves only the edge of each field showing.
-      this.edges = this.#outline(plots, { color: "#4c6b55", weight: 6, opacity: 0 }).addTo(this.map);
-      layer.addTo(this.map);
+      if (rough) {
+        this.tiles = new Tiles(this);
+        this.map.on("click", ({ latlng }) => {
+          const plot = this.tiles?.plotAt(latlng);
+          if (plot) this.choose(plot);
+        });
+      } else {
+        // Every outline drawn wide, under the plots, leaves only the edge of each field showing.
+        this.edges = this.#outline(plots, { color: "#4c6b55", weight: 6, opacity: 0 }).addTo(this.map);
+        for (const { layer } of plots) layer?.addTo(this.map);
+      }
       this.map.on("moveend", () => this.#draw());
       return true;
     } catch {
       this.problem.hidden = false;
       return false;
     }
+  }
+
+  /** @param {Outline} outline @returns {Plot} */
+  #inSvg(outline) {
+    const [{ centre, ...names }, shape] = [outline.properties, shapeOf(outline)];
+    const layer = L.polygon(shape.rings, { renderer: this.renderer, opacity: 0, fillOpacity: 0 });
+    const plot = {
+      ...names,
+      ...shape,
+      id: outline.id,
+      layer,
+      centre: L.latLng(centre[1], centre[0]),
+      state: "",
+      look: this.setup.looks.unknown,
+    };
+    layer.on("click", () => this.choose(plot));
+    return plot;
+  }
+
+  /** Gives the rough plots in and near the view their own outlines. */
+  async #sharpen() {
+    const lacking = (/** @type {L.LatLngBounds} */ seen) =>
+      [...this.plots.values()].filter((plot) => !plot.asked && seen.intersects(plot.bounds));
+    if (!lacking(this.map.getBounds()).length) return;
+    const plots = lacking(this.map.getBounds().pad(0.25));
+    const box = L.latLngBounds(plots.map(({ centre }) => centre));
+    const slack = 1e-5; // to which their centres were rounded
+    const within = `west=${box.getWest() - slack}&east=${box.getEast() + slack}&south=${box.getSouth() - slack}&north=${box.getNorth() + slack}`;
+    for (const plot of plots) plot.asked = true;
+    try {
+      for (const outline of (await (await get(`${this.setup.outlines}?${within}`)).json()).features) {
+        Object.assign(this.plots.get(outline.id) ?? {}, shapeOf(outline), { asked: true });
+      }
+    } catch {
+      for (const plot of plots) plot.asked = false;
+      this.problem.hidden = false;
+      return;
+    }
+    this.tiles?.repaint();
+    this.ring(this.#ringed);
+    this.#draw();
   }
 
   /** @param {Plot[]} plots */
@@ -98,15 +153,26 @@ export class PlotMap {
       (/** @type {Epidemic} */ { plots }) => plotsOf(this, plots).length,
     );
     this.query = query;
+    const states = new Map();
+    for (const [state, steps] of Object.entries(answer?.plots ?? {})) {
+      let id = 0;
+      for (const step of steps) {
+        id += step;
+        states.set(id, state);
+      }
+    }
     for (const plot of this.plots.values()) {
-      const state = answer?.plots[plot.id] ?? "unknown";
+      const state = states.get(plot.id) ?? "unknown";
       if (state === plot.state) continue;
       Object.assign(plot, { state, look: this.setup.looks[state] });
-      plot.layer.setStyle(this.#style(plot.look));
+      if (!plot.layer) continue;
+      plot.layer.setStyle(this.style(plot.look));
       plot.layer.getElement()?.setAttribute("data-plot", plot.code);
       plot.layer.getElement()?.setAttribute("data-state", state);
       if (plot.look.loud) plot.layer.bringToFront();
     }
+    this.tiles?.repaint();
+    this.map.getContainer().toggleAttribute("data-coloured", Boolean(answer));
     this.#draw();
     return true;
   }
@@ -116,13 +182,15 @@ export class PlotMap {
     const look = { ...this.setup.looks.unknown, sign: "", dashes: "", stroke: "#b4bdb3" };
     for (const plot of this.plots.values()) {
       Object.assign(plot, { state: "plain", look });
-      plot.layer.setStyle(this.#style(look));
+      plot.layer?.setStyle(this.style(look));
     }
+    this.tiles?.repaint();
     this.#draw();
   }
 
   /** Draws a ring round these plots, in place of the last. @param {Plot[]} plots */
   ring(plots) {
+    this.#ringed = plots;
     this.rings.clearLayers();
     if (!plots.length) return;
     this.rings.addLayer(this.#outline(plots, { color: "#fff", weight: 6 }));
@@ -131,56 +199,39 @@ export class PlotMap {
 
   /** @param {Plot[]} plots @param {L.PolylineOptions} style */
   #outline(plots, style) {
-    const rings = plots.flatMap(({ layer }) => {
-      const parts = /** @type {L.LatLng[][][]} */ (layer.getLatLngs());
-      return Array.isArray(parts[0][0]) ? parts : [/** @type {L.LatLng[][]} */ (layer.getLatLngs())];
-    });
-    return L.polygon(rings, {
-      renderer: this.renderer,
-      interactive: false,
-      fill: false,
-      ...style,
-    });
+    return L.polygon(plots.flatMap(ringsOf), { renderer: this.renderer, interactive: false, fill: false, ...style });
+  }
+
+  /** @param {number} zoom @returns {Distance} */
+  distanceAt(zoom) {
+    const { map } = this;
+    const middle = map.project(map.getCenter(), zoom);
+    const side = this.#side / map.distance(map.getCenter(), map.unproject(middle.add([1, 0]), zoom));
+    return side < FAR ? "far" : side < NEAR ? "middle" : "near";
   }
 
   #draw() {
     const { map } = this;
-    const side = this.#side / map.distance(map.containerPointToLatLng([0, 0]), map.containerPointToLatLng([1, 0]));
-    const distance = side < FAR ? "far" : side < NEAR ? "middle" : "near";
+    // Tiles are painted at whole zooms.
+    const distance = this.distanceAt(this.tiles ? Math.round(map.getZoom()) : map.getZoom());
     if (distance !== this.distance) {
       this.distance = distance;
       this.edges?.setStyle({ opacity: distance === "far" ? 1 : 0 });
-      for (const plot of this.plots.values()) plot.layer.setStyle(this.#style(plot.look));
+      for (const plot of this.plots.values()) plot.layer?.setStyle(this.style(plot.look));
     }
+    if (this.tiles && distance !== "far") this.#sharpen();
     map.getContainer().dataset.distance = distance;
     this.marks.clearLayers();
     for (const mark of marks(this)) this.marks.addLayer(mark);
   }
 
-  /** @param {Look} look */
-  #style(look) {
-    const fillColor = look.stripes ? this.#stripes(look) : (this.distance === "far" && look.afar) || look.fill;
-    if (this.distance === "far") {
+  /** Stripes are a pattern that the page holds. @param {Look} look */
+  style(look, distance = this.distance) {
+    const fillColor = look.stripes ? `url(#stripes-${look.key})` : (distance === "far" && look.afar) || look.fill;
+    if (distance === "far") {
       return { fillColor, fillOpacity: 1, color: look.stripes || fillColor, opacity: 1, weight: 3, dashArray: "" };
     }
-    const weight = (look.loud ? 1.5 : 0.6) * (this.distance === "near" ? 1.6 : 1);
+    const weight = (look.loud ? 1.5 : 0.6) * (distance === "near" ? 1.6 : 1);
     return { fillColor, fillOpacity: 0.92, color: look.stroke, opacity: 1, weight, dashArray: look.dashes };
-  }
-
-  /** @type {Record<string, string>} */
-  #patterns = {};
-
-  /** SVG has the page's own patterns. A canvas takes one wherever it takes a colour. @param {Look} look */
-  #stripes(look) {
-    if (!(this.renderer instanceof L.Canvas)) return `url(#stripes-${look.key})`;
-    if (!this.#patterns[look.key]) {
-      const tile = Object.assign(document.createElement("canvas"), { width: 8, height: 8 });
-      const pen = /** @type {CanvasRenderingContext2D} */ (tile.getContext("2d"));
-      Object.assign(pen, { fillStyle: look.fill, strokeStyle: look.stripes, lineWidth: 2.5 });
-      pen.fillRect(0, 0, 8, 8);
-      pen.stroke(new Path2D("M-2 2L2-2M0 8L8 0M6 10l4-4"));
-      Object.assign(this.#patterns, { [look.key]: pen.createPattern(tile, "repeat") });
-    }
-    return this.#patterns[look.key];
   }
 }

@@ -1,6 +1,8 @@
 import json
 import re
 
+from django.templatetags.static import static
+
 from dashboard.scout import shell
 from tests.support import world
 
@@ -11,7 +13,7 @@ def kept_urls(client):
 
 def test_everything_that_the_phone_keeps_is_served_without_a_login(client):
     urls = kept_urls(client)
-    assert {"/scout/?lang=en", "/scout/?lang=vi", "/static/guide/leaf_blast.svg"} < set(urls)
+    assert {"/scout/?lang=en", "/scout/?lang=vi", static("guide/leaf_blast.svg")} < set(urls)
     assert [url for url in urls if client.get(url).status_code != 200] == []
 
 
