@@ -24,7 +24,7 @@ def pytest_addoption(parser):
 
 def pytest_configure(config):
     if config.getoption("quick"):
-        config.pluginmanager.register(quick.Quick())
+        config.pluginmanager.register(quick.Quick(config))
 
 
 @pytest.hookimpl(tryfirst=True)

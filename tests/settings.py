@@ -20,9 +20,10 @@ os.environ.update(
 )
 
 from paddywatch.settings import *  # noqa: E402, F403
-from paddywatch.settings import DATABASES  # noqa: E402
+from paddywatch.settings import DATABASES, MIDDLEWARE  # noqa: E402
 
 PASSWORD_HASHERS = ["tests.support.hashers.QuickHasher"]
+MIDDLEWARE[MIDDLEWARE.index("paddywatch.assets.Assets")] = "tests.support.static_files.FoundOnce"
 DATABASES["default"]["CONN_MAX_AGE"] = 0
 if "sqlite" in DATABASES["default"]["ENGINE"]:
     # A file rather than memory, so that real servers and workers can share it with the test.

@@ -92,10 +92,9 @@ def _pages(plots: int, only: str) -> Iterator[tuple[str, Any]]:
     from farm.access import working_for
     from farm.models.cooperative import Cooperative
     from farm.models.people import Member
-    from paddywatch.celery import app
-    from tests.support.world import logged_in, make_member
+    from tests.support import world
 
-    app.loader.import_default_modules()
+    world.jobs()
     for slug, jobs in (
         ("bench", partial(pages.downloads, plots=plots)),
         ("imports", partial(pages.imports, plots=plots)),
@@ -105,8 +104,8 @@ def _pages(plots: int, only: str) -> Iterator[tuple[str, Any]]:
     ):
         cooperative = Cooperative.objects.get_or_create({"name": slug}, slug=slug)[0]
         with working_for(cooperative):
-            admin = Member.objects.filter(role="admin").first() or make_member(cooperative, "admin")
-            logged_in(admin).get(f"/c/{slug}/imports/", SERVER_NAME="localhost")  # a server would be warm
+            admin = Member.objects.filter(role="admin").first() or world.make_member(cooperative, "admin")
+            world.logged_in(admin).get(f"/c/{slug}/imports/", SERVER_NAME="localhost")  # to warm it
             gc.freeze()  # as the server and the workers do
             for name, size, job in jobs(admin):
                 if fnmatch(name, only):

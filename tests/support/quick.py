@@ -1,11 +1,13 @@
 """`pytest --quick`: as many tests as fit in under a minute, the likeliest to fail first.
 
 Those are the ones that failed last time, then those nearest to what git says has changed, and then one
-from each file in turn. Slow tests are left out.
+from each file in turn. One that took long when it last ran comes after all those. Slow tests are left out.
 """
 
 import shutil
+import signal
 import subprocess
+import threading
 import time
 from collections import Counter
 from pathlib import PurePosixPath
@@ -14,26 +16,47 @@ import pytest
 
 from tests.support.needs import ROOT
 
-SECONDS = 42  # for a test to begin in
+SECONDS = 50
+LONG_SECONDS = 1.5
+_LONG = "paddywatch/long"
 _began = time.monotonic()
 
 
 class Quick:
+    def __init__(self, config):
+        self.config, self.long = config, set(config.cache.get(_LONG, []))
+
     @pytest.hookimpl(trylast=True)
     def pytest_collection_modifyitems(self, config, items):
         failed = config.cache.get("cache/lastfailed", {})
         config.hook.pytest_deselected(items=[item for item in items if not is_quick(item)])
         kept = {item.nodeid: item for item in items if is_quick(item)}
-        items[:] = [kept[name] for name in in_order(kept, failed, changed_files())]
+        items[:] = [kept[name] for name in in_order(kept, failed, changed_files(), self.long)]
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_protocol(self):
-        return True if time.monotonic() - _began > SECONDS else None
+        return True if time.monotonic() - _began > SECONDS - LONG_SECONDS else None
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtest_call(self):
+        """SIGALRM is pytest-timeout's."""
+        signal.signal(signal.SIGUSR1, lambda *_: pytest.skip("the quick loop's time is up"))
+        left = max(_began + SECONDS - time.monotonic(), LONG_SECONDS)
+        timer = threading.Timer(left, signal.pthread_kill, (threading.get_ident(), signal.SIGUSR1))
+        timer.start()
+        try:
+            return (yield)
+        finally:
+            timer.cancel()
+
+    def pytest_runtest_logreport(self, report):
+        if report.when == "call":
+            (self.long.add if report.duration > LONG_SECONDS else self.long.discard)(report.nodeid)
 
     def pytest_terminal_summary(self, terminalreporter):
-        terminalreporter.write_line(
-            f"These are the tests that began within {SECONDS} s. `make test` runs all."
-        )
+        if not hasattr(self.config, "workerinput"):
+            self.config.cache.set(_LONG, sorted(self.long))
+        terminalreporter.write_line(f"These are the tests that fitted in {SECONDS} s. `make test` runs all.")
 
 
 def is_quick(item):
@@ -54,13 +77,13 @@ def _git(*arguments):
     return subprocess.run(["git", *arguments], cwd=ROOT, capture_output=True, text=True).stdout.splitlines()
 
 
-def in_order(names, failed, changed):
+def in_order(names, failed, changed, long):
     turns, ranks = Counter(), {}
     files = {name: name.partition("::")[0] for name in names}
     near = {file: max((nearness(file, path) for path in changed), default=0) for file in set(files.values())}
     for name, file in files.items():
         turns[file] += 1
-        ranks[name] = (name not in failed, -near[file], turns[file])
+        ranks[name] = (name not in failed, name in long, -near[file], turns[file])
     return sorted(ranks, key=ranks.get)
 
 

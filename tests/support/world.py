@@ -1,6 +1,7 @@
 """Rows that most tests start from."""
 
 from datetime import timedelta
+from functools import cache
 
 from django.test import Client
 from django.utils import timezone
@@ -73,10 +74,16 @@ def make_node(plot, name="N1", **fields):
     return node
 
 
-def run_jobs(*names):
-    """Does in this process what a woken worker would, by default from photo to message."""
+@cache
+def jobs():
+    """By name. Each loading would run all of Django's system checks."""
     from paddywatch.celery import app
 
     app.loader.import_default_modules()
+    return app.tasks
+
+
+def run_jobs(*names):
+    """Does in this process what a woken worker would, by default from photo to message."""
     for name in names or ("photos.analyse", "messages.assess", "messages.send"):
-        without_scope(app.tasks[name].run)
+        without_scope(jobs()[name].run)
