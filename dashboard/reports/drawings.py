@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from datetime import date, timedelta
-from itertools import pairwise
+from itertools import groupby, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -58,10 +58,12 @@ def plot_map(figures: Figures, width: int, height: int) -> shapes.Drawing:
     frame, plots = sketch.frame, sketch.shapes()
     drawing = _drawing(width, height)
     drawing.add(shapes.Rect(0, 0, frame.width, height, 6, 6, **_flat(HexColor("#eef0e6"))))
-    for plot in plots:
-        drawing.add(_area([[(x, height - y) for x, y in ring] for ring in plot.rings], plot.look))
-    for plot in plots:
-        drawing.add(_mark(plot, height))
+    for look, alike in groupby(plots, lambda plot: plot.look):
+        drawing.add(
+            _area([[(x, height - y) for x, y in ring] for plot in alike for ring in plot.rings], look)
+        )
+    for mark in filter(None, (_mark(plot, height) for plot in plots)):
+        drawing.add(mark)
 
     left = frame.width + 10
     for line, (look, count) in enumerate(counted(plot.look for plot in plots), 1):
@@ -74,17 +76,17 @@ def plot_map(figures: Figures, width: int, height: int) -> shapes.Drawing:
     return drawing
 
 
-def _mark(plot: Shape, height: int) -> shapes.Group:
+def _mark(plot: Shape, height: int) -> shapes.Shape | None:
     """A plot's code where it fits. Trouble shows however small its plot."""
     x, y = plot.centre[0], height - plot.centre[1]
     if pdfmetrics.stringWidth(plot.plot.code, BOLD, 5.5) + 1 < plot.width and (
         plot.look.loud or plot.width > 26
     ):
         style = {"textAnchor": "middle", "fontName": BOLD, "fillColor": HexColor(plot.look.ink)}
-        return shapes.Group(_text(x, y - 2, plot.plot.code, 5.5, **style))
+        return _text(x, y - 2, plot.plot.code, 5.5, **style)
     if plot.look.loud and plot.width < 4:
-        return shapes.Group(shapes.Circle(x, y, 2, **_paint(plot.look)))
-    return shapes.Group()
+        return shapes.Circle(x, y, 2, **_paint(plot.look))
+    return None
 
 
 def _area(rings: list[list[Point]], look: Look) -> shapes.Group:

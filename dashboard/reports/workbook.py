@@ -33,7 +33,7 @@ def xlsx(figures: Figures) -> bytes:
             cell.font = BOLD
         sheet.append(top)
         for row in rows:
-            sheet.append([as_cell(sheet, value) for value in row])
+            sheet.append([as_cell(sheet, value) if isinstance(value, str | date) else value for value in row])
     file = io.BytesIO()
     book.save(file)
     return file.getvalue()

@@ -1,4 +1,3 @@
-import io
 from collections.abc import Iterator
 from statistics import median
 from typing import Any
@@ -7,16 +6,17 @@ from django.contrib import messages
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
 from django.db.models import QuerySet
-from django.http import FileResponse, HttpResponse, HttpResponseBase
+from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.text import slugify
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from farm.access import MemberRequest, requires
-from farm.imports.spreadsheets import csv_bytes
+from farm.imports.spreadsheets import csv_lines
 from farm.models.land import Plot, Season, by_code
 from farm.models.people import Right
+from farm.views.downloads import download
 from farm.views.pages import form_page, page_of, posted
 from paddyrules.segments import unaccent
 from surveys import treatments
@@ -27,6 +27,7 @@ from surveys.problems import Problems
 from surveys.results import standing_treatments
 from surveys.views.counts import may_change
 
+RECORD_BATCH = 900
 PAGE = 50
 
 
@@ -135,16 +136,21 @@ def spray_record(request: MemberRequest) -> HttpResponseBase:
         rows, name = rows.filter(plot=plot), f"{name}-{slugify(unaccent(plot.code))}"
     else:
         rows = TreatmentFilter(request.GET, Problems.current()).apply(rows)
-    outcomes = treatments.outcomes(list(_with_plots(rows).order_by("plot__code", "day", "pk")))
+    outcomes = _outcomes(rows)
     if season:
-        outcomes, name = [o for o in outcomes if o.season == season], f"{name}-{season.started_on}"
-    content = io.BytesIO(csv_bytes(_record_rows(outcomes)))
-    return FileResponse(
-        content, as_attachment=True, filename=f"{name}.csv", content_type="text/csv; charset=utf-8"
-    )
+        outcomes, name = (o for o in outcomes if o.season == season), f"{name}-{season.started_on}"
+    return download(request, f"{name}.csv", csv_lines(_record_rows(outcomes)))
 
 
-def _record_rows(outcomes: list[treatments.Outcome]) -> Iterator[list[Any]]:
+def _outcomes(rows: QuerySet[Treatment]) -> Iterator[treatments.Outcome]:
+    order = ("plot__code", "day", "pk")
+    ids = list(rows.order_by(*order).values_list("pk", flat=True))
+    for start in range(0, len(ids), RECORD_BATCH):
+        batch = Treatment.objects.filter(pk__in=ids[start : start + RECORD_BATCH])
+        yield from treatments.outcomes(list(_with_plots(batch).order_by(*order)))
+
+
+def _record_rows(outcomes: Iterator[treatments.Outcome]) -> Iterator[list[Any]]:
     yield [
         *(
             _("Plot"),

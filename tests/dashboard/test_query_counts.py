@@ -41,7 +41,8 @@ def test_query_counts_do_not_grow_with_the_data(manager, coop, plot):
 
     def count(path):
         with CaptureQueriesContext(connection) as queries:
-            assert client.get(path, headers=bearer).status_code == 200
+            answer = client.get(path, headers=bearer)
+            assert (answer.status_code, bool(answer.getvalue())) == (200, True)
         return len(queries)
 
     grow(1)
