@@ -22,6 +22,7 @@ import numpy as np
 from PIL import Image
 
 from paddyvision.detector import Detector
+from paddyvision.scenes import unalike
 from paddyvision.sketches import sketch
 from paddywatch.cli import start_django
 from paddywatch.processes import end_with_parent
@@ -140,6 +141,7 @@ def frames(condition: str | None, count: int) -> list[bytes]:
         )
         if all(detector.detect(file.getvalue()).answer == (wanted,) for detector in detectors):
             found.append(file.getvalue())
+            found = list(unalike(found)) if condition else found
         if len(found) == count:
             return found
     raise RuntimeError(f"The model reads too few drawings of {condition}.")

@@ -15,7 +15,7 @@ from paddyrules.verdicts import Verdict
 _COLUMNS = (
     *("pk", "sha256", "taken_at", "node", "scene", "image", "verdict", "condition_keys", "reviewed_at"),
     *("analysis__evidence", "review__boxes"),
-    *("analysis__second_opinion", "analysis__by_node", "node__trusted"),
+    *("analysis__texture", "is_drawing", "analysis__second_opinion", "analysis__by_node", "node__trusted"),
 )
 
 
@@ -51,7 +51,8 @@ def evidence(plot: Plot, since: datetime, until: datetime) -> Evidence:
     found = Evidence()
     for row in _counted(plot.pk, since, until):
         pk, digest, taken_at, node, scene, image, verdict, keys, reviewed_at, said, boxes, *readers = row
-        second_opinion, by_node, trusted = readers
+        texture, is_drawing, second_opinion, by_node, trusted = readers
+        texture = "" if is_drawing else texture or ""  # no wind moves a drawing, and they all look alike
         look = Look(taken_at, str(node) if node else None, scene)
         if verdict == Verdict.CLEAR:
             found.clear.append(look)
@@ -62,8 +63,9 @@ def evidence(plot: Plot, since: datetime, until: datetime) -> Evidence:
         elif verdict == Verdict.OTHER and not reviewed_at:
             said = {UNNAMED: {"strength": 0.0, "lesions": 0}}
         for name, seen in (said or {}).items():
+            lesions = int(seen["lesions"])
             sighting = Sighting(
-                name, taken_at, seen["strength"], digest, look.node, scene, int(seen["lesions"]), confirmed
+                name, taken_at, seen["strength"], digest, look.node, scene, lesions, confirmed, texture
             )
             (found.ruled_out if reviewed_at and not confirmed else found.sightings).append(sighting)
             found.photos[digest] = Source(

@@ -38,6 +38,8 @@ class Rule:
     weakest: float = 0.3
     # How much of a suspected photo each clear one of the same day and source cancels.
     excuse: float = 0.25
+    # The same for unnamed damage, which models see on healthy rice several times as often.
+    excuse_unnamed: float = 1.0
     # What is left of a weight when the scene is not new, and for how many further days.
     repeat_share: float = 0.1
     repeat_days: int = 2
@@ -125,10 +127,9 @@ def assess(
     ]
     shares = _shares(current, clear, zone, rule) if current else {}
     standing = [s for s in current if s.confirmed or shares[_shoot(s, zone)]]
+    counted = set(_best_of_each_node_day(standing, zone))
     pieces = [
-        piece
-        for scene in _by_scene(_best_of_each_node_day(standing, zone))
-        for piece in _weigh(scene, shares, clear, zone, rule)
+        piece for scene in _by_scene(standing) for piece in _weigh(scene, counted, shares, clear, zone, rule)
     ]
     pieces.sort(key=lambda piece: in_time(piece.sighting))
     return Assessment(tuple(current), tuple(pieces), rule.needed, len({_day(s, zone) for s in standing}))
@@ -171,29 +172,34 @@ def _shares(sightings: list[Sighting], clear: Sequence[Look], zone: tzinfo, rule
 
     A model's mistakes grow with the photos, and so does this excuse.
     """
-    damaged = Counter(shoot for shoot, _ in {(_shoot(s, zone), s.photo) for s in sightings})
+    takes: dict[Shoot, float] = defaultdict(float)  # how many clear photos would cancel it all
+    for shoot, _, is_named in {(_shoot(s, zone), s.photo, s.condition != UNNAMED) for s in sightings}:
+        takes[shoot] += 1 / (rule.excuse if is_named else rule.excuse_unnamed)
     excuses = Counter(_shoot(look, zone) for look in clear)
-    return {shoot: max(0.0, 1 - rule.excuse * excuses[shoot] / count) for shoot, count in damaged.items()}
+    return {shoot: max(0.0, 1 - excuses[shoot] / enough) for shoot, enough in takes.items()}
 
 
 def _best_of_each_node_day(sightings: list[Sighting], zone: tzinfo) -> list[Sighting]:
     groups = defaultdict(list)
     for sighting in sightings:
         groups[sighting.node or sighting.photo, _day(sighting, zone)].append(sighting)
-    return sorted((max(group, key=_merit) for group in groups.values()), key=in_time)
+    return [max(group, key=_merit) for group in groups.values()]
 
 
 def _by_scene(sightings: list[Sighting]) -> list[list[Sighting]]:
-    """Group by likeness to any earlier frame, so that a view that drifts slowly stays one scene."""
+    """Frames that any chain of likenesses joins, oldest first, so that a view that sways or drifts is one."""
     scenes: list[list[Sighting]] = []
-    for sighting in sightings:
+    for new in sightings:
+        apart, joined = [], []
         for scene in scenes:
-            if any(sighting.photo == frame.photo or sighting.same_scene(frame) for frame in scene):
-                scene.append(sighting)
-                break
-        else:
-            scenes.append([sighting])
-    return scenes
+            if any(
+                new.photo == f.photo or new.same_scene(f) or new.may_be_swayed(f) for f in reversed(scene)
+            ):
+                joined += scene
+            else:
+                apart.append(scene)
+        scenes = [*apart, [*joined, new]]
+    return [sorted(scene, key=in_time) for scene in scenes]
 
 
 def _appeared(daily: list[Sighting], shares: dict[Shoot, float], clear: Sequence[Look], zone: tzinfo) -> bool:
@@ -207,13 +213,21 @@ def _appeared(daily: list[Sighting], shares: dict[Shoot, float], clear: Sequence
 
 
 def _weigh(
-    scene: list[Sighting], shares: dict[Shoot, float], clear: Sequence[Look], zone: tzinfo, rule: Rule
+    scene: list[Sighting],
+    counted: set[Sighting],
+    shares: dict[Shoot, float],
+    clear: Sequence[Look],
+    zone: tzinfo,
+    rule: Rule,
 ) -> list[Piece]:
     days = defaultdict(list)
-    for sighting in scene:
+    for sighting in filter(counted.__contains__, scene):
         days[_day(sighting, zone)].append(sighting)
     daily = [max(frames, key=_merit) for frames in days.values()]
-    grown = [sighting for index, sighting in enumerate(daily) if index and sighting.grew_from(daily[:index])]
+    if not daily:
+        return []
+    # Against every earlier frame, since wind shows now more of the same lesions and now fewer.
+    grown = [s for s in daily[1:] if s.grew_from(f for f in scene if _day(f, zone) < _day(s, zone))]
     if not grown and _appeared(daily, shares, clear, zone):
         grown = [daily[-1]]
     best, *repeats = sorted((s for s in daily if s not in grown), key=_merit, reverse=True)

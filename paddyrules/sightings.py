@@ -2,12 +2,15 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from datetime import datetime
+from operator import sub
 from typing import Any, NamedTuple, Self
 
 # On validation photos, this mistakes one pair of frames in a hundred, either way.
 SAME_SCENE_BITS = 14
+# On validation photos in made-up wind, this mistakes three pairs of frames in a hundred, either way.
+SAME_TEXTURE = 60
 # A node downloads these with every look at its plot.
 SCENES_REMEMBERED = 100
 # The condition of a sighting of damage that the model did not name.
@@ -36,9 +39,11 @@ class Sighting:
     scene: str = ""
     lesions: int = 0
     confirmed: bool = False
+    texture: str = ""
 
     def to_json(self) -> dict[str, Any]:
-        return asdict(self) | {"taken_at": self.taken_at.isoformat()}
+        fields = asdict(self) | {"taken_at": self.taken_at.isoformat()}
+        return {name: value for name, value in fields.items() if value or name != "texture"}
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> Self:
@@ -50,6 +55,10 @@ class Sighting:
             return (int(self.scene, 16) ^ int(other.scene, 16)).bit_count() <= SAME_SCENE_BITS
         # Without a fingerprint, assume that a fixed camera has not moved and that a person has.
         return self.same_camera(other)
+
+    def may_be_swayed(self, other: "Sighting") -> bool:
+        """Whether wind, or a hand that moved, could have made one of these frames from the other."""
+        return self.node == other.node and same_texture(self.texture, other.texture)
 
     def same_camera(self, other: "Sighting | Look") -> bool:
         return self.node is not None and self.node == other.node
@@ -73,7 +82,8 @@ class Closure:
     seen: tuple[Sighting, ...] = ()
 
     def to_json(self) -> dict[str, Any]:
-        seen = [sighting.to_json() for sighting in self.seen]
+        # Textures are too alike to silence anything by: among many, some would match whatever came next.
+        seen = [replace(sighting, texture="").to_json() for sighting in self.seen]
         return {"at": self.at.isoformat(), "dismissed": self.dismissed, "seen": seen}
 
     @classmethod
@@ -99,6 +109,11 @@ class Closure:
         return bool(alike) and not sighting.clearly_worse(alike)
 
 
+def same_texture(first: str, second: str, slack: float = 1) -> bool:
+    gaps = map(sub, bytes.fromhex(first), bytes.fromhex(second))
+    return bool(first and second) and sum(map(abs, gaps)) <= SAME_TEXTURE * slack
+
+
 def names(sightings: Iterable[Sighting]) -> list[str]:
     """What the damage was called, likeliest first. A person's word comes before any model's."""
     confirmed, weights = Counter[str](), defaultdict[str, float](float)
@@ -118,7 +133,7 @@ def remember(sightings: Iterable[Sighting]) -> list[Sighting]:
             o.strength < sighting.strength for o in alike
         )
         if worst or sighting.confirmed:
-            kept = [*kept[1 - SCENES_REMEMBERED :], sighting]
+            kept = [*kept[1 - SCENES_REMEMBERED :], replace(sighting, texture="")]
     return kept
 
 

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from paddyrules.protocol.faults import gettext_noop
+from paddyrules.verdicts import Verdict
 from paddyvision.boxes import suppress
 from paddyvision.decoding import Picture, decode
 from paddyvision.labels import OTHER
@@ -17,7 +18,7 @@ from paddyvision.modelfile import METADATA_KEY, OURS, SHIPPED_MODEL, Fusion, Mod
 from paddyvision.opinion import PHOTO_LENGTH, SecondOpinion, shipped_checksum, shipped_opinion
 from paddyvision.readers import PaddyReader, Reading, YoloReader
 from paddyvision.results import Box, Result, decide
-from paddyvision.scenes import fingerprint
+from paddyvision.scenes import fingerprint, texture
 from paddyvision.scoring import VIEW_FAULTS
 from paddyvision.views import TILED_LENGTH
 
@@ -89,7 +90,10 @@ class Detector:
         verdict, conditions = decide(scores, self.thresholds, usable=reason is None)
         boxes = self._boxes(reading.rows, conditions, min_confidence, picture.size)
         scene, fused = fingerprint(picture.image), self._opinion is not None
-        return Result(verdict, conditions, boxes, scores, self.thresholds, picture.size, scene, reason, fused)
+        grain = texture(picture.image) if verdict in (Verdict.SUSPECTED, Verdict.OTHER) else ""
+        return Result(
+            verdict, conditions, boxes, scores, self.thresholds, picture.size, scene, reason, fused, grain
+        )
 
     def read(self, source: bytes | Path | Picture, tiled: bool = False) -> tuple[Picture, Reading]:
         """The numbers behind a verdict. With a second opinion, its features follow the model's own."""

@@ -57,6 +57,7 @@ class Result:
     scene: str
     reason: str | None = None  # one of REASONS when the verdict is "unusable"
     second_opinion: bool = False  # whether this is the answer of both models
+    texture: str = ""  # only where there is damage
 
     @property
     def answer(self) -> tuple[str, ...]:
@@ -80,6 +81,7 @@ class Result:
             "thresholds": dict(self.thresholds),
             "size": list(self.size),
             "scene": self.scene,
+            "texture": self.texture,
             "second_opinion": self.second_opinion,
         }
 
@@ -103,9 +105,12 @@ class Result:
                 (width, height),
                 data["scene"],
                 _one_of((*REASONS, None), data.get("reason")),
+                texture=data.get("texture", ""),
             )
             if not re.fullmatch("[0-9a-f]{16}", result.scene):
                 raise ValueError("the scene must be 16 hex digits")
+            if not re.fullmatch("([0-9a-f]{36})?", result.texture):
+                raise ValueError("the texture must be 36 hex digits, or empty")
             if not (0 < width < 1e6 and 0 < height < 1e6):
                 raise ValueError("the size must be a width and a height in pixels")
             if bool(result.conditions) != (result.verdict is Verdict.SUSPECTED):

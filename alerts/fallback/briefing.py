@@ -32,6 +32,8 @@ def brief(node: Node, plot: Plot, until: datetime, *, protocol: int) -> Duty:
     # Before version 2 a node would name the condition, on its small model's word alone.
     may_warn_farmers = not watch.policy.review_first and protocol >= 2
     watch = replace(watch, policy=replace(watch.policy, review_first=not may_warn_farmers))
+    if protocol < 2:  # it would refuse a field that it does not know
+        watch = replace(watch, sightings=tuple(replace(each, texture="") for each in watch.sightings))
     # Nobody while sending is paused: a restored site's consents may be out of date.
     may_text = not Site.current().sending_paused
     duty = Duty(

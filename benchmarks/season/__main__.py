@@ -36,7 +36,8 @@ HEADINGS = {
 OTHER_CAMERAS = {
     "scenes last 5 to 10 days": Camera((5, 10), (5, 10)),
     "disease changes the scene daily": Camera(infected_days=(1, 1)),
-    "no scene is recognised again": Camera(recognises_scenes=False),
+    "wind rearranges every frame": Camera(in_wind=True),
+    "one view all season": Camera(keeps_its_view=True),
 }
 
 
@@ -72,7 +73,7 @@ def _measure(pools: Pools, unseen: dict[str, list[Scene]], split: str) -> None:
     for source in pools:
         rows[f"balanced, {source} only"] = summarise([s for s in seasons if s.source == source], default)
     for name, camera in OTHER_CAMERAS.items():
-        rows[f"balanced, {name}"] = summarise(grow(pools, camera, SEED), default)
+        rows[f"balanced, {name}"] = summarise(grow(pools, camera, SEED, whole=not camera.in_wind), default)
     for leaves in (10, 40):
         rows[f"balanced, no camera, {leaves} photos a week"] = summarise(
             scouted(pools, SEED, leaves), default

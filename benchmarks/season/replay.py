@@ -4,7 +4,7 @@ import itertools
 import random
 from collections import defaultdict
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, date, datetime, timedelta
 
 from benchmarks.season.scenes import HEALTHY, Frame, Pools
@@ -30,7 +30,9 @@ class Camera:
 
     healthy_days: tuple[int, int] = (2, 5)
     infected_days: tuple[int, int] = (2, 5)
-    recognises_scenes: bool = True
+    in_wind: bool = False
+    # As from a real pole: one view all season, in which only what the models read changes.
+    keeps_its_view: bool = False
 
 
 @dataclass
@@ -43,7 +45,9 @@ class Season:
 
     def add(self, frame: Frame, at: datetime, photo: str, node: str | None, scene: str) -> None:
         for found, (strength, lesions) in frame.found.items():
-            self.sightings.append(Sighting(found, at, strength, photo, node, scene, lesions))
+            self.sightings.append(
+                Sighting(found, at, strength, photo, node, scene, lesions, texture=frame.texture)
+            )
         if frame.usable and not frame.found:
             self.clear[at.date()].append(Look(at, node, scene))
 
@@ -94,14 +98,14 @@ def grow(pools: Pools, camera: Camera, seed: int, *, whole: bool = True) -> list
             if day >= changes_on or day == onset:
                 label = season.condition if season.condition and day >= onset else HEALTHY
                 scene = chance.choice(pools[season.source][label])
+                gusts = itertools.count()
                 changes_on = day + chance.randint(
                     *(camera.healthy_days if label == HEALTHY else camera.infected_days)
                 )
             for hour in HOURS:
                 frame = chance.choice(scene)
-                fingerprint = (
-                    frame.fingerprint if camera.recognises_scenes else f"{chance.getrandbits(64):016x}"
-                )
+                frame = frame.in_gust(next(gusts)) if camera.in_wind else frame
+                fingerprint = "0" * 16 if camera.keeps_its_view else frame.fingerprint
                 season.add(frame, START + timedelta(days=day, hours=hour), f"{day}:{hour}", "1", fingerprint)
     return seasons
 
@@ -115,7 +119,9 @@ def scouted(pools: Pools, seed: int, leaves: int) -> list[Season]:
             at = START + timedelta(days=day, hours=HOURS[0])
             shows = season.is_ill(at) and chance.random() < SHARE_DISEASED
             frame = chance.choice(pools[season.source][(shows and season.condition) or HEALTHY])[0]
-            # A scout never meets the same leaf twice, although these few photos must repeat.
+            # A scout never meets the same leaf twice, although these few photos must repeat. Alike textures
+            # count once, so they are kept only where that costs catches, and not where it hides mistakes.
+            frame = frame if season.is_ill(at) else replace(frame, texture="")
             season.add(frame, at, f"{day}:{leaf}", None, f"{chance.getrandbits(64):016x}")
     return seasons
 

@@ -132,6 +132,7 @@ def _analysis(
         unusable_because=result.reason or "",
         boxes=[box.as_json() for box in result.boxes],
         evidence=evidence,
+        texture=result.texture or None,
     )
 
 

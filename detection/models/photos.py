@@ -200,6 +200,8 @@ class Analysis(TenantModel):
     boxes = models.JSONField(default=list)
     # {condition: {"strength", "lesions"}} as first analysed. Re-analysis only removes, so it texts nobody.
     evidence = models.JSONField(default=dict)
+    # Of a photo with damage. It may be null so that adding it does not rewrite a large table.
+    texture = models.CharField(max_length=36, null=True)  # noqa: DJ001
 
     def __str__(self) -> str:
         return self.verdict

@@ -119,19 +119,23 @@ class Fallback:
 
     def _sightings(self, photo: Entry, node: int | None) -> list[Sighting]:
         result = photo.result
-        if not result["conditions"]:
-            return [
-                Sighting(UNNAMED, self._clock.date(photo.stamp), 0, photo.sha256, str(node), result["scene"])
-            ]
+        found = {
+            condition: (
+                strength(result["scores"][condition], result["thresholds"][condition]),
+                sum(box["condition"] == condition for box in result["boxes"]),
+            )
+            for condition in result["conditions"]
+        }
         return [
             Sighting(
                 condition=condition,
                 taken_at=self._clock.date(photo.stamp),
-                strength=strength(result["scores"][condition], result["thresholds"][condition]),
+                strength=sure,
                 photo=photo.sha256,
                 node=str(node),
                 scene=result["scene"],
-                lesions=sum(box["condition"] == condition for box in result["boxes"]),
+                lesions=lesions,
+                texture=result.get("texture", ""),
             )
-            for condition in result["conditions"]
+            for condition, (sure, lesions) in (found or {UNNAMED: (0.0, 0)}).items()
         ]

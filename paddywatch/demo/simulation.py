@@ -6,6 +6,7 @@ from contextlib import closing
 from dataclasses import asdict
 from datetime import timedelta
 from enum import StrEnum
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +20,7 @@ from devices.registration import roll_token, trust
 from paddynode.disk import Store, write_durably
 from paddynode.modem.emulator import Text
 from paddynode.simulation import SimulatedNode
+from paddyvision.scenes import unalike
 from paddyvision.sketches import DRAWN, sketch_jpeg
 from paddywatch.demo.story import SIMULATED_NODE
 
@@ -88,8 +90,9 @@ class Simulation:
         """Four days of a condition that the plot's farmer has not been told of."""
         told = set(Outbreak.objects.filter(plot=node.plot).values_list("condition", flat=True))
         condition = min(DRAWN, key=told.__contains__)
-        for days_ago in range(4):
-            pi.feed(sketch_jpeg(condition, random.getrandbits(32)), timezone.now() - timedelta(days=days_ago))
+        drawings = unalike(sketch_jpeg(condition, random.getrandbits(32)) for _ in range(60))
+        for days_ago, drawing in enumerate(islice(drawings, 4)):
+            pi.feed(drawing, timezone.now() - timedelta(days=days_ago))
 
     def _note(self, text: Text) -> None:
         entry = asdict(text) | {"offline": not (self.pi and self.pi.link.up)}

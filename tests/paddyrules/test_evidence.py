@@ -97,8 +97,32 @@ def test_forty_photos_of_a_healthy_plot_are_no_likelier_to_open_one_than_ten(mis
     assert chance(40) < chance(10)
 
 
+def test_a_long_walk_on_which_a_quarter_of_healthy_leaves_look_damaged_opens_nothing():
+    unnamed = [replace(seen(0, f"leaf {n}", 0, node=None), condition=UNNAMED) for n in range(10)]
+    named = [seen(0, f"spot {n}", 0.9, node=None) for n in range(12)]
+    assert not weigh([*unnamed, *named[:2]], clear=clear(0, 28)).enough
+    assert weigh(named, clear=clear(0, 28)).enough
+
+
 def test_a_view_that_drifts_slowly_stays_one_scene():
     frames = [replace(seen(6 - day, "a", 0.2), scene=f"{(1 << 8 * day) - 1:016x}") for day in range(7)]
+    assert not weigh(frames).enough
+
+
+@pytest.mark.parametrize("node", ["1", None])
+def test_frames_that_wind_has_rearranged_are_one_scene_though_only_a_third_joins_two_of_them(node):
+    def frame(days_ago, shade, strength=1.0, node=node):
+        return seen(days_ago, f"gust {days_ago}", strength, node, texture=f"{shade:02x}" * 18)
+
+    assert not weigh([frame(day, 100 + day % 2) for day in range(7)]).enough
+    apart = [frame(2, 100), frame(1, 106)]
+    assert weigh(apart).enough
+    assert not weigh([*apart, frame(0.99, 103, 0.1)]).enough
+    assert weigh([frame(2, 100), frame(1, 100, node="2")]).enough
+
+
+def test_lesions_that_an_earlier_gust_had_shown_are_no_growth():
+    frames = [seen(2, "a", 0.9, lesions=1), seen(1.99, "a", 0.5, lesions=5), seen(0, "a", 0.9, lesions=6)]
     assert not weigh(frames).enough
 
 
@@ -167,6 +191,7 @@ def test_the_order_of_arrival_changes_nothing(data):
         st.sampled_from(["1", "2", None]),
         lesions=st.integers(0, 8),
         confirmed=st.booleans(),
+        texture=st.sampled_from(["", "10" * 18, "13" * 18, "16" * 18]),
     )
     sightings = data.draw(st.lists(one, max_size=10, unique_by=lambda sighting: sighting.photo))
     looks = clear(0, 2) + clear(1, 1, "1") + clear(2, 5, "2")

@@ -1,9 +1,11 @@
 from itertools import combinations
+from statistics import fmean
 
 from PIL import Image, ImageEnhance
 
-from paddyrules.sightings import SAME_SCENE_BITS
-from paddyvision.scenes import fingerprint
+from benchmarks.season.scenes import swayed
+from paddyrules.sightings import SAME_SCENE_BITS, same_texture
+from paddyvision.scenes import fingerprint, texture
 from tests.support import needs
 
 
@@ -30,3 +32,12 @@ def test_one_view_stays_one_scene():
 def test_different_views_of_rice_are_different_scenes():
     pairs = list(combinations(map(fingerprint, fields()), 2))
     assert sum(distance(*pair) <= SAME_SCENE_BITS for pair in pairs) < len(pairs) / 100
+
+
+def test_the_texture_outlasts_a_wind_that_the_fingerprint_does_not_and_still_tells_views_apart():
+    paths = sorted(needs.shared_data("canopy/val").glob("*/*.jpg"))[::9]
+    gusts = [(swayed(path, 0), swayed(path, 1)) for path in paths]
+    assert fmean(distance(*map(fingerprint, pair)) <= SAME_SCENE_BITS for pair in gusts) < 0.5
+    textures = [tuple(map(texture, pair)) for pair in gusts]
+    assert fmean(same_texture(*pair) for pair in textures) > 0.9
+    assert fmean(same_texture(*pair) for pair in combinations((first for first, _ in textures), 2)) < 0.1

@@ -12,6 +12,7 @@ from paddynode.clock import Machine
 from paddynode.runner import Runner
 from paddynode.simulation import SimulatedNode
 from paddyvision.detector import Detector
+from paddyvision.scenes import unalike
 from paddyvision.sketches import sketch_jpeg
 
 
@@ -73,9 +74,10 @@ def _drawing(condition, seed):
 
 
 def pictures(condition, count):
-    """Drawings in which the shipped model sees just this condition, or nothing."""
+    """Drawings in which the shipped model sees nothing, or different scenes of just this condition."""
     wanted = ("suspected", (condition,)) if condition else ("clear", ())
     drawn = (_drawing(condition, seed) for seed in range(60))
-    found = list(islice((jpeg for jpeg, seen in drawn if seen == wanted), count))
+    right = (jpeg for jpeg, seen in drawn if seen == wanted)
+    found = list(islice(unalike(right) if condition else right, count))
     assert len(found) == count, f"the model reads too few drawings of {condition}"
     return found

@@ -11,13 +11,17 @@ from PIL import Image, ImageChops
 from alerts.models.messages import Message
 from alerts.models.notices import Notice
 from alerts.models.outbreaks import Outbreak
+from benchmarks.season.scenes import swayed
 from detection.review.corrections import correct, save_review
+from detection.sightings import evidence
 from farm.changes import mark_changed
 from farm.land import seasons
 from farm.models.changes import ChangedPlot
 from farm.models.land import Plot, Season
-from paddyvision.sketches import sketch_jpeg
+from paddyrules.evidence import WINDOW
 from surveys.models import Task
+from tests.support import needs
+from tests.support.nodes import pictures
 from tests.support.outbox import send
 from tests.support.outbreaks import (
     PHONE,
@@ -75,9 +79,9 @@ def test_enough_evidence_opens_one_outbreak_and_a_decision_sends_one_text_and_on
 
 def test_pictures_from_a_node_reach_a_farmer_through_the_shipped_model(plot, node, manager, client, twilio):
     farmer_of(plot)
-    for days_ago in (3, 2, 1, 0):
+    for days_ago, jpeg in enumerate(pictures("leaf_blast", 3)):
         taken_at = timezone.now() - timedelta(days=days_ago)
-        assert put_photo(client, node, sketch_jpeg("leaf_blast", days_ago), taken_at).status_code == 201
+        assert put_photo(client, node, jpeg, taken_at).status_code == 201
     run_jobs()
     decide(manager, Outbreak.objects.get(), "warn")
     send()
@@ -113,6 +117,23 @@ def test_a_scouts_clear_photos_outweigh_a_few_misread_ones_in_any_order(plot, su
         finding(plot, f"leaf {number}", condition=condition)
         assess()
     assert not Outbreak.objects.filter(closed_at=None).exists()
+
+
+def test_one_real_view_in_wind_asks_for_a_visit_and_a_second_view_opens_an_outbreak(plot, node, client):
+    def send_in(path, days):
+        for days_ago in days:
+            swayed(path, days_ago).save(jpeg := io.BytesIO(), "JPEG", quality=90)
+            put_photo(client, node, jpeg.getvalue(), timezone.now() - timedelta(days=days_ago))
+        run_jobs()
+
+    folder = needs.shared_data("canopy/val/white_stem_borer")
+    first, *_, last = sorted(folder.glob("*.jpg"))
+    send_in(first, range(1, 6))
+    frames = evidence(plot, timezone.now() - WINDOW, timezone.now()).sightings
+    assert not all(frames[0].same_scene(frame) for frame in frames), "the wind is too weak to test anything"
+    assert (Outbreak.objects.count(), Task.objects.get().reason) == (0, "damage")
+    send_in(last, [0])
+    assert Outbreak.objects.count() == 1
 
 
 def test_an_outbreak_waits_for_the_rest_of_a_scouts_photos_but_not_for_ever(plot, clock):
