@@ -13,6 +13,7 @@ from uuid import UUID
 
 from django.db import DEFAULT_DB_ALIAS, connections, models
 from django.db.backends.base.base import BaseDatabaseWrapper
+from django.db.backends.utils import CursorWrapper
 from django.db.models.base import ModelState
 from django.db.models.query import ModelIterable
 from django.db.models.sql import UpdateQuery
@@ -47,6 +48,14 @@ class _Statement(NamedTuple):
 
     def filled(self, values: list[Any]) -> list[Any]:
         return [values[each.place] if type(each) is _Blank else each for each in self.params]
+
+
+def _cursor(connection: BaseDatabaseWrapper) -> CursorWrapper:
+    """PostgreSQL takes longer to plan these than to run them, and keeps no plan for Django's own cursors."""
+    cursor = connection.cursor()
+    if connection.vendor == "postgresql":
+        cursor.cursor = connection.Database.Cursor(connection.connection)  # type: ignore[attr-defined]
+    return cursor
 
 
 def _scope() -> object:
@@ -88,7 +97,7 @@ def prepared(build: Callable[Arguments, models.QuerySet[Any, Row]]) -> Callable[
     def run(*values: Any) -> list[Row]:
         statement, compiler, converters, make = compiled(_scope(), tuple(v is not None for v in values))
         connection = connections[DEFAULT_DB_ALIAS]
-        with connection.cursor() as cursor:
+        with _cursor(connection) as cursor:
             cursor.execute(statement.sql, statement.filled([_adapted(v, connection) for v in values]))
             rows = cursor.fetchall()
         return [make(row[: compiler.col_count]) for row in compiler.apply_converters(rows, converters)]
@@ -126,7 +135,7 @@ def update(model: type[models.Model], where: Mapping[str, Any], changes: Mapping
     connection = connections[DEFAULT_DB_ALIAS]
     values = [_stored(v, field, connection) for field, v in zip(fields, changes.values(), strict=True)]
     values += [_adapted(value, connection) for value in where.values()]
-    with connection.cursor() as cursor:
+    with _cursor(connection) as cursor:
         cursor.execute(statement.sql, statement.filled(values))
         return cursor.rowcount
 
@@ -146,7 +155,7 @@ def insert(row: models.Model) -> None:
     """As `row.save(force_insert=True)`, for a model whose key the database gives."""
     connection = connections[DEFAULT_DB_ALIAS]
     sql, fields = _insert(type(row))
-    with connection.cursor() as cursor:
+    with _cursor(connection) as cursor:
         cursor.execute(sql, [_stored(vars(row)[field.attname], field, connection) for field in fields])
         [(row.pk,)] = cursor.fetchall()
     row._state.adding, row._state.db = False, DEFAULT_DB_ALIAS

@@ -131,6 +131,8 @@ if _database["ENGINE"] == "django.db.backends.sqlite3":
         # FULL, because a photo that got its 2xx must outlive a power cut.
         "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL;",
     }
+else:
+    _database.setdefault("OPTIONS", {}).setdefault("prepare_threshold", 1)  # only farm.prepared heeds it
 DATABASES = {"default": {**_database, "CONN_MAX_AGE": 60, "CONN_HEALTH_CHECKS": True}}
 DATABASE_ROUTERS = ["paddywatch.backups.router.Router"]
 REDIS_URL = env.str("REDIS_URL", "")

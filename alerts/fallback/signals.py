@@ -5,7 +5,9 @@ The internet is down between them, but the node's SIM can still be texted.
 
 import re
 from datetime import datetime, timedelta
+from typing import Any
 
+from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.crypto import constant_time_compare, salted_hmac
 
@@ -15,6 +17,7 @@ from alerts.outbox import queueing, routing
 from devices.models.duties import FallbackDuty
 from devices.models.nodes import Node
 from farm.models.cooperative import Cooperative
+from farm.prepared import prepared
 from paddyrules.protocol.watch import LIFETIME, SIGNAL, SIGNAL_AFTER, SIGNAL_BACK
 from paddyrules.wording import Text
 
@@ -52,8 +55,13 @@ def server_number(node: Node) -> str:
         # A text to the site's own number is kept only if it is clear whose it is.
         if number and (way.route.sealed or Cooperative.objects.count() == 1):
             return number
-    others = routing.modems().exclude(pk=node.pk).exclude(sim_number="").order_by("pk")
-    return others.values_list("sim_number", flat=True).first() or ""
+    return next((number for (number,) in _another_sim(node.pk)), "")
+
+
+@prepared
+def _another_sim(node_id: int) -> QuerySet[Any]:
+    others = routing.modems().exclude(pk=node_id).exclude(sim_number="").order_by("pk")
+    return others.values_list("sim_number")[:1]
 
 
 def wait_for_server_until(node: Node) -> datetime:
@@ -99,4 +107,4 @@ def signal_cut_off_nodes() -> None:
 
 
 def _is_only_route(node: Node, routes: routing.Routes) -> bool:
-    return not routes.providers(Kind.SMS) and not routing.modems().exclude(pk=node.pk).exists()
+    return not routes.providers(Kind.SMS) and set(routing.two_modems()) <= {(node.pk,)}

@@ -4,9 +4,11 @@ Its farmers' warnings then count as being sent, until the node is back to say wh
 """
 
 from datetime import timedelta
+from typing import Any
 from uuid import uuid4
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from alerts.fallback import handouts
@@ -21,6 +23,7 @@ from alerts.outbox import attempts, gates
 from alerts.outbreaks import lifecycle
 from devices.models.nodes import Node
 from devices.models.reports import Report
+from farm.prepared import prepared
 from paddyrules.protocol.watch import SIGNAL_BACK
 
 # The code of an attempt that stands in for a report still to come, and its code once none will.
@@ -64,11 +67,16 @@ def _leave_to(node: Node, plot_id: int, condition: str, episode: int) -> None:
                 message.save()
 
 
+@prepared
+def _signalled(node_id: int) -> QuerySet[Any]:
+    return Attempt.objects.filter(node=node_id, offline=True, code=SIGNALLED).values_list("pk", "message")
+
+
 def settle(node: Node) -> None:
     """Call at a check-in, which follows the node's report. The server tells whoever it missed."""
-    awaited = Attempt.objects.filter(node=node, offline=True, code=SIGNALLED)
-    if not (message_ids := list(awaited.values_list("message", flat=True))):
+    if not (found := dict(_signalled(node.pk))):
         return
+    awaited, message_ids = Attempt.objects.filter(pk__in=found, code=SIGNALLED), found.values()
     # A report that is not believed, or a new Pi that has none to make, leaves it open who was told.
     if not node.trusted or held().filter(node=node, kind=Report.Kind.FALLBACK).exists():
         awaited.update(code=UNREPORTED)
