@@ -2,6 +2,9 @@
 
 from collections.abc import Iterable
 
+from django.forms import BaseForm
+from django.utils.translation import gettext as _
+
 from farm.background.wakeups import wake
 from farm.models.changes import ChangedPlot, LogEntry
 from farm.models.cooperative import Cooperative
@@ -13,6 +16,18 @@ def mark_changed(cooperative: Cooperative, plot_ids: Iterable[int], *, can_wait:
     rows = [ChangedPlot(cooperative=cooperative, plot_id=pk, can_wait=can_wait) for pk in set(plot_ids)]
     if ChangedPlot.objects.bulk_create(rows):
         wake("messages.assess")
+
+
+def described(form: BaseForm, names: Iterable[str]) -> str:
+    """These fields' new values, in the words of the form."""
+
+    def shown(name: str) -> object:
+        value = form.cleaned_data[name]
+        choices = {str(key): label for key, label in getattr(form.fields[name], "choices", ())}
+        plain = {"True": _("On"), "False": _("Off"), "None": "–", "": "–"}
+        return (plain | choices).get(str(value), value)
+
+    return "; ".join(f"{form[name].label}: {shown(name)}" for name in names)
 
 
 def log(member: Member, sentence: str, **values: object) -> None:

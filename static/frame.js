@@ -9,3 +9,6 @@ if (document.body.dataset.method === "GET") history.replaceState({ ...history.st
 const tabs = document.querySelector(".tabs");
 const current = /** @type {HTMLElement | null} */ (document.querySelector(".tabs [aria-current]"));
 if (tabs && current) tabs.scrollLeft = current.offsetLeft + current.offsetWidth / 2 - tabs.clientWidth / 2;
+const hint = () => tabs?.classList.toggle("more-after", tabs.scrollLeft + tabs.clientWidth < tabs.scrollWidth - 12);
+tabs?.addEventListener("scroll", hint);
+document.fonts.ready.then(hint);

@@ -27,7 +27,7 @@ class Outbreak(TenantModel):
     """One problem on one plot, from the time there was enough evidence until it is closed."""
 
     class Status(models.TextChoices):
-        OPEN = "open", _("Needs a check")
+        OPEN = "open", _("Suspected")
         ACKNOWLEDGED = "acknowledged", _("Being checked")
         DISMISSED = "dismissed", _("Dismissed")
         RESOLVED = "resolved", _("Resolved")

@@ -45,6 +45,10 @@ class Epidemic:
         return min(self.outbreaks, key=_urgency)
 
     @property
+    def partly_confirmed(self) -> bool:
+        return {bool(o.confirmed_at) for o in self.outbreaks if not o.closed_at} == {True, False}
+
+    @property
     def hectares(self) -> float:
         return sum({outbreak.plot_id: outbreak.plot.hectares for outbreak in self.outbreaks}.values())
 

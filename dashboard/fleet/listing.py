@@ -25,7 +25,7 @@ from devices.models.nodes import Node
 from devices.registration import issue_code, trust
 from devices.troubles import TROUBLES
 from farm.access import MemberRequest, requires
-from farm.changes import log
+from farm.changes import described, log
 from farm.models.people import Right
 
 PAGE_SIZE = 50
@@ -82,12 +82,14 @@ def change_many(request: MemberRequest) -> HttpResponse:
     elif action == "codes":
         return _new_codes(request, chosen)
     elif action in ("pause", "resume"):
-        _change(request, chosen, {"paused": action == "pause"})
+        _change(
+            request, chosen, {"paused": action == "pause"}, _("Pause") if action == "pause" else _("Resume")
+        )
     else:
         form = SettingsForm(request.POST if action == "save" else None)
         if not form.is_valid():
             return render(request, "fleet/settings.html", {"form": form, "count": count})
-        _change(request, chosen, form.changes())
+        _change(request, chosen, form.changes(), described(form, form.changes()))
     return _back(request)
 
 
@@ -117,10 +119,9 @@ def _chosen(request: MemberRequest) -> QuerySet[Node]:
 
 
 @transaction.atomic
-def _change(request: MemberRequest, chosen: QuerySet[Node], changes: dict[str, Any]) -> None:
+def _change(request: MemberRequest, chosen: QuerySet[Node], changes: dict[str, Any], values: str) -> None:
     if changes:
         count = chosen.update(**changes)
-        values = ", ".join(f"{name}={value}" for name, value in changes.items())
         log(request.member, gettext_noop("Changed %(count)s cameras: %(values)s"), count=count, values=values)
         messages.success(request, _("Saved. Each camera follows at its next check-in."))
 

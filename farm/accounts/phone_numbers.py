@@ -103,8 +103,13 @@ def country_of(phone: str) -> str:
 
 
 def as_dialled(phone: str, region: str) -> str:
-    """An E.164 number as someone in the region would dial it. Anything else is left as it is."""
+    """An E.164 number as someone in the region would dial it on a mobile. Anything else is left as it is."""
     try:
-        return phonenumbers.format_out_of_country_calling_number(phonenumbers.parse(phone), region)
+        number = phonenumbers.parse(phone)
     except phonenumbers.NumberParseException:
         return phone
+    formats, is_home = (
+        phonenumbers.PhoneNumberFormat,
+        number.country_code == phonenumbers.country_code_for_region(region),
+    )
+    return phonenumbers.format_number(number, formats.NATIONAL if is_home else formats.INTERNATIONAL)

@@ -92,7 +92,7 @@ PACK = Pack(
         "TIME_FORMAT": "H:i",
         "MONTH_DAY_FORMAT": "j M",
         "SHORT_DATE_FORMAT": "d/m/Y",
-        "SHORT_DATETIME_FORMAT": "d/m/Y H:i",
+        "SHORT_DATETIME_FORMAT": "j M Y, H:i",
         "DATE_INPUT_FORMATS": ["%Y-%m-%d", "%d/%m/%Y"],
         "FIRST_DAY_OF_WEEK": 1,
     },

@@ -16,8 +16,8 @@ from tests.support.world import logged_in, run_jobs
 class Preview:
     """An uploaded file's page. Each action posts the form as a browser would, and waits for the worker."""
 
-    def __init__(self, member, kind, content, name="file.csv"):
-        self.client = logged_in(member)
+    def __init__(self, member, kind, content, name="file.csv", client=None):
+        self.client = client or logged_in(member)
         file = SimpleUploadedFile(name, content.encode() if isinstance(content, str) else content)
         self._show(
             self.client.post(f"/c/{member.cooperative.slug}/imports/new/{kind}/", {"file": file}, follow=True)

@@ -49,8 +49,8 @@ def rare_pages(admin, things, client, stranger):
     yield client.get(f"{home}routes/")
     yield client.get(f"{home}routes/esms/wording/")
 
-    yield Preview(admin, "nodes", "camera,plot\nN2,B2\n").save().page
-    yield Preview(admin, "farmers", "name,phone,plot\nLan,0987654321,B2\n").save().page
+    yield Preview(admin, "nodes", "camera,plot\nN2,B2\n", client=client).save().page
+    yield Preview(admin, "farmers", "name,phone,plot\nLan,0987654321,B2\n", client=client).save().page
     outline = ContentFile(plotfiles.geojson({"C": plotfiles.square()}), name="a.geojson")
     source = running.begin(admin, "plots", outline)
     yield client.get(f"{home}imports/{source.pk}/")

@@ -127,7 +127,7 @@ def epidemic(request: MemberRequest, outbreak_id: int) -> HttpResponse:
     context = {
         "epidemic": whole,
         "outbreak": whole.lead,
-        "partly_confirmed": {bool(o.confirmed_at) for o in outbreaks if not o.closed_at} == {True, False},
+        "partly_confirmed": whole.partly_confirmed,
         "rows": [
             (outbreak, photos.get(outbreak.photo_id or 0), reaches[outbreak.pk]) for outbreak in outbreaks
         ],

@@ -12,7 +12,7 @@ from alerts.outbreaks import at_once, digests
 from alerts.outbreaks.forms import PolicyForm
 from alerts.outbreaks.situation import sender_of
 from farm.access import MemberRequest, requires
-from farm.changes import log
+from farm.changes import described, log
 from farm.models.land import Plot
 from farm.models.people import Right
 from paddyrules.catalogue import CATALOGUE
@@ -31,7 +31,7 @@ def alert_settings(request: MemberRequest) -> HttpResponse:
         with transaction.atomic():
             AlertPolicy.objects.update_or_create(cooperative=cooperative, defaults=form.cleaned_data)
             if form.changed_data:
-                changes = ", ".join(f"{name} = {form.cleaned_data[name]}" for name in form.changed_data)
+                changes = described(form, form.changed_data)
                 log(
                     request.member, gettext_noop("Changed the warning settings: %(changes)s"), changes=changes
                 )

@@ -231,11 +231,11 @@ def test_resolving_sends_no_correction_and_moves_it_to_the_closed_list(coop, plo
     decide(manager, outbreak, "warn")
     send()
     client = logged_in(manager)
-    assert "A1: Leaf blast" in client.get(page_of("list", coop)).text
+    assert "Leaf blast on plot A1" in client.get(page_of("list", coop)).text
     decide(manager, outbreak, "resolve")
     assert len(texts()) == 1
     assert "No outbreak is open" in client.get(page_of("list", coop)).text
-    assert "A1: Leaf blast" in client.get(page_of("list", coop), {"show": "closed"}).text
+    assert "Leaf blast on plot A1" in client.get(page_of("list", coop), {"show": "closed"}).text
 
 
 def test_only_managers_decide_and_an_unknown_decision_is_refused(coop, plot, manager):

@@ -52,7 +52,8 @@ def test_an_epidemic_is_partly_confirmed_until_every_plot_is(five, manager):
     assert "Partly confirmed" not in words(client.get(page))
     together(manager, five[:2], "confirm")
     said = words(client.get(page))
-    assert all(part in said for part in ("Partly confirmed", "A1 Confirmed", "A2 Needs a check"))
+    assert all(part in said for part in ("Partly confirmed", "A1 Confirmed", "A2 Suspected"))
+    assert "Partly confirmed" in words(client.get("/c/dong-tam/outbreaks/"))
     together(manager, five[2:], "confirm")
     assert "Partly confirmed" not in words(client.get(page))
 

@@ -16,7 +16,7 @@ def test_a_manager_goes_from_the_list_through_a_visit_to_a_text_for_the_field(
 
     page.goto(live_server.url + page_of("list", coop))
     assert_sound(page)
-    page.get_by_role("link", name="A1: Leaf blast").click()
+    page.get_by_role("link", name="Leaf blast on plot A1").click()
     page.get_by_text("Another problem, a note, and more").click()
     page.get_by_label("Note (optional)").press("Enter")
     assert_sound(page)

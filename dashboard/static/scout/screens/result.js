@@ -55,7 +55,9 @@ function draw() {
   const results = resultsOf(sheet).sort((a, b) => LEVELS.indexOf(b.level) - LEVELS.indexOf(a.level));
   $("results").replaceChildren(...results.map((result) => cardFor(sheet, result)));
   const worst = results[0].level;
-  tell($("survey-next"), say(`next_${["medium", "heavy"].includes(worst) ? "over" : worst || "unknown"}`));
+  const next = ["medium", "heavy"].includes(worst) ? "over" : worst || "unknown";
+  tell($("survey-next"), say(`next_${next}`));
+  $("survey-next").dataset.next = next;
   $("result-stage").value = sheet.stage;
   if ($("survey-note").value !== sheet.note) $("survey-note").value = sheet.note;
   tell($("result-fault"), "");

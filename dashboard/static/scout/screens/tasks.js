@@ -13,7 +13,8 @@ import { planVisit } from "./visit.js";
 
 const LISTED = 40;
 const REORDER_METRES = 100; // or the list would shuffle under a thumb at every step
-const RECENT_MS = 12 * 3600 * 1000;
+const RECENT_MS = 3600 * 1000;
+const TOGETHER_MS = 60 * 1000;
 
 /** @type {Fix | null} */
 let orderedFrom = null;
@@ -85,7 +86,9 @@ function draw() {
   $("later-tasks").replaceChildren(...later.slice(0, LISTED).map(cardFor));
   const done = state.entries.filter(({ takenAt }) => takenAt > Date.now() - RECENT_MS).reverse();
   $("done").hidden = !done.length;
-  $("done-entries").replaceChildren(...done.slice(0, 3).map(entryRow));
+  // Only what was saved last, so that the next task stays in view. The Outbox has the rest.
+  const last = done.filter(({ takenAt }) => takenAt > done[0].takenAt - TOGETHER_MS);
+  $("done-entries").replaceChildren(...last.slice(0, 3).map(entryRow));
   $("open-visit").hidden = !draftOf("visit");
   drawWays();
 }
