@@ -1,5 +1,6 @@
 """Plots laid flat on a rectangle, for paper and for pages that need no moving map."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -103,10 +104,10 @@ class Sketch:
 
     def layers(self) -> list[tuple[Look, str]]:
         """One path for all the plots of each look. The worst come last, and so are drawn on top."""
-        return [
-            (look, self.path([plot.id for plot, own in self.plots if own is look]))
-            for look, _count in reversed(self.key)
-        ]
+        ids = defaultdict(list)
+        for plot, look in self.plots:
+            ids[look.key].append(plot.id)
+        return [(look, self.path(ids[look.key])) for look, _count in reversed(self.key)]
 
     def path(self, plot_ids: Sequence[int]) -> str:
         """In steps from corner to corner, of which so few differ that each is written out only once."""

@@ -22,4 +22,5 @@ def watch_kept_stops() -> None:
 # Loads every view now, then hides all that from the collector, whose full passes would each add 90 ms.
 get_resolver().url_patterns  # noqa: B018
 gc.freeze()
+gc.set_threshold(50_000)  # a page of 5,000 plots makes that many objects, and hardly a cycle
 watch_kept_stops()

@@ -9,7 +9,7 @@ from uuid import UUID, uuid4
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
-from django.db.models import Max, QuerySet
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
@@ -179,14 +179,17 @@ def earliest_harvests(day: date, plots: Collection[int] | QuerySet[Any]) -> dict
 def clashes(today: date) -> list[Outcome]:
     """Treatments whose interval still runs, on plots that are cut or due to be cut before it ends."""
     recent = standing_treatments().filter(day__gt=today - timedelta(days=365), interval_days__gt=0)
-    longest = recent.aggregate(days=Max("interval_days", default=0))["days"]
-    lately = recent.filter(day__gt=today - timedelta(days=longest))
+    intervals = {days or 0 for days in recent.values_list("interval_days", flat=True).distinct()}
+    if not intervals:
+        return []
+    longest = max(intervals)
+    running = (Q(interval_days=days, day__gt=today - timedelta(days=days)) for days in intervals)
+    lately = recent.filter(Q(*running, _connector=Q.OR), day__gt=today - timedelta(days=longest))
     seasons = Seasons.shared(Season.objects.exclude(harvested_on__lte=today - timedelta(days=longest)))
     clashing = [
         row.id
         for row in skim(lately, "plot_id", "day", "interval_days")
-        if today < (row.earliest_harvest or today)
-        and Outcome(row, seasons.on(row.plot_id, row.day), None, None).clash
+        if Outcome(row, seasons.on(row.plot_id, row.day), None, None).clash
     ]
     found = Treatment.objects.filter(pk__in=clashing).select_related("plot").defer("plot__boundary")
     return outcomes(list(found.order_by("plot__code")))

@@ -14,7 +14,6 @@ from alerts.models import messages
 from alerts.models.outbreaks import OTHER, Outbreak, Visit
 from alerts.overview.responses import RESPONSE_COLUMNS, Response, response, with_responses
 from alerts.overview.states import (
-    COUNTS,
     NO_PHOTOS,
     Standing,
     State,
@@ -26,10 +25,11 @@ from alerts.overview.states import (
     tallies_by_day,
 )
 from detection.models import DailyTotal
+from detection.models.totals import COUNTS
 from devices.uptime import uptime
 from farm.models.cooperative import Cooperative
 from farm.models.land import Plot
-from farm.models.skimming import Listed
+from farm.models.skimming import Listed, plain
 from paddyrules.catalogue import CATALOGUE
 from surveys.results import standing_surveys, standing_treatments
 
@@ -138,7 +138,9 @@ class Figures:
     def _photos_by_plot(self) -> dict[int, Tally]:
         """Without their conditions."""
         totals = self._totals.filter(plot__in=Plot.objects.values("pk"))
-        return {pk: Tally(*sums) for pk, *sums in totals.values_list("plot").annotate(*map(Sum, COUNTS))}
+        return {
+            row[0]: Tally(*row[1:]) for row in plain(totals.values_list("plot").annotate(*map(Sum, COUNTS)))
+        }
 
     @property
     def usable_photos(self) -> int:
@@ -155,7 +157,9 @@ class Figures:
         plots = Plot.objects.filter(Q(archived_at=None) | Q(archived_at__gte=opens)).order_by()
         rows = plots.values_list("pk", "hectares", Q(created_at=None) | Q(created_at__lt=closes))
         photos, outbreaks = self._photos_by_plot, self._outbreaks_by_plot
-        return {pk: area for pk, area, was_there in rows if was_there or pk in photos or pk in outbreaks}
+        return {
+            pk: area for pk, area, was_there in plain(rows) if was_there or pk in photos or pk in outbreaks
+        }
 
     @cached_property
     def standings(self) -> list[Standing]:

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
+from functools import cache
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
@@ -15,10 +16,12 @@ from django_stubs_ext import StrOrPromise
 
 from alerts.models.outbreaks import Outbreak, Visit
 from detection.models import DailyTotal
+from detection.models.totals import COUNTS
 from detection.names import CONDITION_LABELS
 from farm.access import across_cooperatives
 from farm.models.cooperative import Cooperative
 from farm.models.land import Plot, Season
+from farm.models.skimming import plain
 from paddyrules.evidence import WINDOW
 from surveys.models import Level, Survey
 from surveys.results import current_counts
@@ -26,7 +29,6 @@ from surveys.results import current_counts
 RECENT_DAYS = WINDOW.days
 # One dark picture at dawn does not undo yesterday's good ones.
 UNUSABLE_AFTER_DAYS = 2
-COUNTS = ("photos", "usable", "suspected", "other")
 
 
 class State(models.TextChoices):
@@ -126,14 +128,18 @@ class Standing:
 
     def state(self, condition: str = "") -> State:
         """A count outranks what photos say of the same condition."""
-        counts = [survey for key, survey in self.counts.items() if condition in ("", key)]
-        if any(survey.is_over for survey in counts):
+        counts = (
+            [survey for key, survey in self.counts.items() if condition in ("", key)] if self.counts else ()
+        )
+        if counts and any(survey.is_over for survey in counts):
             return State.OVER
-        if any(condition in ("", key) and key not in self.overruled for key in self.outbreaks):
+        if self.outbreaks and any(
+            condition in ("", key) and key not in self.overruled for key in self.outbreaks
+        ):
             return State.OUTBREAK
         if self.resting:
             return State.RESTING
-        if any(survey.level == Level.LIGHT for survey in counts):
+        if counts and any(survey.level == Level.LIGHT for survey in counts):
             return State.LIGHT
         cleared, photographed = self.days_since_cleared, self.days_since_usable
         if (
@@ -143,9 +149,8 @@ class Standing:
             and (photographed is None or cleared <= photographed)
         ):
             return State.CLEAR  # a person has been there since the last photo
-        settled = {survey.condition for survey in counts if survey.is_below}
-        shown = {key for key in self.recent.conditions if condition in ("", key)}
-        if self.recent.showing(condition) and not (shown and shown <= settled):
+        settled = {survey.condition for survey in counts if survey.is_below} if counts else set()
+        if self.recent.showing(condition) and not self._shows_only(settled, condition):
             return State.SUSPECTED
         if self.recent.other and not condition:
             return State.OTHER
@@ -158,6 +163,10 @@ class Standing:
         if self.recent.usable:
             return State.CLEAR
         return State.UNWATCHED if photographed is None and cleared is None else State.STALE
+
+    def _shows_only(self, settled: set[str], condition: str) -> bool:
+        shown = {key for key in self.recent.conditions if condition in ("", key)}
+        return bool(shown) and shown <= settled
 
 
 def bounds(cooperative: Cooperative, start: date, end: date) -> tuple[datetime, datetime]:
@@ -195,7 +204,7 @@ def survey(
     window = totals.filter(day__range=(day - timedelta(days=RECENT_DAYS - 1), day))
     rows = window.values_list("plot").annotate(Max("day"), *_sums())
     conditions = _conditions(window, "plot")
-    recent = {plot: (latest, Tally._make([*sums, conditions[plot]])) for plot, latest, *sums in rows}
+    recent = {row[0]: (row[1], Tally(*row[2:], conditions.get(row[0], {}))) for row in plain(rows)}
 
     midnight = bounds(cooperative, day, day)[1]
     counts = current_counts(day, only)
@@ -210,20 +219,19 @@ def survey(
         elif (count := counts.get(plot_id, {}).get(condition)) and count.is_below:
             overruled[plot_id] += [condition] if count.day >= cooperative.day_of(opened_at) else []
 
+    @cache
+    def days_since(then: date | str | None) -> int | None:
+        return (day - date.fromisoformat(str(then))).days if then else None
+
     standings = []
-    for row in _with_history(plots, day):
-        latest, tally = recent.get(row[0], (None, NO_PHOTOS))
-        last_usable, cleared_on = row[-2:]
-        age = (day - last_usable).days if last_usable else None
-        spoilt = latest not in (None, last_usable) and (age is None or age >= UNUSABLE_AFTER_DAYS)
-        found = (
-            outbreaks.get(row[0], ()),
-            confirmed.get(row[0], ()),
-            counts.get(row[0], {}),
-            overruled.get(row[0], ()),
-            (day - cleared_on).days if cleared_on else None,
-        )
-        standings.append(Standing(*row[:-2], age, spoilt, tally, *found))  # type: ignore[call-arg]
+    for pk, *names, resting, last_usable, cleared_on in plain(_with_history(plots, day)):
+        latest, tally = recent.get(pk, (None, NO_PHOTOS))
+        age = days_since(last_usable)
+        spoilt = days_since(latest) not in (None, age) and (age is None or age >= UNUSABLE_AFTER_DAYS)
+        found = (outbreaks.get(pk, ()), confirmed.get(pk, ()), counts.get(pk, {}), overruled.get(pk, ()))
+        standings.append(
+            Standing(pk, *names, bool(resting), age, spoilt, tally, *found, days_since(cleared_on))
+        )  # type: ignore[call-arg]
     return standings
 
 

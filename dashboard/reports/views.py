@@ -4,6 +4,7 @@ from datetime import date, timedelta
 
 from django.conf import settings
 from django.contrib import messages
+from django.db.models.functions import Coalesce
 from django.http import FileResponse, Http404, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
@@ -26,8 +27,9 @@ DAY = timedelta(days=1)
 def _presets(today: date) -> list[tuple[str, date, date]]:
     monday, first = today - today.weekday() * DAY, today.replace(day=1)
     seasons = Season.objects.filter(plot__archived_at=None, started_on__lte=today)
-    growing = seasons.filter(harvested_on=None)
-    season = this_season(growing if growing.exists() else seasons, today)
+    # A season starts with the first of its standing crops, so the others need not be read.
+    oldest = seasons.filter(harvested_on=None).order_by(Coalesce("sown_on", "started_on")).first()
+    season = this_season(seasons.filter(pk=oldest.pk) if oldest else seasons, today)
     return [
         (_("Last week"), monday - 7 * DAY, monday - DAY),
         (_("This month"), first, today),

@@ -11,7 +11,6 @@ from django.utils.safestring import SafeString
 from alerts.models.outbreaks import Visit
 from alerts.overview.periods import days_from
 from alerts.overview.states import (
-    COUNTS,
     NO_PHOTOS,
     Tally,
     belonging_to,
@@ -22,6 +21,7 @@ from alerts.overview.states import (
 )
 from dashboard.trends.spans import Span
 from detection.models import DailyTotal
+from detection.models.totals import COUNTS
 from detection.names import CONDITION_LABELS
 from farm.models.cooperative import Cooperative
 from farm.models.land import Field, Hamlet, Plot

@@ -15,6 +15,7 @@ from django.db.models.functions import Cast
 
 from farm.land.geometry import metres_per_degree
 from farm.models.land import Plot
+from farm.models.skimming import plain
 
 
 def rings(boundary: dict[str, Any]) -> list[list[tuple[float, float]]]:
@@ -32,7 +33,7 @@ def version() -> str:
     rows = Plot.objects.order_by("pk").values_list(
         "pk", Cast("updated_at", TextField()), "hectares", "longitude"
     )
-    return hashlib.sha256(marshal.dumps(list(rows), 2)).hexdigest()[:20]
+    return hashlib.sha256(marshal.dumps(plain(rows), 2)).hexdigest()[:20]
 
 
 @dataclass(frozen=True, eq=False)

@@ -20,6 +20,12 @@ def skim(rows: models.QuerySet[Row], *columns: str) -> Iterator[Row]:
         yield row
 
 
+def plain(rows: models.QuerySet[Any, tuple[Any, ...]]) -> list[tuple[Any, ...]]:
+    """A `values_list` as the database gives it. SQLite gives a date that it worked out as text."""
+    compiler = rows.query.get_compiler(rows.db)
+    return [row for chunk in compiler.execute_sql() or () for row in chunk]
+
+
 class Listed(models.Aggregate):
     """A group's integers as a list. Two of these in one query list their rows in the same order."""
 
