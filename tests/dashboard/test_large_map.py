@@ -71,4 +71,6 @@ def test_a_painted_plot_is_chosen_by_a_click_and_gets_its_own_outline(page, live
         page.press("#search", "Enter")
     assert [feature["id"] for feature in asked.value.json()["features"]] == [plots[2].pk]
     expect(page.locator("#chosen h2")).to_contain_text("A3", timeout=60_000)
+    page.click("#account-menu")  # whose script comes after the map
+    expect(page.get_by_role("link", name="My account")).to_be_visible()
     assert page.errors == []

@@ -19,7 +19,13 @@ const plain = (text) =>
     .replace(/[\p{M}\s]/gu, "")
     .replaceAll("đ", "d");
 
-window.addEventListener("map:init", async ({ detail: { map } }) => {
+window.addEventListener("map:init", ({ detail: { map } }) => {
+  const widgets = /** @type {HTMLTemplateElement} */ (document.querySelector("template#widgets"));
+  start(map).finally(() => document.head.append(document.importNode(widgets.content, true)));
+});
+
+/** @param {L.Map} map */
+async function start(map) {
   const view = new PlotMap(map, choose, chooseEpidemic);
   if (!(await view.load())) return;
   const selection = new Selection(view);
@@ -186,4 +192,4 @@ window.addEventListener("map:init", async ({ detail: { map } }) => {
   const asked = view.plots.get(Number(new URLSearchParams(location.search).get("plot")));
   if (asked) focus(asked);
   else selection.restore();
-});
+}

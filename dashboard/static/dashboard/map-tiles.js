@@ -82,6 +82,16 @@ function pathOf(plot, scale, left, top) {
   return path;
 }
 
+/**
+ * All that may reach into a square.
+ * @template {Plot} P @param {P[]} plots @param {number} left @param {number} top @param {number} side @param {number} scale
+ */
+function within(plots, left, top, side, scale) {
+  const corners = [-MARGIN, side + MARGIN].map((way) => L.point(left + way, top + way).divideBy(scale));
+  const square = L.latLngBounds(corners.map((corner) => L.CRS.EPSG3857.pointToLatLng(corner, 0)));
+  return plots.filter((plot) => square.intersects(plot.bounds));
+}
+
 export class Tiles {
   /** @type {Map<HTMLElement, L.Coords>} */
   #tiles = new Map();
@@ -108,17 +118,21 @@ export class Tiles {
       .addTo(view.map);
   }
 
-  repaint() {
+  /** Every tile, or only those of some plots. @param {Plot[]} [changed] */
+  repaint(changed) {
     const plots = /** @type {Painted[]} */ ([...this.view.plots.values()]).filter((plot) => plot.state);
     this.#plots = [...plots.filter(({ look }) => !look.loud), ...plots.filter(({ look }) => look.loud)];
-    for (const [tile, coords] of this.#tiles) this.#paint(/** @type {HTMLCanvasElement} */ (tile), coords);
+    for (const [tile, { x, y, z }] of this.#tiles) {
+      if (changed && !within(changed, x * SIDE, y * SIDE, SIDE, 2 ** z).length) continue;
+      this.#paint(/** @type {HTMLCanvasElement} */ (tile), { x, y, z });
+    }
   }
 
   /** The plot that is drawn there, or else one whose dot is. @param {L.LatLng} at */
   plotAt(at) {
     const scale = 2 ** this.view.map.getZoom();
     const { x, y } = project(at).multiplyBy(scale);
-    const near = this.#within(x, y, 0, scale).reverse();
+    const near = within(this.#plots, x, y, 0, scale).reverse();
     const away = (/** @type {Painted} */ { block }) => Math.hypot(block.x * scale - x, block.y * scale - y);
     return (
       near.find((plot) => this.#pen.isPointInPath(pathOf(plot, scale, x, y), 0, 0, "evenodd")) ??
@@ -126,21 +140,11 @@ export class Tiles {
     );
   }
 
-  /** All that may reach into a square. @param {number} left @param {number} top @param {number} side @param {number} scale */
-  #within(left, top, side, scale) {
-    const [west, east] = [left - MARGIN, left + side + MARGIN];
-    const [from, to] = [L.point(west, top - MARGIN), L.point(east, top + side + MARGIN)].map((corner) =>
-      L.CRS.EPSG3857.pointToLatLng(corner.divideBy(scale), 0),
-    );
-    const square = L.latLngBounds(from, to);
-    return this.#plots.filter((plot) => square.intersects(plot.bounds));
-  }
-
-  /** @param {HTMLCanvasElement} tile @param {L.Coords} coords */
+  /** @param {HTMLCanvasElement} tile @param {{ x: number, y: number, z: number }} coords */
   #paint(tile, { x, y, z }) {
     const pen = penOf(tile);
     const [scale, left, top, sharpness] = [2 ** z, x * SIDE, y * SIDE, tile.width / SIDE];
-    const [plots, distance] = [this.#within(left, top, SIDE, scale), this.view.distanceAt(z)];
+    const [plots, distance] = [within(this.#plots, left, top, SIDE, scale), this.view.distanceAt(z)];
     pen.setTransform(sharpness, 0, 0, sharpness, 0, 0);
     pen.clearRect(0, 0, SIDE, SIDE);
     if (distance !== "far") {

@@ -129,7 +129,7 @@ export class PlotMap {
       this.problem.hidden = false;
       return;
     }
-    this.tiles?.repaint();
+    this.tiles?.repaint(plots);
     this.ring(this.#ringed);
     this.#draw();
   }
