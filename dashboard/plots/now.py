@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 from typing import NamedTuple
 
+from django.db.models import Q
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
@@ -64,8 +65,13 @@ def plot_now(member: Member, plot: Plot, day: date) -> Now:
 def _photo(plot: Plot, day: date) -> Photo | None:
     """A camera's latest frames may all be clean, so one that shows something comes first."""
     recent = Photo.objects.filter(plot=plot, day__range=(day - timedelta(days=RECENT_DAYS - 1), day))
-    latest = recent.counted().with_pixels().for_display().order_by("-day", "-taken_at")
-    return latest.filter(verdict__in=[Verdict.SUSPECTED, Verdict.OTHER]).first() or latest.first()
+    latest = (
+        recent.counted()
+        .with_pixels()
+        .for_display()
+        .alias(shows=Q(verdict__in=[Verdict.SUSPECTED, Verdict.OTHER]))
+    )
+    return latest.order_by("-shows", "-day", "-taken_at").first()
 
 
 def _next_step(member: Member, now: Now) -> Step | None:

@@ -20,7 +20,7 @@ const plain = (text) =>
     .replaceAll("đ", "d");
 
 window.addEventListener("map:init", ({ detail: { map } }) => {
-  const widgets = /** @type {HTMLTemplateElement} */ (document.querySelector("template#widgets"));
+  const widgets = /** @type {HTMLTemplateElement} */ (/** @type {Element} */ (byId("widgets")));
   start(map).finally(() => document.head.append(document.importNode(widgets.content, true)));
 });
 
