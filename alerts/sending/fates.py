@@ -78,6 +78,9 @@ class Reach:
 
     def __str__(self) -> str:
         counts = {"told": self.told, "total": self.total, "waiting": self.waiting}
+        if self.waiting and self.missed:
+            sentence = gettext("%(told)s of %(total)s told, %(waiting)s waiting, %(missed)s not reached")
+            return sentence % (counts | {"missed": self.missed})
         if self.waiting:
             return gettext("%(told)s of %(total)s told, %(waiting)s waiting") % counts
         if self.told:

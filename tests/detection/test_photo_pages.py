@@ -118,6 +118,6 @@ def test_retention_drops_old_pixels_but_keeps_results_and_reviewed_photos(coop, 
     assert list(DailyTotal.objects.values()) == totals
     page = client.get(old.get_absolute_url()).text
     assert "Leaf blast suspected" in page
-    assert "Old picture removed" in page
+    assert "Old photo removed" in page
     assert boxed_jpeg(Photo.objects.get(pk=old.pk)) is None
     assert boxed_jpeg(reviewed).startswith(b"\xff\xd8")

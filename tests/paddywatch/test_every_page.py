@@ -218,16 +218,19 @@ def faults_of(page, sizes, repeated):
 def test_every_page_meets_wcag_aa_fits_a_phone_and_runs(
     page, live_server, admin, addresses, rare, language, sizes
 ):
-    clients, faults, seen = visitors(admin, language), {}, set()
+    clients, faults, seen, was_logged_in = visitors(admin, language), {}, set(), None
     answers = (clients[logged_in].get(url) for url, logged_in in addresses)
     plain = (answer for answer in answers if answer.status_code == 200)
     page.add_init_script(Axe().axe_script)
     for answer in filter(is_page, chain(plain, rare(*clients.values()))):
         request = answer.wsgi_request
         url, logged_in = live_server.url + request.get_full_path(), request.user.is_authenticated
-        page.context.clear_cookies()
-        cookies = clients[logged_in].cookies.items()
-        page.context.add_cookies([{"name": n, "value": c.value, "url": live_server.url} for n, c in cookies])
+        if logged_in != was_logged_in or "/scout/" in page.url:
+            page.goto("about:blank")  # or the last page goes on asking the server while the cookies change
+            page.errors.clear()
+            page.context.clear_cookies()
+            jar = clients[was_logged_in := logged_in].cookies.items()
+            page.context.add_cookies([{"name": n, "value": c.value, "url": live_server.url} for n, c in jar])
         page.set_viewport_size(sizes[0])
         if request.method == "POST" or answer.status_code != 200:  # opening its address would not show it
             shown = {"body": answer.content, "headers": dict(answer.headers)}
@@ -237,7 +240,6 @@ def test_every_page_meets_wcag_aa_fits_a_phone_and_runs(
         repeated = [".masthead", ".tabs"] if logged_in and len(seen) % 10 else []
         if found := faults_of(page, sizes, repeated):
             faults[url] = found
-        page.goto("about:blank")  # or the phone app goes on asking the server while the cookies are changed
         page.errors.clear()
         seen.add(url)
     assert len(seen) > 90

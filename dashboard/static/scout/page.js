@@ -5,6 +5,8 @@ const page = JSON.parse(document.getElementById("scout-page").textContent);
 
 export const { colours, runtime, urls } = page;
 export const language = document.documentElement.lang;
+// The day before the month and a 24-hour clock, as on the site's pages.
+export const dateLocale = language === "en" ? "en-GB" : language;
 /** @param {string} id */
 export const $ = (id) => document.getElementById(id);
 /** @param {string} key */

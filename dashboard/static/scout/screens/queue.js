@@ -1,6 +1,6 @@
 // What is still on the phone, and why.
 import { movePhotos } from "../check.js";
-import { $, language, say, stamp, tell } from "../page.js";
+import { $, dateLocale, say, stamp, tell } from "../page.js";
 import { reloadEntries, reloadPhotos, state, watch } from "../state.js";
 import { amend, isUnsent, remove } from "../store.js";
 import { sync } from "../syncing.js";
@@ -31,7 +31,7 @@ function rowFor(template, item, removable) {
     state.account.cooperatives.find(({ slug }) => slug === item.cooperative)?.name ?? item.cooperative;
   row.root.dataset.state = item.state;
   row.plot.textContent = (item.plot ? say("plot", item.plot) : say("no_plot")) + (foreign ? ` · ${cooperative}` : "");
-  row.time.textContent = new Date(item.takenAt).toLocaleString(language, { dateStyle: "medium", timeStyle: "short" });
+  row.time.textContent = new Date(item.takenAt).toLocaleString(dateLocale, { dateStyle: "medium", timeStyle: "short" });
   row.progress.textContent = progressOf(item);
   row.remove.hidden = !removable;
   row.remove.addEventListener("click", async () => {

@@ -1,7 +1,7 @@
 // The day's tasks, in the order of a walk from where the scout stands.
 import { plotWithId, turnTo } from "../check.js";
 import { metresApart, metresTo, offset, walkFrom } from "../geometry.js";
-import { $, distanceText, language, say, stamp, tell } from "../page.js";
+import { $, dateLocale, distanceText, say, stamp, tell } from "../page.js";
 import { state, update, watch } from "../state.js";
 import { draftOf, openTasks, today } from "../work.js";
 import { entryRow } from "./queue.js";
@@ -46,7 +46,7 @@ function cardFor({ task, plot }) {
   card.way.dataset.plot = String(plot.id);
   card.title.textContent = task.title;
   tell(card.note, task.note);
-  const due = new Date(`${task.due_on}T12:00`).toLocaleDateString(language, {
+  const due = new Date(`${task.due_on}T12:00`).toLocaleDateString(dateLocale, {
     weekday: "short",
     day: "numeric",
     month: "short",
