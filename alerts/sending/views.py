@@ -112,7 +112,9 @@ def errand(request: MemberRequest, errand_id: int) -> HttpResponse:
         return HttpResponse(status=204, headers={} if errand.due_at else {"HX-Refresh": "true"})
     if errand.due_at:
         return render(request, "sending/errand.html", {"errand": errand})
-    for level, words in errand.result.get("said", ()):
+    # The page may be fetched twice before any is shown, and each thing is to be said once.
+    unshown = [(message.level, message.message) for message in messages.get_messages(request)]
+    for level, words in dict.fromkeys([*unshown, *map(tuple, errand.result.get("said", ()))]):
         messages.add_message(request, level, words)
     if preview := errand.result.get("preview"):
         return render(request, "sending/check.html", preview)

@@ -41,6 +41,7 @@ def when_ready(client, waiting):
     for _ in range(2):
         run_jobs("messages.prepare")
     assert client.get(page, headers={"HX-Request": "true"})["HX-Refresh"] == "true"
+    client.get(page)  # as when two polls both ask for a reload
     return client.get(page, follow=True)
 
 
@@ -67,7 +68,7 @@ def test_a_worker_draws_the_preview_and_then_sends_once(outbreak, manager):
 
     cancel = client.post(page_of("undo", manager.cooperative, Decision.objects.get().pk), follow=True)
     assert {message.state for message in Sending.objects.get().messages.all()} == {"cancelled"}
-    assert "It is undone" in words(when_ready(client, cancel))
+    assert words(when_ready(client, cancel)).count("It is undone") == 1
 
 
 def test_a_farmer_who_joins_after_the_preview_makes_the_worker_ask_again(plot, outbreak, manager):
