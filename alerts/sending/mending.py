@@ -61,6 +61,8 @@ class Again(Draft):
             self.addressees.append(Addressee(farmer=farmer, left_out=gone or why))
 
     def store(self, user: User | None) -> Repeat:
+        if user is None:
+            raise ValueError("Only a person sends a message again.")
         repeat = Repeat.objects.create(cooperative=self.cooperative, user=user, due_at=timezone.now() + WAIT)
         link = Repeat.messages.through
         link.objects.bulk_create(link(repeat=repeat, message=m) for m, *_ in self.messages.values())
