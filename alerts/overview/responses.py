@@ -10,7 +10,6 @@ from django.utils import timezone
 from alerts.models.messages import WENT, Kind, Purpose
 from alerts.models.outbreaks import Event, Outbreak, Visit
 from alerts.models.sendings import Addressee
-from alerts.overview.states import belonging_to
 from surveys.models import Survey
 
 HOUR = timedelta(hours=1)
@@ -35,8 +34,7 @@ class Response(NamedTuple):
 
 def with_responses(outbreaks: QuerySet[Outbreak]) -> QuerySet[Any]:
     warnings = (
-        belonging_to(
-            Addressee,
+        Addressee.objects.filter(
             outbreak=OuterRef("pk"),
             nearby=False,
             farmer__messages__sending=F("sending"),
@@ -48,9 +46,8 @@ def with_responses(outbreaks: QuerySet[Outbreak]) -> QuerySet[Any]:
         .values(sent_at=F("farmer__messages__sent_at"))
         .order_by("sent_at")
     )
-    visits = belonging_to(Visit, outbreak=OuterRef("pk")).order_by("on")
-    surveys = belonging_to(
-        Survey,
+    visits = Visit.objects.filter(outbreak=OuterRef("pk")).order_by("on")
+    surveys = Survey.objects.filter(
         plot=OuterRef("plot"),
         condition=OuterRef("condition"),
         day__range=(OuterRef("first_day"), OuterRef("last_day")),
@@ -67,7 +64,7 @@ def with_responses(outbreaks: QuerySet[Outbreak]) -> QuerySet[Any]:
             first_survey_on=Subquery(surveys.order_by("day").values("day")[:1]),
             first_text_at=Subquery(warnings[:1]),
             first_visit_on=Subquery(visits.values("on")[:1]),
-            reported=Exists(belonging_to(Event, outbreak=OuterRef("pk"), kind=Event.Kind.REPORTED)),
+            reported=Exists(Event.objects.filter(outbreak=OuterRef("pk"), kind=Event.Kind.REPORTED)),
         )
     )
 

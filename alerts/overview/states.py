@@ -18,7 +18,6 @@ from alerts.models.outbreaks import Outbreak, Visit
 from detection.models import DailyTotal
 from detection.models.totals import COUNTS
 from detection.names import CONDITION_LABELS
-from farm.access import across_cooperatives
 from farm.models.cooperative import Cooperative
 from farm.models.land import Plot, Season
 from farm.models.skimming import plain
@@ -186,12 +185,6 @@ def real_outbreaks() -> QuerySet[Outbreak]:
     return Outbreak.objects.exclude(status=Outbreak.Status.DISMISSED)
 
 
-def belonging_to(model: type[models.Model], **owners: Any) -> QuerySet[Any]:
-    """The rows of plots or outbreaks that a scoped query found."""
-    with across_cooperatives("given a cooperative, SQLite would walk its index once for every owner"):
-        return model._default_manager.filter(**owners)
-
-
 def survey(
     cooperative: Cooperative, day: date, only: Collection[int] | QuerySet[Any] | None = None
 ) -> list[Standing]:
@@ -199,7 +192,7 @@ def survey(
     if only is None:
         plots, totals = Plot.objects.filter(archived_at=None), DailyTotal.objects.all()
     else:
-        plots, totals = Plot.objects.filter(pk__in=only), belonging_to(DailyTotal, plot__in=only)
+        plots, totals = Plot.objects.filter(pk__in=only), DailyTotal.objects.filter(plot__in=only)
 
     window = totals.filter(day__range=(day - timedelta(days=RECENT_DAYS - 1), day))
     rows = window.values_list("plot").annotate(Max("day"), *_sums())
@@ -236,11 +229,11 @@ def survey(
 
 
 def _with_history(plots: QuerySet[Plot], day: date) -> QuerySet[Any, tuple[Any, ...]]:
-    seasons = belonging_to(Season, plot=OuterRef("pk"))
+    seasons = Season.objects.filter(plot=OuterRef("pk"))
     growing = seasons.filter(started_on__lte=day).exclude(harvested_on__lte=day)
-    usable = belonging_to(DailyTotal, plot=OuterRef("pk")).filter(day__lte=day, usable__gt=0)
-    cleared = belonging_to(
-        Visit, plot=OuterRef("pk"), finding=Visit.Finding.ABSENT, condition="", on__lte=day
+    usable = DailyTotal.objects.filter(plot=OuterRef("pk")).filter(day__lte=day, usable__gt=0)
+    cleared = Visit.objects.filter(
+        plot=OuterRef("pk"), finding=Visit.Finding.ABSENT, condition="", on__lte=day
     )
     return plots.annotate(
         cleared_on=Subquery(cleared.order_by("-on").values("on")[:1]),

@@ -81,7 +81,7 @@ QUERIES = {
         ),
     ],
     "detection:review": ["plot={plot_id}"],
-    "outbreaks:list": ["condition={condition}", "show=closed", "show=closed&page=3"],
+    "outbreaks:list": ["condition={suspected}", "show=closed", "show=closed&page=3"],
     "farmers:list": [
         "page=350",
         "q=nguyen van",
@@ -210,7 +210,8 @@ def _things(admin: Member) -> dict[str, Any]:
         "request_uuid": JoinRequest.objects.create(**own, plot=plot, language="vi").pk,
         "kind": "plots",
         "unit": "percent",
-        "condition": outbreak.condition,
+        "condition": "leaf_blast",
+        "suspected": outbreak.condition,
         "channel": "esms",
         "month_ago": today - timedelta(days=30),
         "season_ago": today - timedelta(days=90),

@@ -13,7 +13,6 @@ from alerts.overview.periods import days_from
 from alerts.overview.states import (
     NO_PHOTOS,
     Tally,
-    belonging_to,
     bounds,
     open_during,
     real_outbreaks,
@@ -49,9 +48,7 @@ def trend(cooperative: Cooperative, place: Place, span: Span) -> dict[str, Any]:
         risks = {risk.day: risk for risk in plot_risk(place, span.start, span.end + ahead)}
     days = days_from(span.start, max([span.end, *risks]))
 
-    totals: QuerySet[DailyTotal] = (
-        belonging_to(DailyTotal, **within(place)) if place else DailyTotal.objects.all()
-    )
+    totals = DailyTotal.objects.filter(**within(place))
     seen = tallies_by_day(totals, span.start, span.end)
     now = [seen.get(day, NO_PHOTOS) for day in days]
     before = _last_season(totals, span, days)
