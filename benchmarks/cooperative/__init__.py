@@ -13,6 +13,7 @@ from benchmarks.cooperative.writing import Writer
 from devices.models.nodes import Node
 from farm.access import working_for
 from farm.models.cooperative import Cooperative
+from farm.models.planning import state_statistics
 
 
 def build(slug: str, plot_count: int) -> Cooperative:
@@ -23,8 +24,10 @@ def build(slug: str, plot_count: int) -> Cooperative:
         photos.take(writer, farm)
         counts.survey(writer, farm)
         warnings.break_out(writer, farm)
-    if connection.vendor == "postgresql":  # which would soon do so by itself
-        with connection.cursor() as cursor:
+    if connection.vendor == "sqlite":
+        state_statistics(connection.alias)
+    else:
+        with connection.cursor() as cursor:  # as PostgreSQL soon would by itself
             cursor.execute("ANALYZE" if connection.in_atomic_block else "VACUUM ANALYZE")
     return cooperative
 

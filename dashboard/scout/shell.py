@@ -6,6 +6,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, cast
 
+from django.conf import settings
 from django.contrib.staticfiles import finders
 from django.template.loader import render_to_string
 from django.templatetags.static import static
@@ -43,7 +44,7 @@ def page(language: str) -> str:
     app = reverse("scout:app")
     with translation.override(language):
         names = {f"name_{condition}": entry.name for condition, entry in entries().items()}
-        settings = {
+        setup = {
             "words": WORDS | names,
             "colours": {key: entry.colour for key, entry in CATALOGUE.items()},
             "runtime": _runtime(),
@@ -55,7 +56,7 @@ def page(language: str) -> str:
             },
         }
         context = {
-            "page": settings,
+            "page": setup,
             "entries": entries().values(),
             "styles": STYLES,
             "stages": Stage.choices,
@@ -101,7 +102,12 @@ def _static_files() -> list[str]:
 @cache
 def _runtime() -> dict[str, Any]:
     data = _read(RUNTIME)
-    return {"url": static(RUNTIME), "size": len(data), "sha256": hashlib.sha256(data).hexdigest()}
+    # A phone keeps it under this address, which must not change with the other static files.
+    return {
+        "url": f"{settings.STATIC_URL}{RUNTIME}",
+        "size": len(data),
+        "sha256": hashlib.sha256(data).hexdigest(),
+    }
 
 
 def _read(name: str) -> bytes:

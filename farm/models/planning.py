@@ -23,9 +23,13 @@ _INDEXES = """
 
 
 @receiver(post_migrate)
-def _state_statistics(app_config: Any, using: str, **kwargs: Any) -> None:
-    if app_config.label != "farm" or connections[using].vendor != "sqlite":
-        return
+def _after_migrating(app_config: Any, using: str, **kwargs: Any) -> None:
+    if app_config.label == "farm" and connections[using].vendor == "sqlite":
+        state_statistics(using)
+
+
+def state_statistics(using: str) -> None:
+    """Call it after making an index, or making one again."""
     with connections[using].cursor() as cursor:
         wanted = set(_statistics(cursor.execute(_INDEXES).fetchall()))
         kept = cursor.execute("SELECT 1 FROM sqlite_master WHERE name = 'sqlite_stat1'").fetchone()

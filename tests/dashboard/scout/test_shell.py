@@ -44,3 +44,9 @@ def test_every_sentence_that_a_script_names_is_in_the_page(client):
     named = set(re.findall(r'(?:say|complain)\("(\w+)"', scripts))
     assert named
     assert named - set(words) == set()
+
+
+def test_the_runtime_keeps_the_address_under_which_phones_have_stored_it(client):
+    url = "/static/vendor/onnxruntime-web-1.31.1/ort-wasm-simd-threaded.wasm.gzip"
+    assert f'"url": "{url}"' in client.get("/scout/").text
+    assert client.head(url).status_code == 200
