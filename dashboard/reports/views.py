@@ -1,11 +1,10 @@
-import io
 from collections.abc import Callable
 from datetime import date, timedelta
 
 from django.conf import settings
 from django.contrib import messages
 from django.db.models.functions import Coalesce
-from django.http import FileResponse, Http404, HttpResponse, HttpResponseBase
+from django.http import Http404, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
@@ -17,9 +16,10 @@ from dashboard.reports import summary, tables, weekly, wording
 from dashboard.trends.spans import this_season
 from detection.names import CONDITION_LABELS
 from farm.access import MemberRequest, requires
-from farm.imports.spreadsheets import csv_bytes
+from farm.imports.spreadsheets import csv_lines
 from farm.models.land import Season
 from farm.models.people import Right
+from farm.views.downloads import document, download
 
 DAY = timedelta(days=1)
 
@@ -71,42 +71,37 @@ def _page(request: MemberRequest, form: PeriodForm) -> HttpResponse:
 
 
 def _download(
-    request: MemberRequest, write: Callable[[Figures], bytes], ending: str, content_type: str
+    request: MemberRequest, ending: str, send: Callable[[str, Figures], HttpResponseBase]
 ) -> HttpResponseBase:
     form = PeriodForm(request.GET, request.cooperative.today())
     if not form.is_valid():
         return _page(request, form)
     figures = Figures(request.cooperative, **form.cleaned_data)
-    name = wording.file_name(figures, ending)
-    return FileResponse(
-        io.BytesIO(write(figures)), as_attachment=True, filename=name, content_type=content_type
-    )
+    return send(wording.file_name(figures, ending), figures)
 
 
 @requires(Right.VIEW)
 def as_pdf(request: MemberRequest) -> HttpResponseBase:
     from dashboard.reports.pdf import pdf  # Workers load every view, and ReportLab is large.
 
-    return _download(request, pdf, ".pdf", "application/pdf")
+    return _download(request, ".pdf", lambda name, figures: document(request, name, lambda: pdf(figures)))
 
 
 @requires(Right.VIEW)
 def as_xlsx(request: MemberRequest) -> HttpResponseBase:
     from dashboard.reports.workbook import xlsx  # So is openpyxl.
 
-    return _download(
-        request, xlsx, ".xlsx", "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
-    )
+    return _download(request, ".xlsx", lambda name, figures: document(request, name, lambda: xlsx(figures)))
 
 
 @requires(Right.VIEW)
 def as_csv(request: MemberRequest) -> HttpResponseBase:
-    name = request.GET.get("table", "summary")
-    if name not in tables.TABLES:
+    table = request.GET.get("table", "summary")
+    if table not in tables.TABLES:
         raise Http404
-    rows = tables.TABLES[name].rows
+    rows = tables.TABLES[table].rows
     return _download(
-        request, lambda figures: csv_bytes(rows(figures)), f"-{name}.csv", "text/csv; charset=utf-8"
+        request, f"-{table}.csv", lambda name, figures: download(request, name, csv_lines(rows(figures)))
     )
 
 

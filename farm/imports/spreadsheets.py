@@ -21,7 +21,3 @@ def csv_lines(rows: Iterable[Iterable[Any]]) -> Iterator[bytes]:
     yield codecs.BOM_UTF8  # Excel shows accents only after it.
     writer = csv.writer(SimpleNamespace(write=str.encode))  # which returns what `write` does
     yield from (writer.writerow(map(safe_cell, row)) for row in rows)
-
-
-def csv_bytes(rows: Iterable[Iterable[Any]]) -> bytes:
-    return b"".join(csv_lines(rows))
