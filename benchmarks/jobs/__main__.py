@@ -4,10 +4,10 @@ The larger site has 5,000 plots, a million photos and 20,000 farmers, on SQLite.
 """
 
 import json
-import multiprocessing
 import shutil
 import tempfile
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict
 from fnmatch import fnmatch
 from functools import partial
@@ -46,8 +46,9 @@ def main(plots: int, only: str, keep: Path | None, build_only: bool) -> None:
         sites = {
             (b, n): (keep or scratch).resolve() / f"{b.__name__}-{n}" for n in sizes[::-1] for b in builders
         }
-        with multiprocessing.get_context("fork").Pool(2, maxtasksperchild=1) as pool:
-            pool.starmap(_build, [(*which, built) for which, built in sites.items()], chunksize=1)
+        with ThreadPoolExecutor(2) as pool:
+            tasks = [partial(_build, *which, built) for which, built in sites.items()]
+            list(pool.map(partial(apart, measured=False), tasks))
         if build_only:
             return
         runs: dict[int, site.Results] = {size: {} for size in sizes}

@@ -29,6 +29,7 @@ from farm.imports import running
 from farm.imports.plotfiles.writing import FORMATS
 from farm.models.changes import ChangedPlot
 from farm.models.imports import Import, Stage
+from farm.models.land import Plot
 from farm.models.people import Member
 from paddyvision.sketches import sketch_jpeg
 from tests.support.outbreaks import end_countdown, set_policy
@@ -99,11 +100,12 @@ def _post(
     form: Any,
     job: str = running.JOB,
     left: Any = bool,
+    query: str = "",
 ) -> None:
     """The job is run once, and again while there is work `left`."""
     client, url = logged_in(admin), reverse(page, args=[admin.cooperative.slug, *names])
     with watch.running():
-        answer = client.post(url, form, follow=True, SERVER_NAME="localhost")
+        answer = client.post(f"{url}?{query}", form, follow=True, SERVER_NAME="localhost")
         if answer.status_code != 200 or not (answer.redirect_chain or f'name="{SEEN}"' in answer.text):
             raise click.ClickException(f"{url} did not take its form.")
         watch.answered()
@@ -164,6 +166,17 @@ def sending(admin: Member, count: int) -> Jobs:
     yield "send: preview", count, preview
     yield "send: queueing", count, confirm
     yield "send: delivery", count, deliver
+
+
+def every_season(admin: Member) -> Jobs:
+    forms = {
+        "amend": {"variety": "BC15", "duration_days": 120},
+        "end": {"harvested_on": admin.cooperative.today(), "is_lost": "on"},
+        "reopen": {},
+    }
+    for verb, form in forms.items():
+        job = partial(_post, admin, page=f"farm:season-{verb}", names=[], form=form, query="all=1")
+        yield f"every plot's season: {verb}", Plot.objects.count(), job
 
 
 def queueing(admin: Member) -> Jobs:

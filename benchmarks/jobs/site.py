@@ -32,11 +32,10 @@ Results = dict[str, tuple[int, Timing]]  # with the size of the input
 
 
 def build(folder: Path, plots: int) -> None:
-    from benchmarks import cooperative
-
     with rig.services("one-machine", folder):
         from django.db import connection
 
+        from benchmarks import cooperative
         from detection.models import Photo
         from farm.access import working_for
 
@@ -100,6 +99,7 @@ def _pages(plots: int, only: str) -> Iterator[tuple[str, Any]]:
         ("imports", partial(pages.imports, plots=plots)),
         ("sending", partial(pages.sending, count=plots)),
         ("reviews", partial(pages.reviews, count=max(20, plots // PLOTS_A_REVIEW))),
+        ("bench", pages.every_season),
         ("bench", pages.queueing),
     ):
         cooperative = Cooperative.objects.get_or_create({"name": slug}, slug=slug)[0]

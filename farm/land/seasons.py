@@ -1,5 +1,6 @@
 """Starting, correcting and ending seasons, on many plots at once. Each call changes all or none."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from datetime import date, timedelta
 from typing import Any
@@ -26,7 +27,11 @@ CODES_IN_LOG = 10
 def latest_seasons(plots: QuerySet[Plot] | Sequence[Plot]) -> QuerySet[Season]:
     """Each plot's open season, or else the one that was harvested last."""
     latest = Season.objects.filter(plot=OuterRef("plot")).order_by("-started_on", "-pk").values("pk")[:1]
-    return Season.objects.filter(plot__in=plots, pk=Subquery(latest)).select_related("plot")
+    return (
+        Season.objects.filter(plot__in=plots, pk=Subquery(latest))
+        .select_related("plot")
+        .defer("plot__boundary")
+    )
 
 
 @transaction.atomic
@@ -46,15 +51,18 @@ def amend(member: Member, plots: QuerySet[Plot], **details: Any) -> int:
     for season in seasons:
         vars(season).update(details)
     _settle_dates(seasons, plots, member.cooperative.today())
+    alike = defaultdict(list)
     for season in seasons:
-        season.save(update_fields=["started_on", *details])
+        alike[season.started_on].append(season.pk)
+    for started_on, ids in alike.items():
+        Season.objects.filter(pk__in=ids).update(started_on=started_on, **details)
     return _record(member, gettext_noop("Corrected a season. Plots (%(count)s): %(plots)s"), seasons)
 
 
 @transaction.atomic
 def harvest(member: Member, plots: QuerySet[Plot], harvested_on: date, is_lost: bool = False) -> int:
     growing = Season.objects.filter(plot__in=plots, harvested_on=None)
-    seasons = list(growing.select_related("plot"))
+    seasons = list(growing.select_related("plot").defer("plot__boundary"))
     for season in seasons:
         check_harvest(season, harvested_on, member.cooperative.today(), is_lost=is_lost)
     growing.update(harvested_on=harvested_on)
