@@ -121,7 +121,7 @@ def _plots(row: Row) -> list[tuple[str, str]]:
 
 def _name(row: Row) -> str:
     family, name, given, surname = (" ".join(row[part].split()) for part in _NAME_PARTS)
-    if family and len(places := row.used.places.get("given_name", ())) == 2:
+    if family and len(places := row.used.places.get("given_name", [])) == 2:
         last = terms(str(row.used.table.headings[places[1]]), ("middle_name",))
         if any(term.meaning for term in last):  # the middle name follows the family's
             given = " ".join(" ".join(reversed(row.all("given_name"))).split())

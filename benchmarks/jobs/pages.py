@@ -133,6 +133,7 @@ def _download(admin: Member, url: str, watch: Stopwatch) -> None:
         pieces = filter(None, answer)
         if answer.status_code != 200 or not next(pieces, None):
             raise click.ClickException(f"{url} answered {answer.status_code}, or with nothing.")
+        next(pieces, None)  # the first is a signature, sent before any work
         watch.answered()
         for _piece in pieces:
             pass

@@ -24,7 +24,7 @@ class Timing:
     seconds: float = 0
     processor_seconds: float = 0
     peak_megabytes: int = 0
-    wait_seconds: float | None = None  # until the page or the first byte came. A command has no such thing.
+    wait_seconds: float | None = None  # until the page or the first rows came. A command has no such thing.
 
 
 class Stopwatch:

@@ -47,11 +47,11 @@ def _plan(alias: str) -> list[Any]:
 def _create_tables(alias: str) -> None:
     """Straight from the models: replaying their history takes ten times as long, to the same end."""
     executor = MigrationExecutor(connections[alias])
+    record: Any = executor.recorder.Migration
     with connections[alias].schema_editor() as editor:
-        for model in (executor.recorder.Migration, *apps.get_models()):
+        for model in (record, *apps.get_models()):
             if model._meta.can_migrate(alias):
                 editor.create_model(model)
-        record = executor.recorder.Migration
         executor.recorder.migration_qs.bulk_create(
             record(app=app, name=name) for app, name in executor.loader.graph.nodes
         )

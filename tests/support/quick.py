@@ -4,6 +4,7 @@ Those are the ones that failed last time, then those nearest to what git says ha
 from each file in turn. One that took long when it last ran comes after all those. Slow tests are left out.
 """
 
+import os
 import shutil
 import signal
 import subprocess
@@ -12,19 +13,21 @@ import time
 from collections import Counter
 from pathlib import PurePosixPath
 
+import psutil
 import pytest
 
 from tests.support.needs import ROOT
 
-SECONDS = 50
+SECONDS = 53
 LONG_SECONDS = 1.5
 _LONG = "paddywatch/long"
-_began = time.monotonic()
 
 
 class Quick:
     def __init__(self, config):
         self.config, self.long = config, set(config.cache.get(_LONG, []))
+        first = psutil.Process(os.getppid() if hasattr(config, "workerinput") else None)
+        self.deadline = time.monotonic() + SECONDS - (time.time() - first.create_time())
 
     @pytest.hookimpl(trylast=True)
     def pytest_collection_modifyitems(self, config, items):
@@ -35,13 +38,13 @@ class Quick:
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_protocol(self):
-        return True if time.monotonic() - _began > SECONDS - LONG_SECONDS else None
+        return True if time.monotonic() > self.deadline - LONG_SECONDS else None
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtest_call(self):
         """SIGALRM is pytest-timeout's."""
         signal.signal(signal.SIGUSR1, lambda *_: pytest.skip("the quick loop's time is up"))
-        left = max(_began + SECONDS - time.monotonic(), LONG_SECONDS)
+        left = max(self.deadline - time.monotonic(), LONG_SECONDS)
         timer = threading.Timer(left, signal.pthread_kill, (threading.get_ident(), signal.SIGUSR1))
         timer.start()
         try:
