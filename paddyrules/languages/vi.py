@@ -100,6 +100,7 @@ PACK = Pack(
         "DATETIME_FORMAT": "H:i d/m/Y",
         "SHORT_DATETIME_FORMAT": "H:i d/m/Y",
         "MONTH_DAY_FORMAT": "d/m",
+        "NUMBER_GROUPING": 3,
         "DATE_INPUT_FORMATS": ["%Y-%m-%d", "%d/%m/%Y"],
         "FIRST_DAY_OF_WEEK": 1,
     },
