@@ -23,6 +23,19 @@ document.addEventListener("change", (event) => {
   }
 });
 
+// A date box follows the browser, not the page. Where that puts the month first, its label spells the day out.
+function spellDays() {
+  const boxes = [...document.getElementsByTagName("input")].filter(({ type }) => type === "date");
+  if (!boxes.length || new Intl.DateTimeFormat().formatToParts(0)[0].type !== "month") return;
+  const { lang } = document.documentElement;
+  const format = new Intl.DateTimeFormat(lang === "en" ? "en-GB" : lang, { dateStyle: "medium", timeZone: "UTC" });
+  for (const { labels, valueAsDate } of boxes) {
+    if (labels?.[0]) labels[0].dataset.day = valueAsDate ? format.format(valueAsDate) : "";
+  }
+}
+spellDays();
+document.addEventListener("change", spellDays);
+
 document.addEventListener("click", (event) => {
   if (targetOf(event).closest("[data-print]")) window.print();
 });

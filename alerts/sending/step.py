@@ -26,7 +26,13 @@ class Refused(Exception):
 
 
 def check_first(
-    request: MemberRequest, act: Callable[[], Sequence[Draft]], *, title: str, back: str, done: str = ""
+    request: MemberRequest,
+    act: Callable[[], Sequence[Draft]],
+    *,
+    title: str,
+    back: str,
+    done: str = "",
+    caution: str = "",
 ) -> HttpResponse:
     """Does `act` and sends what it drafts, once the person has seen exactly that.
 
@@ -60,6 +66,7 @@ def check_first(
     context = {
         "title": title,
         "back": back,
+        "caution": caution,
         "url": request.path,
         "previews": render_to_string(
             "sending/_previews.html", {"previews": previews, "coop": request.cooperative.slug}

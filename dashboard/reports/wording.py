@@ -93,7 +93,7 @@ def headlines(figures: Figures) -> list[Headline]:
         Headline(
             _("Outbreaks opened"),
             shown(figures.opened_count),
-            _("Dismissed as false alarms: %(count)s.") % {"count": figures.dismissed},
+            _("One for each plot and problem. False alarms: %(count)s.") % {"count": figures.dismissed},
         ),
         Headline(_("Texts sent to farmers"), shown(texts["sent"]), _outcomes(texts)),
         Headline(

@@ -161,7 +161,9 @@ _SURVEY = {
     "few_points": _("Only %(count)s of %(total)s points."),
     **{f"level_{level}": label for level, label in Level.choices},
     "level_unknown": _("No threshold"),
-    "next_over": _("Over threshold. Save it, and call the manager if there is no signal."),
+    "next_over": _("Over threshold. Save it. If it stays unsent, tell the manager yourself."),
+    "close_call": _("Another count could fall on either side of the threshold."),
+    "tally": _("%(affected)s of %(examined)s affected"),
     "next_light": _("Not over threshold, but near it. This plot will be counted again soon."),
     "next_none": _("Well under threshold. Nothing need be done now."),
     "next_unknown": _("There is no threshold for this. The manager will judge the figure."),
@@ -177,7 +179,7 @@ _VISIT = {
 # Under each picture of the grade picker: the share of a leaf, and how far up a tiller.
 GRADE_WORDS: dict[str, list[StrOrPromise]] = {
     "leaf": ["< 1%", "1–5%", "6–25%", "26–50%", "> 50%"],
-    "sheath": ["< ¼", "¼–½", _("+ leaves"), "½–¾", _("to the top")],
+    "sheath": ["< ¼", "¼–½", _("lower leaves"), "½–¾", _("to the top")],
 }
 
 WORDS: dict[str, StrOrPromise] = _READINESS | _PLOTS | _WALK | _PHOTOS | _QUEUE | _TASKS | _SURVEY | _VISIT

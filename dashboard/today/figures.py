@@ -7,6 +7,7 @@ from typing import Any
 from django.db.models import Count, Q
 from django.utils import timezone
 
+from alerts.models.messages import Message, Purpose, Reason, State
 from alerts.overview.states import Standing
 from devices import fleet
 from devices.models.nodes import Node
@@ -49,3 +50,9 @@ def cameras_down() -> dict[str, int]:
         "new": sum(state == fleet.State.SILENT and bool(heard and heard > since) for state, heard in rows),
         "of": len(rows),
     }
+
+
+def unsent_warnings() -> int:
+    """Those that wait for anything but their countdown or the morning."""
+    waiting = Message.objects.filter(purpose=Purpose.ALERT, state=State.QUEUED, due_at__isnull=False)
+    return waiting.exclude(reason__in=("", Reason.COUNTDOWN, Reason.QUIET_HOURS)).count()

@@ -53,6 +53,7 @@ def today(request: MemberRequest) -> HttpResponse:
         "cameras": figures.cameras_down(),
         "waiting": len(waiting),
         "held": request.member.may(Right.MANAGE) and gate.held().count(),
+        "unsent": request.member.may(Right.MANAGE) and figures.unsent_warnings(),
         "clashes": len({outcome.treatment.plot_id for outcome in clashes(day)}),
         "fresh": sum(decision.since >= day - timedelta(days=1) for decision in waiting),
         "decisions": decisions.with_photos(waiting[:DECISIONS_SHOWN]),

@@ -10,8 +10,9 @@ from surveys.models import Task
 from surveys.tasks import ask, close
 from tests.support.history import ago, outbreak_on, photographed, plot_at, visited, words
 from tests.support.outbox import PHONE, clock, make_farmer  # noqa: F401
+from tests.support.outbreaks import break_out, farmer_of, warned
 from tests.support.surveys import count
-from tests.support.world import logged_in, make_member, make_node
+from tests.support.world import logged_in, make_member, make_node, run_jobs
 
 pytestmark = pytest.mark.usefixtures("clock")
 TODAY = "/c/dong-tam/"
@@ -141,3 +142,12 @@ def test_a_round_is_in_walking_order_and_can_be_one_fields(manager, coop):
     last.field = Field.objects.create(cooperative=coop, name="South")
     last.save()
     assert on_the_round(manager, field=last.field_id) == ["D"]
+
+
+def test_today_says_when_warnings_cannot_leave(coop, manager, plot):
+    farmer_of(plot)
+    outbreak = break_out(plot)
+    assert "not gone yet" not in today(manager)
+    warned(outbreak)
+    run_jobs("messages.send")
+    assert "1 warning has not gone yet" in today(manager)

@@ -6,6 +6,7 @@ from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
+from django.utils.text import Truncator
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
@@ -19,6 +20,7 @@ from alerts.outbreaks.forms import DecisionForm
 from alerts.sending.drafts import Draft
 from alerts.sending.step import Refused, check_first
 from farm.access import MemberRequest, requires
+from farm.models.land import Plot, by_code
 from farm.models.people import Right
 
 
@@ -65,7 +67,15 @@ def decide(request: MemberRequest, outbreak_id: int) -> HttpResponse:
         "advise": (lambda: _advise(chosen), _("Send advice"), _("No farmer is listed on these plots.")),
     }
     act, title, done = acts[answers["decision"]]
-    return check_first(request, act, title=title, back=back, done=done)
+    caution = _also_confirms(chosen) if answers["decision"] == "warn" else ""
+    return check_first(request, act, title=title, back=back, done=done, caution=caution)
+
+
+def _also_confirms(chosen: list[Outbreak]) -> str:
+    suspected = Plot.objects.filter(pk__in=[o.plot_id for o in chosen if not o.confirmed_at])
+    codes = ", ".join(suspected.order_by(*by_code()).values_list("code", flat=True))
+    sentence = _("This also confirms the outbreak on %(plots)s, which so far is only suspected.")
+    return codes and sentence % {"plots": Truncator(codes).words(20)}
 
 
 def _advise(chosen: list[Outbreak]) -> list[Draft]:

@@ -30,7 +30,7 @@ from paddyrules.catalogue import CATALOGUE
 from paddyrules.evidence import Novelty
 from paddyrules.verdicts import Verdict
 from surveys.models import Survey
-from surveys.results import CURRENT_DAYS, standing_surveys
+from surveys.results import CURRENT_DAYS, current_counts, standing_surveys
 
 PAGE_SIZE = 50
 CLOSED_PAGE_SIZE = 200  # outbreaks, which are then grouped
@@ -124,12 +124,14 @@ def epidemic(request: MemberRequest, outbreak_id: int) -> HttpResponse:
         [outbreak.photo_id for outbreak in outbreaks if outbreak.photo_id]
     )
     reaches = fates.reaches(fates.warnings().filter(outbreak__in=outbreaks, nearby=False), "outbreak")
+    counts = current_counts(request.cooperative.today(), [outbreak.plot_id for outbreak in outbreaks])
     context = {
         "epidemic": whole,
         "outbreak": whole.lead,
         "partly_confirmed": whole.partly_confirmed,
         "rows": [
-            (outbreak, photos.get(outbreak.photo_id or 0), reaches[outbreak.pk]) for outbreak in outbreaks
+            (o, photos.get(o.photo_id or 0), reaches[o.pk], counts.get(o.plot_id, {}).get(o.condition))
+            for o in outbreaks
         ],
         **_to_decide(request, whole.waiting or outbreaks, outbreaks),
     }

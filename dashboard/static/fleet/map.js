@@ -40,6 +40,6 @@ window.addEventListener("map:init", async ({ detail: { map } }) => {
     () => {},
   );
   if (await land.load()) land.plain();
-  map.fitBounds(clusters.getBounds(), { padding: [30, 30], maxZoom: 17, animate: false });
+  map.fitBounds(clusters.getBounds(), { padding: [55, 55], maxZoom: 17, animate: false });
   map.addLayer(clusters);
 });

@@ -7,6 +7,7 @@ from alerts.overview.epidemics import decisions_waiting, group, open_epidemics
 from tests.support.history import outbreak_on, plot_at, words
 from tests.support.outbox import send
 from tests.support.outbreaks import decide, farmer_of, page_of, texts, undo
+from tests.support.surveys import count
 from tests.support.world import logged_in
 
 
@@ -45,6 +46,18 @@ def test_an_epidemic_is_decided_and_undone_together_and_a_farmer_gets_one_text(c
     assert "1 told, then withdrawn" in words(logged_in(manager).get(page_of("list", coop)))
     assert ["was wrong" in text for text in texts()] == [False, True]
     assert len(decisions_waiting()[0].waiting) == 5
+
+
+def test_a_warning_names_the_suspected_plots_that_it_would_confirm(coop, five, manager):
+    count(manager, five[0].plot, 30)
+    together(manager, five[:1], "confirm")
+    client, ticked = logged_in(manager), [outbreak.pk for outbreak in five[:3]]
+    said = words(client.get(open_epidemics()[0].get_absolute_url()))
+    assert "30% of leaves Heavy" in said
+    assert said.count("Not counted") == 4
+    answers = {"decision": "warn", "together": "1", "outbreaks": ticked}
+    preview = words(client.post(f"/c/{coop.slug}/outbreaks/{five[0].pk}/decide/", answers))
+    assert "This also confirms the outbreak on A1, A2, which" in preview
 
 
 def test_an_epidemic_is_partly_confirmed_until_every_plot_is(five, manager):

@@ -62,6 +62,8 @@ function draw() {
     if (name in labels) label.textContent = labels[name];
     if (input.value !== String(numbers[name] ?? 0)) input.value = String(numbers[name] ?? 0);
   }
+  const { examined, affected = 0 } = numbers;
+  tell($("tally"), examined ? say("tally", { affected, examined }) : "");
   $("grades").hidden = !graded;
   for (const picture of $("grades").querySelectorAll("[data-scale]"))
     picture.hidden = picture.dataset.scale !== part.count.grades;

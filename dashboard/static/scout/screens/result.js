@@ -29,6 +29,7 @@ function cardFor(sheet, { part, points, value, low, high, index, threshold, leve
     threshold !== undefined &&
       say(part.count.checked ? "threshold" : "threshold_default", { value: figure(threshold) }),
     say("interval", { low: figure(low), high: figure(high) }),
+    threshold !== undefined && low <= threshold && threshold < high && say("close_call"),
     index !== null && say("index", { value: figure(index) }),
     points.length < POINTS && say("few_points", { count: points.length, total: POINTS }),
   ];
