@@ -39,7 +39,7 @@ class VersionedStorage(StaticFilesStorage):
         return f"/assets/{version()}/{name}"
 
 
-class Assets(WhiteNoiseMiddleware):  # type: ignore[misc]
+class Assets(WhiteNoiseMiddleware):
     def __call__(self, request: HttpRequest) -> Any:
         asked = _VERSIONED.fullmatch(request.path_info)
         # Any version is answered, for a page that was opened before an upgrade.

@@ -155,7 +155,8 @@ class Figures:
         """Of the plots that were in use. Old photos can be uploaded to one that was added later."""
         opens, closes = self.moments
         plots = Plot.objects.filter(Q(archived_at=None) | Q(archived_at__gte=opens)).order_by()
-        rows = plots.values_list("pk", "hectares", Q(created_at=None) | Q(created_at__lt=closes))
+        plots = plots.annotate(was_there=Q(created_at=None) | Q(created_at__lt=closes))
+        rows = plots.values_list("pk", "hectares", "was_there")
         photos, outbreaks = self._photos_by_plot, self._outbreaks_by_plot
         return {
             pk: area for pk, area, was_there in plain(rows) if was_there or pk in photos or pk in outbreaks

@@ -197,7 +197,7 @@ def survey(
     window = totals.filter(day__range=(day - timedelta(days=RECENT_DAYS - 1), day))
     rows = window.values_list("plot").annotate(Max("day"), *_sums())
     conditions = _conditions(window, "plot")
-    recent = {row[0]: (row[1], Tally(*row[2:], conditions.get(row[0], {}))) for row in plain(rows)}
+    recent = {pk: (latest, Tally._make([*sums, conditions[pk]])) for pk, latest, *sums in plain(rows)}
 
     midnight = bounds(cooperative, day, day)[1]
     counts = current_counts(day, only)
@@ -222,9 +222,8 @@ def survey(
         age = days_since(last_usable)
         spoilt = days_since(latest) not in (None, age) and (age is None or age >= UNUSABLE_AFTER_DAYS)
         found = (outbreaks.get(pk, ()), confirmed.get(pk, ()), counts.get(pk, {}), overruled.get(pk, ()))
-        standings.append(
-            Standing(pk, *names, bool(resting), age, spoilt, tally, *found, days_since(cleared_on))
-        )  # type: ignore[call-arg]
+        known = (pk, *names, bool(resting), age, spoilt, tally, *found, days_since(cleared_on))
+        standings.append(Standing(*known))
     return standings
 
 

@@ -111,7 +111,7 @@ def trend(cooperative: Cooperative, place: Place, span: Span) -> dict[str, Any]:
     }
 
 
-def _cells(counts: list[int]) -> SafeString:
+def _cells(counts: list[Any]) -> SafeString:
     """A year has thousands, and a template would take ten times as long over each."""
     return SafeString("".join(f"<td>{count:d}</td>" for count in counts))
 
