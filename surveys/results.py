@@ -51,18 +51,20 @@ def harvested_since(day: date, dated: str = "day") -> Exists:
 
 
 def current_counts(
-    day: date, plots: Collection[int] | QuerySet[Any] | None = None
+    day: date, plots: Collection[int] | QuerySet[Any] | None = None, more: Iterable[str] = ()
 ) -> dict[int, dict[str, Survey]]:
     """By plot and condition, the survey that speaks for the standing crop on that day. One query.
 
     It is the latest. Where a problem is counted in two ways, it is the worse of the latest of each.
-    Unless `plots` lists ids, the surveys are `skimmed`.
+    Unless `plots` lists ids, the surveys are `skimmed`, with `more` columns.
     """
     surveys = standing_surveys().filter(day__range=(day - timedelta(days=CURRENT_DAYS - 1), day))
     surveys = surveys.exclude(harvested_since(day)).filter(plot__archived_at=None).order_by("day", "pk")
     if plots is not None:
         surveys = surveys.filter(plot__in=plots)
-    ordered = skimmed(surveys) if plots is None or isinstance(plots, QuerySet) else results_only(surveys)
+    ordered = (
+        skimmed(surveys, *more) if plots is None or isinstance(plots, QuerySet) else results_only(surveys)
+    )
     latest = {(survey.plot_id, survey.condition, survey.unit): survey for survey in ordered}
     found: dict[int, dict[str, Survey]] = defaultdict(dict)
     for survey in sorted(latest.values(), key=severity):

@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from alerts.models.farmers import Consent, Farmer
 from alerts.models.messages import Purpose
-from alerts.models.outbreaks import Outbreak
+from alerts.models.outbreaks import Outbreak, name_of
 from alerts.models.policy import AlertPolicy
 from alerts.models.sendings import Addressee, LeftOut
 from alerts.outbreaks.letters import letter
@@ -20,7 +20,7 @@ from alerts.overview.epidemics import around
 from alerts.sending import errands, fates
 from alerts.sending.drafts import Draft
 from farm.land.locating import nearest_of
-from farm.models.land import Plot
+from farm.models.land import Plot, Season
 from paddyrules.wording import News, compose
 
 # As a disease crosses a field, each confirmed plot would otherwise warn the same people again.
@@ -50,17 +50,26 @@ def draft_warning(outbreaks: Sequence[Outbreak], only: Collection[int] | None = 
 
 
 def would_warn(outbreaks: Sequence[Outbreak]) -> Audience:
-    """Quicker than a draft, since nothing is worded."""
-    addressees = _audience(outbreaks, AlertPolicy.of(outbreaks[0].cooperative).nearby_metres)
-    told = {a.farmer_id: a.nearby for a in addressees if not a.left_out and a.farmer.consent == Consent.GIVEN}
-    return Audience(len(told), len(told) - sum(told.values()), sum(told.values()))
+    """Those whom `draft_warning` would tell. An epidemic concerns thousands, so only their ids are read."""
+    stricken = {outbreak.plot_id for outbreak in outbreaks}
+    near = _growing_near(stricken, AlertPolicy.of(outbreaks[0].cooperative).nearby_metres)
+    links = Farmer.plots.through.objects.filter(plot__in=[*stricken, *near], farmer__consent=Consent.GIVEN)
+    rows = list(links.values_list("farmer", "plot", "farmer__phone", "farmer__email"))
+    anyhow, of_their_own = _told(outbreaks, _warned_of(outbreaks[0]), outbreaks[0].name)
+    addresses = {farmer: phone or email for farmer, _plot, phone, email in rows}
+    own = {farmer for farmer, plot, *_ in rows if plot in stricken}
+    on_the_plots = sum(addresses[farmer] not in of_their_own for farmer in own)
+    neighbours = sum(addresses[farmer] not in anyhow for farmer in addresses.keys() - own)
+    return Audience(on_the_plots + neighbours, on_the_plots, neighbours)
+
+
+def _warned_of(outbreak: Outbreak) -> QuerySet[Addressee]:
+    return fates.standing().filter(sending__condition=outbreak.condition)
 
 
 def _audience(outbreaks: Sequence[Outbreak], metres: int) -> list[Addressee]:
     addressees, first = _concerned(outbreaks, at_risk(outbreaks, metres)), outbreaks[0]
-    _leave_out_the_told(
-        addressees, outbreaks, fates.standing().filter(sending__condition=first.condition), first.name
-    )
+    _leave_out_the_told(addressees, outbreaks, _warned_of(first), first.name)
     return addressees
 
 
@@ -122,10 +131,18 @@ def write(
 def at_risk(outbreaks: Sequence[Outbreak], metres: int) -> dict[Plot, Outbreak]:
     """The growing plots within reach of these outbreaks, each with the nearest of them, nearest first."""
     by_plot = {outbreak.plot_id: outbreak for outbreak in outbreaks}
-    near = nearest_of(by_plot, metres) if metres else {}
+    near = _growing_near(by_plot, metres)
+    plots = Plot.objects.prefetch_related("seasons").in_bulk(near)
+    return {plots[plot_id]: by_plot[source] for plot_id, source in near.items()}
+
+
+def _growing_near(plot_ids: Collection[int], metres: int) -> dict[int, int]:
+    """Without those that `Crop` takes for paused."""
+    near = nearest_of(plot_ids, metres) if metres else {}
     errands.expect(near.__len__)
-    prefetch_related_objects(list(near), "seasons")
-    return {plot: by_plot[source] for plot, source in near.items() if not Crop(plot).paused}
+    seasons = Season.objects.filter(plot__in=near).values_list("plot", flat=True)
+    paused = set(seasons) - set(seasons.filter(harvested_on=None))
+    return {plot_id: source for plot_id, source in near.items() if plot_id not in paused}
 
 
 def alike(outbreak: Outbreak, among: QuerySet[Outbreak]) -> list[Outbreak]:
@@ -172,13 +189,28 @@ def _leave_out_the_told(
     """
     if not addressees:
         return
-    epidemic = {outbreak.pk for outbreak in around(outbreaks)}
-    lately = Q(sending__created_at__gt=timezone.now() - ONE_WARNING_IN) | Q(outbreak__in=outbreaks)
-    rows = list(warned.filter(lately).select_related("sending", "farmer"))
-    known = fates.Fates(row.sending_id for row in rows)
-    rows = [row for row in rows if not known.never_went(row) and name in (None, row.sending.name)]
-    anyhow = {row.farmer.address for row in rows}
-    of_their_own = {row.farmer.address for row in rows if not row.nearby and row.outbreak_id in epidemic}
+    anyhow, of_their_own = _told(outbreaks, warned, name)
     for addressee in addressees:
         if addressee.farmer.address in (anyhow if addressee.nearby else of_their_own):
             addressee.left_out = LeftOut.LATELY
+
+
+def _told(
+    outbreaks: Sequence[Outbreak], warned: QuerySet[Addressee], name: tuple[str, str] | None
+) -> tuple[set[str], set[str]]:
+    """The addresses that were warned lately, and those warned of their own plot in this epidemic."""
+    epidemic = {outbreak.pk for outbreak in around(outbreaks)}
+    lately = Q(sending__created_at__gt=timezone.now() - ONE_WARNING_IN) | Q(outbreak__in=outbreaks)
+    ids = ("sending_id", "farmer_id", "outbreak_id", "nearby")
+    more = ("sending__condition", "sending__problem", "farmer__phone", "farmer__email")
+    rows: list[Any] = list(warned.filter(lately).values_list(*ids, *more, named=True))
+    known, anyhow, of_their_own = fates.Fates(row.sending_id for row in rows), set(), set()
+    for row in rows:
+        if not known.never_went(row) and name in (
+            None,
+            name_of(row.sending__condition, row.sending__problem),
+        ):
+            anyhow.add(address := row.farmer__phone or row.farmer__email)
+            if not row.nearby and row.outbreak_id in epidemic:
+                of_their_own.add(address)
+    return anyhow, of_their_own

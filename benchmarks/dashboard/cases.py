@@ -23,6 +23,7 @@ from alerts.models.outbreaks import Outbreak
 from alerts.models.routes import Route
 from alerts.models.sendings import Errand, Repeat, Sending
 from alerts.outbreaks.links import warning_link
+from alerts.overview.epidemics import open_epidemics
 from api.readers.tokens import issue
 from detection.models import ModelVersion, Photo
 from farm.access import working_for
@@ -173,8 +174,10 @@ def _things(admin: Member) -> dict[str, Any]:
     """What a URL or a query can name. An argument of a new kind needs a line here."""
     cooperative, today = admin.cooperative, admin.cooperative.today()
     own = {"cooperative": cooperative}
-    warned = Outbreak.objects.filter(closed_at=None, announced_at__isnull=False, photo__isnull=False)
-    outbreak = warned.select_related("plot").earliest("plot")
+    largest = sorted(
+        open_epidemics(), key=lambda epidemic: (-len(epidemic.outbreaks), epidemic.first.plot_id)
+    )
+    outbreak = next(o for epidemic in largest for o in epidemic.outbreaks if o.announced_at and o.photo_id)
     _open_doors(admin, outbreak)
     plot = outbreak.plot
     shared = Farmer.objects.values("phone").annotate(count=Count("pk")).filter(count=2).earliest("phone")
@@ -222,10 +225,14 @@ def _things(admin: Member) -> dict[str, Any]:
 
 
 def _open_doors(admin: Member, outbreak: Outbreak) -> None:
-    """What some pages need before they show anything."""
+    """What some pages need before they show all that they can."""
     own = {"cooperative": admin.cooperative}
     User.objects.filter(pk=admin.user_id).update(is_superuser=True)
     Photo.objects.filter(pk=outbreak.photo_id or 0).update(user=admin.user, source=Photo.Source.SCOUT)
+    Treatment.objects.filter(pk=Treatment.objects.latest("pk").pk).update(interval_days=120)
+    Message.objects.filter(pk=Message.objects.latest("pk").pk).update(
+        state="unknown", created_at=timezone.now()
+    )
     Restoration.objects.get_or_create({"backup_at": timezone.now(), "checked": True}, **own)
     route = Route.objects.get_or_create(**own, channel="esms", enabled=False)[0]
     route.seal({"api_key": "", "secret_key": "", "brand": "HTX", "accents": False})

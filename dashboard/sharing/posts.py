@@ -92,7 +92,7 @@ def week(cooperative: Cooperative) -> Post:
     stricken: dict[Problem, set[int]] = defaultdict(set)
     for plot, condition, name in confirmed().values_list("plot", "condition", "problem"):
         stricken[condition, name].add(plot)
-    for plot, counts in current_counts(today).items():
+    for plot, counts in current_counts(today, more=["problem"]).items():
         for survey in (survey for survey in counts.values() if survey.is_over):
             stricken[survey.condition, survey.problem].add(plot)
     worst = sorted(stricken, key=lambda problem: (-len(stricken[problem]), problem))

@@ -8,6 +8,7 @@ from shapely.geometry import Point, shape
 from shapely.geometry.base import BaseGeometry
 
 from farm.land.geometry import metres_between, metres_per_degree
+from farm.land.outlines import boundary_text
 from farm.models.cooperative import Cooperative
 from farm.models.land import Plot
 
@@ -24,24 +25,26 @@ def plots_near(plot: Plot, metres: float) -> list[Plot]:
     return [other for other in _near(plot.cooperative_id, shape(plot.boundary), metres) if other != plot]
 
 
-def nearest_of(plot_ids: Collection[int], metres: float) -> dict[Plot, int]:
-    """The other plots within this distance of any of these, nearest first, each with its nearest's id."""
-    sources = dict(Plot.objects.filter(pk__in=plot_ids).values_list("pk", "boundary"))
-    outlines = [shape(boundary) for boundary in sources.values()]
+def nearest_of(plot_ids: Collection[int], metres: float) -> dict[int, int]:
+    """By id, the other plots within this distance of any of these, nearest first, each with its nearest."""
+    sources = dict(Plot.objects.filter(pk__in=plot_ids).values_list("pk", boundary_text()))
+    outlines = shapely.from_geojson(list(sources.values()))
     bounds = shapely.total_bounds(outlines).tolist()
-    others = [plot for plot in _around(Plot.objects.all(), bounds, metres) if plot.pk not in sources]
+    around = _around(Plot.objects.all(), bounds, metres).values_list("pk", boundary_text())
+    others = [plot for plot in around if plot[0] not in sources]
     if not others:
         return {}
     scale = metres_per_degree((bounds[1] + bounds[3]) / 2)
     flat = shapely.transform(
-        [*outlines, *(shape(plot.boundary) for plot in others)], lambda corners: corners * scale
+        [*outlines, *shapely.from_geojson([text for _, text in others])], lambda corners: corners * scale
     )
     (found, nearest), distances = shapely.STRtree(flat[: len(outlines)]).query_nearest(
         flat[len(outlines) :], max_distance=metres, return_distance=True, all_matches=False
     )
     ids = list(sources)
     return {
-        others[other]: ids[source] for _, other, source in sorted(zip(distances, found, nearest, strict=True))
+        others[other][0]: ids[source]
+        for _, other, source in sorted(zip(distances, found, nearest, strict=True))
     }
 
 
