@@ -19,15 +19,16 @@ ON_DUTY = 400  # enough to time, and their first check-ins are slow
 def figures(port: int, cameras: list[Camera], senders: int) -> dict[str, float]:
     """A node's first check-in is not a usual one, so it is not timed."""
     usual = Vitals("bench", "0" * 64, 0, 9000, 0, protocol=VERSION, model_format=FORMAT)
-    with_modem = replace(usual, has_modem=True)
+    # A real node always has news, if only the time. The same news within a minute is not written again.
+    warmer, with_modem = replace(usual, temperature=41), replace(usual, has_modem=True)
     _per_second(port, cameras, senders, usual)
     found = {
-        "check_ins_per_second": _per_second(port, cameras, senders, usual),
-        # The same news within a minute is not written again. A real node's is, since it comes less often.
-        "written_check_ins_per_second": _per_second(port, cameras, senders, replace(usual, temperature=41)),
+        "check_ins_per_second": _per_second(port, cameras, senders, warmer),
+        "repeated_check_ins_per_second": _per_second(port, cameras, senders, warmer),
     }
     _per_second(port, cameras[:ON_DUTY], senders, with_modem)
-    return found | {"duty_check_ins_per_second": _per_second(port, cameras[:ON_DUTY], senders, with_modem)}
+    on_duty = _per_second(port, cameras[:ON_DUTY], senders, replace(with_modem, temperature=42))
+    return found | {"duty_check_ins_per_second": on_duty}
 
 
 def _per_second(port: int, cameras: list[Camera], senders: int, vitals: Vitals) -> float:

@@ -242,6 +242,8 @@ def main(nodes: int, rows: int, setups: tuple[str, ...], quick: bool) -> None:
     headline = next(run for run in runs if (run["workers"], run["stored_rows"]) == (2, rows))
     summary = {
         "pipeline_to_detect_ratio": headline["ratio"],
+        # The first ratio leaves out the work that yields to first verdicts. These two show it.
+        **{name: headline[name] for name in ("weighed_ratio", "second_opinion_lag_seconds")},
         "check_ins_per_second": headline["check_ins_per_second"],
         "photos_lost": sum(run["lost"] for run in runs),
         "photo_kilobytes": sum(map(len, healthy)) // len(healthy) // 1000,

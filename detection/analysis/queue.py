@@ -71,9 +71,13 @@ def _first_untaken() -> QuerySet[Any]:
     return _queued().filter(attempts=0).order_by("turn", "id").values_list("pk")[:1]
 
 
+def newest() -> int:
+    """The id of the last photo to arrive."""
+    return next((pk for (pk,) in _newest()), 0)
+
+
 @prepared
-def newest() -> QuerySet[Any]:
-    """Something that changes when a photo arrives."""
+def _newest() -> QuerySet[Any]:
     with across_cooperatives("one queue serves all"):
         return Photo.objects.order_by("-id").values_list("pk")[:1]
 

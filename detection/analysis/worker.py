@@ -3,6 +3,7 @@
 import faulthandler
 import logging
 import time
+from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
@@ -24,37 +25,35 @@ logger = logging.getLogger(__name__)
 
 # A batch ends after this long, so that a result never waits for many slow photos behind it.
 BATCH_SECONDS = 1
-# Photos stream in until none has come for this long. A worker that has caught up looks five times in it.
-LULL_SECONDS = 0.25
+# Photos stream in if this many come in half a second. Fewer leave room for second opinions.
+STREAM, STREAM_SECONDS = 10, 0.5
 STDERR = 2
 
 
-class _Arrivals:
-    """Tells whether more photos are coming, from those that have come since it was made."""
-
-    def __init__(self) -> None:
-        self._newest, self._quiet_from = queue.newest(), 0.0
-
-    def are_streaming(self) -> bool:
-        if (newest := queue.newest()) != self._newest:
-            self._newest, self._quiet_from = newest, time.monotonic() + LULL_SECONDS
-        return time.monotonic() < self._quiet_from
+def is_streaming(looks: deque[tuple[float, int]]) -> bool:
+    """`looks` remembers the newest photo at each call, for as long as that matters."""
+    now, newest = time.monotonic(), queue.newest()
+    looks.append((now, newest))
+    while len(looks) > 1 and looks[1][0] <= now - STREAM_SECONDS:
+        looks.popleft()
+    then, before = looks[0]
+    return newest - before >= STREAM * max((now - then) / STREAM_SECONDS, 1)
 
 
 def drain() -> int:
     """Analyses every photo that is due, and returns how many."""
-    done, arrivals, has_called = 0, _Arrivals(), False
+    done, has_called, looks = 0, False, deque[tuple[float, int]]()
     while True:
-        streaming = arrivals.are_streaming()
+        streaming = is_streaming(looks)
         if photos := queue.take(streaming=streaming):
             if not has_called and len(photos) >= queue.SLOW_BATCH:
                 has_called = True
                 wake(queue.JOB)  # there is enough for another worker, if there is one
             cooperative = photos[0].cooperative
             with working_for(cooperative):
-                done += _analyse(cooperative, photos, arrivals)
+                done += _analyse(cooperative, photos, newest=looks[-1][1])
         elif streaming:
-            time.sleep(LULL_SECONDS / 5)
+            time.sleep(STREAM_SECONDS / 10)
         else:
             return done
 
@@ -69,7 +68,8 @@ def watchdog(limit: timedelta) -> Iterator[None]:
         faulthandler.cancel_dump_traceback_later()
 
 
-def _analyse(cooperative: Cooperative, photos: list[Photo], arrivals: _Arrivals) -> int:
+def _analyse(cooperative: Cooperative, photos: list[Photo], *, newest: int) -> int:
+    """Second opinions stop as soon as a photo later than `newest` has come."""
     model = active_model(cooperative)
     found: list[tuple[Photo, Result]] = []
     deadline = time.monotonic() + BATCH_SECONDS
@@ -78,7 +78,7 @@ def _analyse(cooperative: Cooperative, photos: list[Photo], arrivals: _Arrivals)
             photo = photos.pop(0)
             if result := _attempt(photo, model):
                 found.append((photo, result))
-            if time.monotonic() > deadline or (queue.is_slow(photo) and arrivals.are_streaming()):
+            if time.monotonic() > deadline or (queue.is_slow(photo) and queue.newest() != newest):
                 break
     queue.give_back(photos)
     return record(cooperative, model.sha256, found) if found else 0

@@ -3,10 +3,11 @@
 from datetime import timedelta
 from typing import Any, NamedTuple
 
-from django.db.models import Count, Min, Q, QuerySet
+from django.db.models import Case, Count, F, Min, Q, QuerySet, When
 from django.utils import timezone
 
 from alerts.models.messages import Kind, Message, Reason
+from alerts.outbreaks.assessing import PATIENCE
 from detection.analysis import queue
 from devices.fleet import modems_in_reach
 from farm.models.changes import ChangedPlot
@@ -38,9 +39,10 @@ def photos() -> Backlog:
 
 def messages() -> Backlog:
     """Messages that are due, and plots whose new evidence may call for one. Quiet hours are no delay."""
+    ripe_at = Case(When(can_wait=True, then=F("at") + PATIENCE), default="at")
     due, unassessed = (
         _backlog(Message.objects.filter(due_at__lte=timezone.now()), "due_at"),
-        _backlog(ChangedPlot.objects.all(), "at"),
+        _backlog(ChangedPlot.objects.annotate(ripe_at=ripe_at), "ripe_at"),
     )
     return Backlog(due.size + unassessed.size, max(due.age, unassessed.age))
 

@@ -1,5 +1,8 @@
 import hashlib
 import itertools
+from collections import deque
+from datetime import timedelta
+from types import SimpleNamespace
 from uuid import uuid4
 
 import pytest
@@ -9,7 +12,7 @@ from PIL import Image
 
 from alerts.outbreaks.assessing import PATIENCE
 from detection import pictures
-from detection.analysis import queue
+from detection.analysis import queue, worker
 from detection.analysis.recording import record, store_result
 from detection.models import Analysis, Features, Learning, ModelVersion, Photo
 from detection.registry.versions import active_model
@@ -19,6 +22,7 @@ from devices.models.nodes import Node
 from farm.models.changes import ChangedPlot
 from paddyvision.detector import Detector
 from paddyvision.sketches import sketch, sketch_jpeg
+from paddywatch.operations import backlogs
 from tests.support.colour_models import activate, yolo_model
 from tests.support.phones import jpeg
 from tests.support.photos import add_photo, pending_photo, put_photo, result
@@ -58,7 +62,7 @@ def test_a_second_opinion_yields_to_a_stream_of_photos_but_not_for_long(plot):
         assert queue.take(streaming=True) == [waiting]
 
 
-def test_a_photo_that_arrives_during_second_opinions_goes_before_the_rest_of_them(plot, monkeypatch):
+def test_photos_that_arrive_during_second_opinions_go_before_the_rest_of_them(plot, monkeypatch):
     earlier, read = [first_look(pending_photo(plot), "clear") for _ in range(2)], []
     original = pictures.original
 
@@ -74,6 +78,19 @@ def test_a_photo_that_arrives_during_second_opinions_goes_before_the_rest_of_the
     assert read == [earlier[0], late, earlier[1], late]
 
 
+@pytest.mark.parametrize(("every", "streams"), [(0.02, True), (0.2, False)])
+def test_only_a_quick_run_of_photos_is_a_stream_and_it_ends_with_them(plot, monkeypatch, every, streams):
+    looks, clock = deque(), SimpleNamespace(now=0.0)
+    monkeypatch.setattr(worker, "time", SimpleNamespace(monotonic=lambda: clock.now))
+    for _ in range(12):
+        pending_photo(plot)
+        clock.now += every
+        found = worker.is_streaming(looks)
+    assert found == streams
+    clock.now += worker.STREAM_SECONDS
+    assert not worker.is_streaming(looks)
+
+
 def test_a_plot_is_weighed_once_its_second_opinions_are_in_or_after_ten_minutes_or_on_a_review(plot, manager):
     def waits():
         run_jobs("messages.assess")
@@ -84,7 +101,8 @@ def test_a_plot_is_weighed_once_its_second_opinions_are_in_or_after_ten_minutes_
     save_review(photo, manager, "clear")
     assert not waits()
     first_look(pending_photo(plot), "leaf_blast")
-    with time_machine.travel(timezone.now() + PATIENCE):
+    with time_machine.travel(timezone.now() + PATIENCE + timedelta(seconds=9)):
+        assert backlogs.messages().age < timedelta(minutes=1)  # its wait was no delay
         assert not waits()
     first_look(pending_photo(plot), "leaf_blast")
     assert waits()
