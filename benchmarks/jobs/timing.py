@@ -86,7 +86,9 @@ def _peak(pid: Any, has_ended: Callable[[], bool]) -> int:
     while not has_ended():
         with suppress(psutil.Error):
             if turn % 10 == 0:  # finding children takes longer than weighing them
-                family = [parent := psutil.Process(pid), *parent.children(recursive=True)]
+                parent = psutil.Process(pid)
+                # One that has yet to load its own program would count as a second parent.
+                family = [parent, *(c for c in parent.children(True) if c.cmdline() != parent.cmdline())]
             peak = max(peak, sum(process.memory_info().rss for process in family))
         turn += 1
         time.sleep(_SAMPLE_SECONDS)
