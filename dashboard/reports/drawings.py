@@ -29,6 +29,7 @@ for _name in (FONT, BOLD):
 INK, GREY, RULE = HexColor("#1a1a1a"), HexColor("#4d545b"), HexColor("#dde2da")
 SEEN, PHOTOS = HexColor("#8a3b00"), HexColor("#9db8a6")
 LEGEND_WIDTH = 130
+STRIPE_GAP = 4
 MOST_DAILY_POINTS = 92
 
 
@@ -98,11 +99,11 @@ def _area(rings: list[list[Point]], look: Look) -> shapes.Group:
         path.closePath()
     group = shapes.Group(path)
     if look.stripes:  # ReportLab has no patterns
-        for ring in rings:
+        for ring in (ring for ring in rings if max(ring)[0] - min(ring)[0] >= STRIPE_GAP):
             shape = shapely.Polygon(ring).buffer(0)
             left, foot, right, top = (0, 0, 0, 0) if shape.is_empty else shape.bounds
             rise = top - foot
-            lines = [[(x, foot), (x + rise, top)] for x in np.arange(left - rise, right, 4)]
+            lines = [[(x, foot), (x + rise, top)] for x in np.arange(left - rise, right, STRIPE_GAP)]
             for part in shapely.get_parts(shape.intersection(shapely.MultiLineString(lines))):
                 if part.length:
                     ends = (*part.coords[0], *part.coords[-1])
