@@ -2,9 +2,16 @@ from typing import Any
 
 from django import template
 
-from dashboard.guide.entries import entries
+from dashboard.guide.entries import drawing_of, entries
+from paddyrules.catalogue import CATALOGUE
 
 register = template.Library()
+
+
+@register.inclusion_tag("guide/_stand_in.html")
+def guide_stand_in(condition: str) -> dict[str, Any]:
+    """Takes the place of a photo, for a problem that only a person has seen."""
+    return {"drawing": condition in CATALOGUE and drawing_of(condition)}
 
 
 @register.inclusion_tag("guide/_card.html", takes_context=True)

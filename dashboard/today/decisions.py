@@ -22,6 +22,7 @@ class Decision:
     hectares: float
     since: date
     url: str
+    condition: str
     photo_id: int | None
     photo: Photo | None = None
 
@@ -49,6 +50,7 @@ def _about(epidemic: Epidemic) -> Decision:
         sum(outbreak.plot.hectares for outbreak in outbreaks),
         timezone.localdate(min(outbreak.opened_at for outbreak in outbreaks)),
         epidemic.get_absolute_url(),
+        lead.condition,
         lead.photo_id,
     )
 

@@ -9,6 +9,7 @@ from django.utils import timezone
 from alerts.farmers.links import join_path
 from alerts.models.farmers import JoinRequest
 from farm.imports import running
+from farm.models.imports import Import, Stage
 from farm.models.land import Plot
 from farm.models.site import Site
 from farm.models.weather import Source
@@ -54,7 +55,7 @@ def rare_pages(admin, things, client, stranger):
     outline = ContentFile(plotfiles.geojson({"C": plotfiles.square()}), name="a.geojson")
     source = running.begin(admin, "plots", outline)
     yield client.get(f"{home}imports/{source.pk}/")
-    world.run_jobs("chores.run_imports")
+    Import.objects.filter(pk=source.pk).update(stage=Stage.READING)  # as a large file is at first
     yield client.get(f"{home}imports/{source.pk}/")
 
     language = client.cookies["django_language"].value
