@@ -23,6 +23,8 @@ CONFIRMED_WEIGHT = 3.0
 PERSISTENT_DAYS = 3
 # A view that was clear for this many days, and then is not, has changed.
 CLEAR_DAYS_BEFORE = 3
+# A new frame is compared with so many of a view's latest: about a day's.
+_FRAMES_COMPARED = 12
 
 
 class Sensitivity(StrEnum):
@@ -129,7 +131,9 @@ def assess(
     standing = [s for s in current if s.confirmed or shares[_shoot(s, zone)]]
     counted = set(_best_of_each_node_day(standing, zone))
     pieces = [
-        piece for scene in _by_scene(standing) for piece in _weigh(scene, counted, shares, clear, zone, rule)
+        piece
+        for scene in _by_scene(standing, counted)
+        for piece in _weigh(scene, counted, shares, clear, zone, rule)
     ]
     pieces.sort(key=lambda piece: in_time(piece.sighting))
     return Assessment(tuple(current), tuple(pieces), rule.needed, len({_day(s, zone) for s in standing}))
@@ -186,20 +190,46 @@ def _best_of_each_node_day(sightings: list[Sighting], zone: tzinfo) -> list[Sigh
     return [max(group, key=_merit) for group in groups.values()]
 
 
-def _by_scene(sightings: list[Sighting]) -> list[list[Sighting]]:
-    """Frames that any chain of likenesses joins, oldest first, so that a view that sways or drifts is one."""
-    scenes: list[list[Sighting]] = []
+def _by_view(sightings: list[Sighting]) -> list[list[Sighting]]:
+    """Each camera's frames that a chain of likenesses joins, so that a view that sways or drifts is one.
+
+    A photo taken by hand stands alone.
+    """
+    views: dict[str, list[list[Sighting]]] = defaultdict(list)
     for new in sightings:
+        if new.node is None:
+            views[new.photo] = [[*(frame for view in views[new.photo] for frame in view), new]]
+            continue
         apart, joined = [], []
-        for scene in scenes:
+        for view in views[new.node]:
             if any(
-                new.photo == f.photo or new.same_scene(f) or new.may_be_swayed(f) for f in reversed(scene)
+                new.photo == f.photo or new.same_scene(f) or new.may_be_swayed(f)
+                for f in reversed(view[-_FRAMES_COMPARED:])
             ):
-                joined += scene
+                joined = sorted(joined + view, key=in_time) if joined else view
             else:
-                apart.append(scene)
-        scenes = [*apart, [*joined, new]]
-    return [sorted(scene, key=in_time) for scene in scenes]
+                apart.append(view)
+        joined.append(new)
+        views[new.node] = [*apart, joined]
+    return sorted((view for own in views.values() for view in own), key=lambda view: in_time(view[0]))
+
+
+def _by_scene(sightings: list[Sighting], counted: set[Sighting]) -> list[list[Sighting]]:
+    """A view joins the first scene that it is like. Scenes never merge, so a later photo takes none away."""
+    scenes: list[tuple[list[Sighting], list[Sighting]]] = []  # the frames that count, and all of them
+    for view in _by_view(sightings):
+        if not (own := [frame for frame in view if frame in counted]):
+            continue
+        for best, frames in scenes:
+            if own[0].is_retake_of(best[0]) or any(
+                a.photo == b.photo or a.same_scene(b) for a in own for b in best
+            ):
+                best.extend(own)
+                frames.extend(view)
+                break
+        else:
+            scenes.append((own, view))
+    return [sorted(frames, key=in_time) for _, frames in scenes]
 
 
 def _appeared(daily: list[Sighting], shares: dict[Shoot, float], clear: Sequence[Look], zone: tzinfo) -> bool:
@@ -224,8 +254,6 @@ def _weigh(
     for sighting in filter(counted.__contains__, scene):
         days[_day(sighting, zone)].append(sighting)
     daily = [max(frames, key=_merit) for frames in days.values()]
-    if not daily:
-        return []
     # Against every earlier frame, since wind shows now more of the same lesions and now fewer.
     grown = [s for s in daily[1:] if s.grew_from(f for f in scene if _day(f, zone) < _day(s, zone))]
     if not grown and _appeared(daily, shares, clear, zone):

@@ -3,14 +3,16 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, replace
-from datetime import datetime
+from datetime import datetime, timedelta
 from operator import sub
 from typing import Any, NamedTuple, Self
 
 # On validation photos, this mistakes one pair of frames in a hundred, either way.
 SAME_SCENE_BITS = 14
-# On validation photos in made-up wind, this mistakes three pairs of frames in a hundred, either way.
+# On validation photos this parts 3 in 100 pairs of frames of one view in made-up wind. It joins 2 to 17 in
+# 100 pairs of different photos of one disease, most where they are of one field's canopy.
 SAME_TEXTURE = 60
+RETAKE = timedelta(seconds=20)
 # A node downloads these with every look at its plot.
 SCENES_REMEMBERED = 100
 # The condition of a sighting of damage that the model did not name.
@@ -57,8 +59,13 @@ class Sighting:
         return self.same_camera(other)
 
     def may_be_swayed(self, other: "Sighting") -> bool:
-        """Whether wind, or a hand that moved, could have made one of these frames from the other."""
-        return self.node == other.node and same_texture(self.texture, other.texture)
+        """Whether wind could have made one of a camera's frames from the other."""
+        return self.same_camera(other) and same_texture(self.texture, other.texture)
+
+    def is_retake_of(self, other: "Sighting") -> bool:
+        """Leaves of one field are often alike in texture, so by hand that counts only for a moment."""
+        at_once = self.node is None and other.node is None and abs(self.taken_at - other.taken_at) <= RETAKE
+        return at_once and same_texture(self.texture, other.texture)
 
     def same_camera(self, other: "Sighting | Look") -> bool:
         return self.node is not None and self.node == other.node

@@ -117,7 +117,18 @@ def compose(kind: str, news: News, language: str, unaccented: bool = False, advi
         )
     else:
         body = _fit(kind, news, language, unaccented)
+        if "check" in KINDS[kind] and not news.spraying_would_harm:
+            body = _with_caution(body, slots["check"], language, unaccented)
     return Text(body, kind, language, {name: slots[name] for name in KINDS[kind]})
+
+
+@lru_cache(4096)
+def _with_caution(text: str, check: str, language: str, unaccented: bool) -> str:
+    """Tells farmers to ask before they spray, where that costs no further segment."""
+    pack = pack_of(language)
+    plain = unaccented or not pack.accented
+    longer = text.replace(in_script(check, plain), in_script(f"{check}. {pack.texts['ask']}", plain), 1)
+    return longer if count_segments(longer) == count_segments(text) else text
 
 
 def standard_advice(condition: str, language: str) -> str:

@@ -196,9 +196,11 @@ def _corrections(void: list[Addressee], decision: Decision | None) -> list[Draft
     kinds: dict[int, set[str]] = defaultdict(set)
     for row in reached:
         kinds[row.farmer_id].update(copy.kind for copy in known.copies(row, MAY_HAVE_GONE))
-    # One correction does for a text about damage and the later one that named it.
-    named = {row.farmer.address for row in reached if row.sending.condition}
-    reached = [row for row in reached if row.sending.condition or row.farmer.address not in named]
+    # One correction does for a text about damage and the later one that named it, on the same plot.
+    named = {(row.farmer.address, row.plot_id) for row in reached if row.sending.condition}
+    reached = [
+        row for row in reached if row.sending.condition or (row.farmer.address, row.plot_id) not in named
+    ]
     drafts = []
     for told, rows in _by_name(reached):
         about: dict[str, Any] = {"condition": told.condition, "problem": told.problem, "decision": decision}

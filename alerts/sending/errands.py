@@ -12,6 +12,7 @@ from typing import Any
 
 from django.contrib import messages
 from django.core.exceptions import PermissionDenied
+from django.db import transaction
 from django.http import Http404, HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect
 from django.urls import resolve
@@ -19,6 +20,7 @@ from django.utils import timezone, translation
 from django.utils.translation import gettext
 
 from alerts.models.sendings import Errand
+from alerts.outbox.notices import notify_staff
 from farm.access import MemberRequest, across_cooperatives, working_for
 from farm.background.leases import claim, held
 from farm.background.wakeups import wake
@@ -29,6 +31,8 @@ logger = logging.getLogger(__name__)
 MOST_AT_ONCE = 500
 LEASE = timedelta(minutes=2)
 MOST_TRIES = 3
+# The answer that carries a preview's fingerprint, and so says that Send was pressed.
+SEEN = "previewed"
 # A preview names farmers, and nobody expects a warning to go hours after they pressed Send.
 KEPT_FOR = timedelta(hours=1)
 
@@ -89,8 +93,11 @@ def finish(errand: Errand, **result: Any) -> None:
 def run_due() -> None:
     with across_cooperatives("one queue serves all"):
         old = Errand.objects.filter(created_at__lt=timezone.now() - KEPT_FOR)
-        if old.exists():
-            old.delete()
+        ended = list(old.select_related("cooperative").defer("result"))
+    for errand in ended:
+        with working_for(errand.cooperative), transaction.atomic():
+            if held(errand).delete()[0] and errand.due_at:
+                _tell_if_unsent(errand)
     while True:
         with across_cooperatives("one queue serves all"):
             errand = claim(Errand.objects.select_related("cooperative", "user").order_by("pk"), LEASE)
@@ -123,7 +130,23 @@ def _run(errand: Errand) -> None:
     except Exception:
         logger.exception("Errand %s failed", errand.pk)
     result = Errand.objects.filter(pk=errand.pk).values_list("result", flat=True).first() or {}
+    if "to" not in result and Errand.objects.filter(pk=errand.pk, attempts=errand.attempts).exists():
+        _tell_if_unsent(errand)
     if not (result or to):
         said.add(messages.ERROR, gettext("That could not be done, and nothing was sent. Try it again."))
     ours = Errand.objects.filter(pk=errand.pk, attempts=errand.attempts)
     ours.update(due_at=None, result={"to": to or errand.back, **result, "said": said})
+
+
+def _tell_if_unsent(errand: Errand) -> None:
+    """Whoever pressed Send may have put the phone away."""
+    if SEEN in QueryDict(errand.request["post"]):
+        notify_staff(
+            errand.cooperative,
+            key=f"errand:{errand.pk}:{errand.created_at.timestamp()}",
+            subject=lambda: gettext("Nothing was sent: %(title)s") % {"title": errand.title},
+            body=lambda: gettext(
+                "Something changed or failed after Send was pressed. Check it and send it again."
+            ),
+            url=errand.back.partition("?")[0],
+        )

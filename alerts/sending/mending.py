@@ -87,7 +87,10 @@ def repeat_due() -> None:
     for repeat in due:
         with one_at_a_time(repeat.cooperative):
             if held(repeat).update(due_at=None):
-                attempts.try_afresh(worth_repeating(repeat.messages.all()))
+                # A late receipt locks only its message, and must not be overwritten.
+                rows = Message.objects.filter(pk__in=repeat.messages.values("pk"))
+                list(rows.select_for_update().order_by("pk").values_list("pk"))
+                attempts.try_afresh(worth_repeating(rows))
 
 
 def _ended(messages: QuerySet[Message]) -> QuerySet[Message]:

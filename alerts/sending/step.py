@@ -14,10 +14,10 @@ from django.utils.translation import gettext
 
 from alerts.sending import errands
 from alerts.sending.drafts import WAIT, Draft, dispatch, fingerprint
+from alerts.sending.errands import SEEN
 from alerts.sending.preview import Preview
 from farm.access import MemberRequest
 
-SEEN = "previewed"
 _NOT_ANSWERS = ("csrfmiddlewaretoken", "sent-once", SEEN)
 
 

@@ -119,9 +119,8 @@ def scouted(pools: Pools, seed: int, leaves: int) -> list[Season]:
             at = START + timedelta(days=day, hours=HOURS[0])
             shows = season.is_ill(at) and chance.random() < SHARE_DISEASED
             frame = chance.choice(pools[season.source][(shows and season.condition) or HEALTHY])[0]
-            # A scout never meets the same leaf twice, although these few photos must repeat. Alike textures
-            # count once, so they are kept only where that costs catches, and not where it hides mistakes.
-            frame = frame if season.is_ill(at) else replace(frame, texture="")
+            # A scout never meets the same leaf twice, although these few photos must repeat.
+            frame = replace(frame, texture="")
             season.add(frame, at, f"{day}:{leaf}", None, f"{chance.getrandbits(64):016x}")
     return seasons
 

@@ -65,7 +65,9 @@ class Fallback:
             return False
         watch, now = Watch.from_json(duty.watch), self._clock.now()
         for due in self._due(duty, watch, node, now):
-            if self._ledger.has(f"signal:{due.key}") and self._signal_server(modem, duty, due):
+            # Once it has reported, the rest is the server's to send, and a signal would hold that back.
+            is_ours = self._ledger.has(f"signal:{due.key}") and not self._ledger.is_reported(due.key)
+            if is_ours and self._signal_server(modem, duty, due):
                 return True
             for person in duty.farmers if due.to_farmers else duty.managers:
                 if person.stopped or not self._ledger.may_send(due.key, person.phone):

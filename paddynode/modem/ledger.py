@@ -42,6 +42,9 @@ class Ledger:
     def has(self, key: str) -> bool:
         return bool(self._store.value("SELECT 1 FROM texts WHERE key = ?", key))
 
+    def is_reported(self, key: str) -> bool:
+        return bool(self._store.value("SELECT 1 FROM texts WHERE key = ? AND reported", key))
+
     def age(self, key: str) -> float:
         """Seconds since a text with this key was last tried. 0 if none was."""
         rows = self._store.rows("SELECT * FROM texts WHERE key = ?", key)
@@ -53,7 +56,7 @@ class Ledger:
         Once the server may have heard of a key, the rest of that key's texts are the server's to send.
         """
         rows = self._store.rows("SELECT * FROM texts WHERE key = ?", key)
-        if any(row["reported"] for row in rows) or self._carried(key, phone):
+        if self.is_reported(key) or self._carried(key, phone):
             return False
         return all(
             row["outcome"] == "failed"

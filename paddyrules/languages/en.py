@@ -32,9 +32,10 @@ PACK = Pack(
         "staff": "{sender}: for {name}. {news}. See PaddyWatch.",
         "broadcast": "{sender}: {message} {stop}",
         "other": "Please check your rice",
+        "ask": "Ask us before you spray",
         "text": "To stop text STOP to {number}",
-        "call": "To stop call {number}",
-        "office": "To stop, tell the office",
+        "call": "To stop texts call {number}",
+        "office": "To stop texts, tell the office",
     },
     replies={
         "joined": "You will get rice warnings for plot {plot}. To leave, text STOP.",

@@ -35,6 +35,7 @@ PACK = Pack(
         "staff": "{sender}: Gửi {name}. {news}. Xem trên PaddyWatch.",
         "broadcast": "{sender}: {message} {stop}",
         "other": "Hãy thăm ruộng",
+        "ask": "Hỏi HTX trước khi phun",
         "text": "Hủy: nhắn HUY tới {number}",
         "call": "Hủy tin: gọi {number}",
         "office": "Hủy tin: báo HTX",

@@ -227,6 +227,14 @@ def test_a_lost_signal_to_the_server_is_sent_again(pi, plot, twilio):
     assert (len(again), twilio.texts) == (2, [])
 
 
+def test_a_node_that_has_reported_signals_no_more(pi, plot):
+    signal_through_another_modem(pi, plot)
+    with closing(Store(pi.folder)) as card:  # as when the link held just long enough for its report
+        card.run("UPDATE texts SET reported = 2 WHERE kind = 'alert'")
+    pi.work(hours=2)
+    assert [phone for phone, _ in pi.texts()] == [LAN]
+
+
 def signal_through_another_modem(pi, plot):
     other = world.make_node(plot, "N2", has_modem=True, sim_number=SIM)
     pi.work(turns=2, minutes=10)

@@ -109,9 +109,8 @@ def test_a_view_that_drifts_slowly_stays_one_scene():
     assert not weigh(frames).enough
 
 
-@pytest.mark.parametrize("node", ["1", None])
-def test_frames_that_wind_has_rearranged_are_one_scene_though_only_a_third_joins_two_of_them(node):
-    def frame(days_ago, shade, strength=1.0, node=node):
+def test_frames_that_wind_has_rearranged_are_one_scene_though_only_a_third_joins_two_of_them():
+    def frame(days_ago, shade, strength=1.0, node="1"):
         return seen(days_ago, f"gust {days_ago}", strength, node, texture=f"{shade:02x}" * 18)
 
     assert not weigh([frame(day, 100 + day % 2) for day in range(7)]).enough
@@ -119,6 +118,15 @@ def test_frames_that_wind_has_rearranged_are_one_scene_though_only_a_third_joins
     assert weigh(apart).enough
     assert not weigh([*apart, frame(0.99, 103, 0.1)]).enough
     assert weigh([frame(2, 100), frame(1, 100, node="2")]).enough
+
+
+def test_by_hand_only_a_retake_is_the_same_scene_and_a_further_photo_takes_no_sign_away():
+    def photo(second, shade):
+        return seen((100 - second) / 86400, f"leaf {second}", 1.0, None, texture=f"{shade:02x}" * 18)
+
+    assert weigh([photo(0, 100), photo(5, 100)]).signs == 1
+    assert weigh([photo(0, 100), photo(60, 100)]).signs == 2
+    assert weigh([photo(0, 100), photo(5, 106), photo(10, 103)]).signs == 2
 
 
 def test_lesions_that_an_earlier_gust_had_shown_are_no_growth():

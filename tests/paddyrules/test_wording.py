@@ -59,6 +59,15 @@ def test_with_real_names_a_text_says_everything_within_its_segments(word, langua
             assert part in unaccent(text)
 
 
+@pytest.mark.parametrize("kind", ["alert", "found", "nearby"])
+@pytest.mark.parametrize(
+    ("language", "unaccented", "said"),
+    [("en", False, "Ask us before you spray."), ("vi", False, "trước khi phun."), ("vi", True, "khi phun.")],
+)
+def test_a_warning_with_room_says_to_ask_before_spraying(kind, language, unaccented, said):
+    assert said in compose(kind, news(name="HTX Đồng Tâm", plot="A12"), language, unaccented).body
+
+
 def test_the_vietnamese_alert_reads_as_intended():
     assert alert_text(news(plot="Thửa A12", stop_by="text"), "vi") == (
         "HTX DVNN Đông Phương Yên: Thửa A12 nghi bị đạo ôn lá. Hãy tìm vết hình thoi trên lá. "

@@ -41,6 +41,12 @@ def decide(request: MemberRequest, outbreak_id: int) -> HttpResponse:
     if not chosen:
         messages.error(request, _("Tick at least one plot."))
         return redirect(back)
+    dismissed = _("It is dismissed as a false alarm.")
+    found = [outbreak for outbreak in chosen if outbreak.vouched_for]
+    if answers["decision"] == "dismiss" and 0 < len(found) < len(chosen):
+        chosen = [outbreak for outbreak in chosen if not outbreak.vouched_for]
+        codes = ", ".join(outbreak.plot.code for outbreak in found)
+        dismissed += " " + _("Plots where a person found it stay open: %(plots)s.") % {"plots": codes}
     note, name = answers["note"], form.name(outbreak)
     acts: dict[str, tuple[Callable[[], list[Draft]], str, str]] = {
         "warn": (
@@ -61,7 +67,7 @@ def decide(request: MemberRequest, outbreak_id: int) -> HttpResponse:
         "dismiss": (
             lambda: deciding.dismiss(chosen, user, note),
             _("False alarm"),
-            _("It is dismissed as a false alarm."),
+            dismissed,
         ),
         "resolve": (lambda: deciding.resolve(chosen, user, note), _("It is over"), _("It is closed.")),
         "advise": (lambda: _advise(chosen), _("Send advice"), _("No farmer is listed on these plots.")),

@@ -29,7 +29,7 @@ def test_no_number_or_link_goes_to_vietnam_but_a_way_to_stop_does(coop, twilio):
     for ending, instead in {
         "Hủy tin: gọi 02438123456": "Hủy tin: báo HTX",
         "Huy: nhan HUY toi 0900111222": "Huy tin: bao HTX",
-        "To stop text STOP to 0900111222": "To stop, tell the office",
+        "To stop text STOP to 0900111222": "To stop texts, tell the office",
     }.items():
         assert quote(coop, f"HTX: A1. {ending}").body == f"HTX: A1. {instead}"
     for body in ("Gọi anh Ba 0912 345 678.", "Xem htx.vn/lua", "https://example.org"):

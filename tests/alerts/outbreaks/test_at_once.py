@@ -130,3 +130,25 @@ def test_a_text_about_damage_stays_true_when_its_outbreak_gives_way_to_another(c
         undo(manager, reported)
     from_photos.refresh_from_db()
     assert (from_photos.merged_into, from_photos.closed_at, len(texts())) == (None, None, 1)
+
+
+def test_a_correction_about_one_plot_does_not_stand_for_damage_on_another(coop, plot, manager, twilio):
+    tell_at_once(coop)
+    beside = make_plot(coop, "B1", longitude=105.701)
+    farmer_of(plot).plots.add(beside)
+    both = break_out(plot), break_out(beside)
+    send()
+    decide(manager, both[1], "warn")
+    send()
+    decide(manager, both[0], "dismiss", together="1", outbreaks=[each.pk for each in both])
+    corrections = [text.split("our ")[1].split(" was")[0] for text in texts()[2:]]
+    assert sorted(corrections) == ["crop damage warning for plot A1", "leaf blast warning for plot B1"]
+
+
+def test_a_false_alarm_for_an_epidemic_spares_what_was_found_in_the_field(coop, plot, manager):
+    found, suspected = break_out(plot), break_out(make_plot(coop, "B1", longitude=105.701))
+    deciding.confirm([found], manager.user)
+    page = decide(manager, suspected, "dismiss", together="1", outbreaks=[found.pk, suspected.pk])
+    found.refresh_from_db()
+    assert (found.closed_at, suspected.status) == (None, "dismissed")
+    assert "stay open: A1" in page.text

@@ -8,6 +8,7 @@ from django.test.utils import CaptureQueriesContext
 
 from alerts.models.farmers import Consent, Farmer
 from alerts.models.messages import Message
+from alerts.models.notices import Notice
 from alerts.models.outbreaks import Decision
 from alerts.models.sendings import Sending
 from alerts.sending import errands
@@ -77,6 +78,7 @@ def test_a_farmer_who_joins_after_the_preview_makes_the_worker_ask_again(plot, o
     add_farmers(plot, 1, first=MANY)
     assert "have changed. Nothing is sent yet" in words(when_ready(client, waiting))
     assert not Sending.objects.exists()
+    assert Notice.objects.filter(key__startswith="errand").count() == 1
 
 
 @pytest.mark.parametrize("stop", ["cancel", "loses the right", "an hour passes"])
@@ -91,6 +93,8 @@ def test_nothing_is_sent_if_it_is_stopped_before_a_worker_comes_to_it(outbreak, 
         clock.shift(errands.KEPT_FOR * 1.1)
     run_jobs("messages.prepare")
     assert not Decision.objects.exists()
+    if stop != "loses the right":
+        assert Notice.objects.filter(key__startswith="errand").exists() == (stop != "cancel")
 
 
 def test_looking_again_at_held_messages_takes_no_more_queries_for_more_of_them(

@@ -60,7 +60,8 @@ def test_enough_evidence_opens_one_outbreak_and_a_decision_sends_one_text_and_on
 
     assert timeline(Outbreak.objects.get()) == ["opened", "confirmed", "announced"]
     assert twilio.texts_to(PHONE) == [
-        "HTX Đồng Tâm: Thửa A1 đã có đạo ôn lá. Hãy tìm vết hình thoi trên lá. Hủy tin: báo HTX"
+        "HTX Đồng Tâm: Thửa A1 đã có đạo ôn lá. Hãy tìm vết hình thoi trên lá. Hỏi HTX trước khi phun. "
+        "Hủy tin: báo HTX"
     ]
     (email,) = (email for email in smtp.emails if email["To"] == "lan@example.org")
     assert email["Subject"].strip() == "HTX Đồng Tâm: thửa A1 đã có đạo ôn lá"

@@ -31,7 +31,7 @@ def test_settings_are_saved_logged_and_shown_in_a_sample_text(coop, manager):
     rules = AlertPolicy.of(coop).rules()
     assert (rules.sensitivity, rules.review_first, rules.quiet_from) == ("cautious", True, time(20, 30))
     assert "HTX DT: Thửa A1 đã có" in page
-    assert "To stop call 02438123456" in page
+    assert "To stop texts call 02438123456" in page
     logged = str(LogEntry.objects.get())
     assert "Most warnings to one farmer in a day: 2" in logged
     assert "outbreak: Cautious" in logged
