@@ -4,9 +4,10 @@ A post names fields and hamlets, never a farmer or a plot: a plot's code is as g
 """
 
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import date, timedelta
+from typing import Any
 
 from django.db.models import QuerySet
 from django.utils.formats import date_format, number_format
@@ -65,14 +66,14 @@ def about(cooperative: Cooperative, outbreak: Outbreak) -> Post | None:
         lines = [
             _("One report of %(problem)s in %(places)s was a false alarm. We are sorry for the trouble.")
         ]
-        lines[0] %= name | {"places": _places([outbreak.plot_id])}
+        lines[0] %= name | {"places": _places(_land([outbreak.plot_id]))}
         if plots := set(others.values_list("plot", flat=True)):
-            lines.append(_("It is still confirmed on %(extent)s.") % {"extent": _extent(plots)})
+            lines.append(_("It is still confirmed on %(extent)s.") % {"extent": _extent(_land(plots))})
         return Post(cooperative.name, cooperative.today(), _("Correction: %(problem)s") % name, lines)
     alike = confirmed().filter(condition=outbreak.condition, problem=outbreak.problem)
     if not alike.filter(pk=outbreak.pk).exists():
         return None
-    extent = _extent(set(alike.values_list("plot", flat=True)))
+    extent = _extent(_land(alike.values_list("plot", flat=True)))
     lines = [_("The cooperative has confirmed %(problem)s on %(extent)s.") % (name | {"extent": extent})]
     lines += _what_to_do(problem)
     title = _("Warning: %(problem)s") % name
@@ -99,9 +100,10 @@ def week(cooperative: Cooperative) -> Post:
 
     surveyed = standing_surveys().filter(day__range=(today - WEEK, today)).values("plot").distinct().count()
     lines = [_("Plots surveyed in the last 7 days: %(count)d.") % {"count": surveyed}]
+    land = _land(plot for plots in stricken.values() for plot in plots)
     for problem in worst[:MOST_PROBLEMS]:
-        words = _words(problem)
-        lines.append(f"{capfirst(words.name)}: {_extent(stricken[problem])}. {words.email}".strip())
+        words, extent = _words(problem), _extent([plot for plot in land if plot.id in stricken[problem]])
+        lines.append(f"{capfirst(words.name)}: {extent}. {words.email}".strip())
     if rest := worst[MOST_PROBLEMS:]:
         lines.append(_("Also: %(problems)s.") % {"problems": ", ".join(_words(each).name for each in rest)})
     if worst:
@@ -139,8 +141,13 @@ def _photo(outbreaks: QuerySet[Outbreak]) -> Photo | None:
     return None
 
 
-def _extent(plots: Collection[int]) -> str:
-    hectares = sum(Plot.objects.filter(pk__in=plots).values_list("hectares", flat=True))
+def _land(plots: Iterable[int]) -> list[Any]:
+    found = Plot.objects.filter(pk__in=set(plots))
+    return list(found.values_list("id", "hectares", "field__name", "hamlet__name", named=True))
+
+
+def _extent(plots: list[Any]) -> str:
+    hectares = sum(plot.hectares for plot in plots)
     values = {"count": len(plots), "area": number_format(round(hectares, 1), 1), "places": _places(plots)}
     return (
         ngettext(
@@ -152,7 +159,7 @@ def _extent(plots: Collection[int]) -> str:
     )
 
 
-def _places(plots: Collection[int]) -> str:
-    pairs = Plot.objects.filter(pk__in=plots).values_list("field__name", "hamlet__name")
+def _places(plots: list[Any]) -> str:
+    pairs = ((plot.field__name, plot.hamlet__name) for plot in plots)
     names = sorted({f"{name} ({hamlet})" if hamlet and hamlet != name else name for name, hamlet in pairs})
     return ", ".join(names[:MOST_PLACES] + ["…"] * (len(names) > MOST_PLACES))
