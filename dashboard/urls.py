@@ -23,6 +23,7 @@ urlpatterns = [
     path("c/<slug:coop>/plots/<int:plot_id>/", plots.page, name="plot"),
     path("c/<slug:coop>/trends/", trends.trends, name="trends"),
     path("c/<slug:coop>/reports/", reports.page, name="reports"),
+    path("c/<slug:coop>/reports/map/", reports.plot_map, name="report-map"),
     path("c/<slug:coop>/reports/report.pdf", reports.as_pdf, name="report-pdf"),
     path("c/<slug:coop>/reports/report.xlsx", reports.as_xlsx, name="report-xlsx"),
     path("c/<slug:coop>/reports/report.csv", reports.as_csv, name="report-csv"),

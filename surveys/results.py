@@ -5,11 +5,11 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from datetime import date, timedelta
 from typing import Any
 
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from farm.models.land import Season
 from farm.models.skimming import skim
-from surveys.models import Level, Survey, Treatment
+from surveys.models import OVER, Level, Survey, Treatment
 
 # A week to the next round, and three days for its being late.
 CURRENT_DAYS = 10
@@ -50,6 +50,18 @@ def harvested_since(day: date, dated: str = "day") -> Exists:
     return Exists(seasons.filter(harvested_on__range=(OuterRef(dated), day)))
 
 
+def current_surveys(day: date) -> QuerySet[Survey]:
+    """Of the crops that stood on that day, and recent enough to speak for them."""
+    surveys = standing_surveys().filter(day__range=(day - timedelta(days=CURRENT_DAYS - 1), day))
+    return surveys.exclude(harvested_since(day)).filter(plot__archived_at=None)
+
+
+def plots_over_on(day: date) -> list[int]:
+    """Without reading the counts of plots that have none over its threshold."""
+    ever_over = current_surveys(day).filter(Q(level__in=OVER) | Q(lost=True))
+    return plots_over(current_counts(day, ever_over.values("plot")))
+
+
 def current_counts(
     day: date, plots: Collection[int] | QuerySet[Any] | None = None, more: Iterable[str] = ()
 ) -> dict[int, dict[str, Survey]]:
@@ -58,8 +70,7 @@ def current_counts(
     It is the latest. Where a problem is counted in two ways, it is the worse of the latest of each.
     Unless `plots` lists ids, the surveys are `skimmed`, with `more` columns.
     """
-    surveys = standing_surveys().filter(day__range=(day - timedelta(days=CURRENT_DAYS - 1), day))
-    surveys = surveys.exclude(harvested_since(day)).filter(plot__archived_at=None).order_by("day", "pk")
+    surveys = current_surveys(day).order_by("day", "pk")
     if plots is not None:
         surveys = surveys.filter(plot__in=plots)
     ordered = (

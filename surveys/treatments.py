@@ -177,6 +177,11 @@ def earliest_harvests(day: date, plots: Collection[int] | QuerySet[Any]) -> dict
 
 
 def clashes(today: date) -> list[Outcome]:
+    found = Treatment.objects.filter(pk__in=[row.pk for row in clashing(today)])
+    return outcomes(list(found.select_related("plot").defer("plot__boundary").order_by("plot__code")))
+
+
+def clashing(today: date) -> list[Treatment]:
     """Treatments whose interval still runs, on plots that are cut or due to be cut before it ends."""
     recent = standing_treatments().filter(day__gt=today - timedelta(days=365), interval_days__gt=0)
     intervals = {days or 0 for days in recent.values_list("interval_days", flat=True).distinct()}
@@ -185,11 +190,7 @@ def clashes(today: date) -> list[Outcome]:
     longest = max(intervals)
     running = (Q(interval_days=days, day__gt=today - timedelta(days=days)) for days in intervals)
     lately = recent.filter(Q(*running, _connector=Q.OR), day__gt=today - timedelta(days=longest))
-    seasons = Seasons.shared(Season.objects.exclude(harvested_on__lte=today - timedelta(days=longest)))
-    clashing = [
-        row.id
-        for row in skim(lately, "plot_id", "day", "interval_days")
-        if Outcome(row, seasons.on(row.plot_id, row.day), None, None).clash
-    ]
-    found = Treatment.objects.filter(pk__in=clashing).select_related("plot").defer("plot__boundary")
-    return outcomes(list(found.order_by("plot__code")))
+    crops = Season.objects.filter(plot__in=lately.values("plot"))
+    seasons = Seasons.shared(crops.exclude(harvested_on__lte=today - timedelta(days=longest)))
+    rows = skim(lately, "plot_id", "day", "interval_days")
+    return [row for row in rows if Outcome(row, seasons.on(row.plot_id, row.day), None, None).clash]

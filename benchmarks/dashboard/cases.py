@@ -55,6 +55,7 @@ QUERIES = {
     "dashboard:plot": ["page=2"],
     "dashboard:trends": ["days=365", "field={field_id}", "hamlet={hamlet_id}", "plot={plot_id}"],
     "dashboard:reports": ["start={season_ago}"],
+    "dashboard:report-map": ["start={season_ago}"],
     "surveys:report": ["hamlet={hamlet_id}", "end={month_ago}"],
     "surveys:list": ["page=1000", "level=over", "code={code}", "field={field_id}&condition=leaf_blast"],
     "surveys:enter": ["code={code}&condition=leaf_blast"],

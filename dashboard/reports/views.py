@@ -22,6 +22,8 @@ from farm.models.people import Right
 from farm.views.downloads import document, download
 
 DAY = timedelta(days=1)
+MAP_SIZE = 640, 380
+MOST_DRAWN_AT_ONCE = 500
 
 
 def _presets(today: date) -> list[tuple[str, date, date]]:
@@ -64,10 +66,18 @@ def _page(request: MemberRequest, form: PeriodForm) -> HttpResponse:
             (CONDITION_LABELS.get(key) or _("Other problems"), h) for key, h in harms if h.outbreaks
         ],
     }
-    if figures.standings:
-        context["sketch"] = sketch = summary.sketch(figures, 640, 380)
-        context["states"] = sketch.key
+    if 0 < len(figures.areas) <= MOST_DRAWN_AT_ONCE:
+        context["sketch"] = summary.sketch(figures, *MAP_SIZE)
     return render(request, "dashboard/reports.html", context)
+
+
+@requires(Right.VIEW)
+def plot_map(request: MemberRequest) -> HttpResponse:
+    """Of many plots it follows the page, so that the figures need not wait for it."""
+    form = PeriodForm(request.GET, request.cooperative.today())
+    if not form.is_valid() or not (figures := Figures(request.cooperative, **form.cleaned_data)).areas:
+        raise Http404
+    return render(request, "dashboard/_report_map.html", {"sketch": summary.sketch(figures, *MAP_SIZE)})
 
 
 def _download(

@@ -20,7 +20,7 @@ from farm.models.land import Hamlet, Plot
 from farm.models.people import Right
 from farm.views.pages import posted
 from surveys.forms.fields import PlotsForm, codes_of, ids_in
-from surveys.results import current_counts, plots_over
+from surveys.results import plots_over_on
 
 
 class HamletForm(PlotsForm):
@@ -53,8 +53,7 @@ def index(request: MemberRequest) -> HttpResponse:
     farmers = dict(
         Farmer.objects.filter(erased_at=None).values_list("hamlet").annotate(Count("pk")).order_by()
     )
-    counts = current_counts(request.cooperative.today())
-    over = plots_over(counts)
+    over = plots_over_on(request.cooperative.today())
     over_in = Counter[int | None](plots.filter(pk__in=over).values_list("hamlet", flat=True))
     hamlets: dict[int | None, Hamlet | None] = {hamlet.pk: hamlet for hamlet in Hamlet.objects.all()}
     if hamlets and (None in land or None in farmers):

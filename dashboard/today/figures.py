@@ -1,6 +1,6 @@
 """The four numbers at the top of Today, and how each has changed."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from datetime import date, timedelta
 from typing import Any
 
@@ -11,8 +11,8 @@ from alerts.models.messages import Message, Purpose, Reason, State
 from alerts.overview.states import Standing
 from devices import fleet
 from devices.models.nodes import Node
-from surveys.models import Survey, Task
-from surveys.results import current_counts, plots_over
+from surveys.models import Task
+from surveys.results import current_surveys, plots_over, plots_over_on
 
 WEEK = timedelta(days=7)
 
@@ -21,11 +21,13 @@ def over_threshold(plots: Sequence[Standing], today: date) -> dict[str, Any]:
     """Of the plots that were counted, with their whole area. With no count it is unknown, not zero."""
     areas = {plot.id: plot.hectares for plot in plots}
 
-    def area(counts: Mapping[int, Mapping[str, Survey]]) -> float | None:
-        return sum(areas.get(pk, 0) for pk in plots_over(counts)) if counts else None
+    def area(plot_ids: list[int]) -> float:
+        return sum(areas.get(pk, 0) for pk in plot_ids)
 
     counted = {plot.id: plot.counts for plot in plots if plot.counts}
-    hectares, before = area(counted), area(current_counts(today - WEEK))
+    hectares = area(plots_over(counted)) if counted else None
+    over_before = plots_over_on(today - WEEK)
+    before = area(over_before) if current_surveys(today - WEEK).exists() else None
     change = None if hectares is None or before is None else hectares - before
     return {"hectares": hectares, "change": change, "counted": len(counted)}
 

@@ -22,7 +22,7 @@ from farm.models.people import Right, User
 from farm.models.weather import WeatherDay
 from farm.weather.chart import Chart, day_chart
 from farm.weather.risk import needs_credit
-from surveys.treatments import clashes
+from surveys.treatments import clashing
 
 DECISIONS_SHOWN = 4
 ROUND_SIZES = (10, 20, 40, 80)
@@ -54,7 +54,7 @@ def today(request: MemberRequest) -> HttpResponse:
         "waiting": len(waiting),
         "held": request.member.may(Right.MANAGE) and gate.held().count(),
         "unsent": request.member.may(Right.MANAGE) and figures.unsent_warnings(),
-        "clashes": len({outcome.treatment.plot_id for outcome in clashes(day)}),
+        "clashes": len({treatment.plot_id for treatment in clashing(day)}),
         "fresh": sum(decision.since >= day - timedelta(days=1) for decision in waiting),
         "decisions": decisions.with_photos(waiting[:DECISIONS_SHOWN]),
         "more": len(waiting[DECISIONS_SHOWN:]),

@@ -23,7 +23,7 @@ from surveys.forms.fields import ids_in
 from surveys.models import SamplePlot, Survey, Treatment
 from surveys.models.counts import unit_label
 from surveys.problems import Problems
-from surveys.results import current_counts, plots_over, standing_surveys
+from surveys.results import plots_over_on, standing_surveys
 
 PAGE = 50
 
@@ -37,8 +37,7 @@ def index(request: MemberRequest) -> HttpResponse:
     today, problems = request.cooperative.today(), Problems.current()
     search = SurveyFilter(request.GET, problems)
     surveys = search.apply(Survey.objects.select_related("plot", "user").defer("plot__boundary", "points"))
-    counts = current_counts(today)
-    over = plots_over(counts)
+    over = plots_over_on(today)
     week = standing_surveys().filter(day__gt=today - timedelta(days=7)).values("plot").distinct()
     context = {
         "search": search,

@@ -1,15 +1,17 @@
 """A map of more plots than are sent in full."""
 
 import re
+from html import unescape
 from itertools import accumulate
 
 import pytest
 from playwright.sync_api import expect
 
 from dashboard.maps import outlines
+from dashboard.reports import views as reports
 from farm.models.land import Plot
 from tests.support.browser import log_in
-from tests.support.history import outbreak_on, plot_at
+from tests.support.history import ago, outbreak_on, plot_at
 from tests.support.world import logged_in
 
 MAP = "/c/dong-tam/map/"
@@ -56,6 +58,17 @@ def test_the_reports_map_follows_an_edit(manager, plots):
     [after] = drawn()
     assert (before.count("M"), after.count("M")) == (3, 3)
     assert before.split("z")[0] != after.split("z")[0]
+
+
+def test_the_reports_map_of_many_plots_follows_its_page(manager, plots, monkeypatch):
+    client, path = logged_in(manager), r'<path d="M [^"]+"'
+    outbreak_on(plots[0], days_ago=50, closed_days_ago=45)
+    address = f"/c/dong-tam/reports/?start={ago(60).date()}"
+    at_once = re.findall(path, client.get(address).text)
+    monkeypatch.setattr(reports, "MOST_DRAWN_AT_ONCE", 2)
+    page = client.get(address).text
+    later = client.get(unescape(re.search(r'hx-get="([^"]+/map/[^"]+)"', page)[1])).text
+    assert (len(at_once), re.findall(path, page), re.findall(path, later)) == (2, [], at_once)
 
 
 @pytest.mark.django_db(transaction=True)
