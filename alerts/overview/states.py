@@ -222,7 +222,7 @@ def survey(
         age = days_since(last_usable)
         spoilt = days_since(latest) not in (None, age) and (age is None or age >= UNUSABLE_AFTER_DAYS)
         found = (outbreaks.get(pk, ()), confirmed.get(pk, ()), counts.get(pk, {}), overruled.get(pk, ()))
-        known = (pk, *names, bool(resting), age, spoilt, tally, *found, days_since(cleared_on))
+        known: Any = (pk, *names, bool(resting), age, spoilt, tally, *found, days_since(cleared_on))
         standings.append(Standing(*known))
     return standings
 
