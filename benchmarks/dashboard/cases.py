@@ -203,7 +203,7 @@ def _things(admin: Member) -> dict[str, Any]:
         ).pk,
         "photo_uuid": Photo.objects.get(pk=outbreak.photo_id or 0).uuid,
         "late_photo": base64.b64encode(b"p=%d" % (Photo.objects.latest("taken_at").pk - 1000)).decode(),
-        "message_id": Message.objects.latest("pk").pk,
+        "message_id": Message.objects.filter(purpose="alert").latest("pk").pk,
         "incoming_id": IncomingText.objects.latest("pk").pk,
         "member_id": Member.objects.get(role="scout").pk,
         "import_id": (Import.objects.first() or running.begin(admin, "plots", file)).pk,
@@ -231,7 +231,7 @@ def _open_doors(admin: Member, outbreak: Outbreak) -> None:
     User.objects.filter(pk=admin.user_id).update(is_superuser=True)
     Photo.objects.filter(pk=outbreak.photo_id or 0).update(user=admin.user, source=Photo.Source.SCOUT)
     Treatment.objects.filter(pk=Treatment.objects.latest("pk").pk).update(interval_days=120)
-    Message.objects.filter(pk=Message.objects.latest("pk").pk).update(
+    Message.objects.filter(pk=Message.objects.filter(purpose="alert").latest("pk").pk).update(
         state="unknown", created_at=timezone.now()
     )
     Restoration.objects.get_or_create({"backup_at": timezone.now(), "checked": True}, **own)
