@@ -1,12 +1,23 @@
 from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import redirect
+from django.templatetags.static import static
 from django.urls import include, path
 from django.views.defaults import page_not_found
 
+from farm.access import public
 from paddywatch.backups.views import after_restore
 from paddywatch.demo.views import simulated_node, tour_step
 from paddywatch.operations import views
 
+
+@public
+def favicon(request: HttpRequest) -> HttpResponse:
+    """Browsers ask for it beside a file, or an error page that stands outside the frame."""
+    return redirect(static("icon.svg"))
+
+
 urlpatterns = [
+    path("favicon.ico", favicon, name="favicon"),
     path("healthz", views.healthz, name="healthz"),
     path("metrics", views.metrics, name="metrics"),
     path("c/<slug:coop>/health/", views.health, name="health"),

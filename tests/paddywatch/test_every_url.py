@@ -61,7 +61,7 @@ ALLOWED = [
 ]
 # They hold no cooperative's data, or check a code or signature of their own, which their own tests try.
 PUBLIC = (
-    "healthz metrics schema set_language farm:setup farm:login farm:logout farm:forgotten-password "
+    "favicon healthz metrics schema set_language farm:setup farm:login farm:logout farm:forgotten-password "
     "farm:new-password farm:invitation farmers:code farmers:join farmers:leave hooks:* "
     "outbreaks:warning* api-nodes:enrol scout:app scout:manifest scout:service-worker scout:inference"
 )
