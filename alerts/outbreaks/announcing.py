@@ -34,13 +34,24 @@ class Audience(NamedTuple):
     neighbours: int
 
 
-def draft_warning(outbreaks: Sequence[Outbreak], only: Collection[int] | None = None, **fields: Any) -> Draft:
-    """A person's warning of one problem, to the plots' farmers and their neighbours, or `only` to some."""
+def draft_warning(
+    outbreaks: Sequence[Outbreak],
+    only: Collection[int] | None = None,
+    beside: Sequence[Draft] = (),
+    **fields: Any,
+) -> Draft:
+    """A person's warning of one problem, to the plots' farmers and their neighbours, or `only` to some.
+
+    It skips those whom the warnings `beside` it, which are not stored yet, tell of the same problem.
+    """
     first = outbreaks[0]
     draft = Draft(
         first.cooperative, Purpose.ALERT, condition=first.condition, problem=first.problem, **fields
     )
     addressees = _audience(outbreaks, draft.policy.nearby_metres)
+    same = (other for other in beside if other.sending.name == first.name)
+    told = {a.farmer.address for other in same for a in other.addressees if not a.left_out}
+    addressees = [a for a in addressees if a.farmer.address not in told]
     if only is not None:
         addressees = [a for a in addressees if a.farmer_id in only and not a.left_out]
     for readers in draft.readers(addressees):

@@ -13,6 +13,7 @@ from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext
 
+from alerts.models.messages import Purpose
 from alerts.models.outbreaks import Decision, Event, Outbreak, name_of
 from alerts.outbox.gates import one_at_a_time
 from alerts.outbreaks import asking, lifecycle, retracting
@@ -92,8 +93,12 @@ def warn(
             outbreak.neighbours_warned_at or decision.at,
         )
         by_name[outbreak.name].append(outbreak)
-    corrections = _finish(decision, held)
-    warnings = [draft_warning(alike, decision=decision) for alike in by_name.values()]
+    settled = _finish(decision, held)
+    passed_on = [draft for draft in settled if draft.sending.purpose == Purpose.ALERT]
+    corrections = [draft for draft in settled if draft not in passed_on]
+    warnings = passed_on + [
+        draft_warning(each, beside=passed_on, decision=decision) for each in by_name.values()
+    ]
     lifecycle.note_warnings(warnings, user)
     retracting.drop_overtaken(held, warnings)
     return [*corrections, *warnings]

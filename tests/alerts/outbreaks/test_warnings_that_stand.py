@@ -9,7 +9,9 @@ from alerts.farmers.consent import give, withdraw
 from alerts.models.farmers import How
 from alerts.models.messages import Message, Purpose
 from alerts.models.outbreaks import Decision
+from alerts.outbreaks import deciding
 from alerts.overview.epidemics import decisions_waiting
+from alerts.sending.drafts import dispatch
 from alerts.sending.mending import worth_repeating
 from tests.support.outbox import send, send_after
 from tests.support.outbreaks import (
@@ -165,3 +167,16 @@ def test_an_undo_that_stops_a_warning_halfway_and_is_abandoned_asks_to_warn_agai
     preview = logged_in(manager).post(page_of("undo", coop, Decision.objects.get().pk))
     assert ("was wrong" in preview.text, texts()) == (True, [])
     assert [epidemic.waiting for epidemic in decisions_waiting()] == [[outbreak]]
+
+
+def test_a_name_taken_back_while_its_correction_waits_warns_a_farmer_of_two_plots_once(
+    coop, plot, manager, twilio
+):
+    beside = make_plot(coop, "B1", longitude=105.701)
+    farmer_of(plot).plots.add(beside)
+    first, second = break_out(plot), break_out(beside)
+    decide(manager, second, "warn", condition="brown_spot")
+    send()
+    dispatch(deciding.warn([first, second], manager.user, name=("leaf_blast", "")), manager.user)
+    decide(manager, first, "warn", condition="brown_spot")
+    assert sum("brown spot found on plot A1" in text for text in texts()) == 1
