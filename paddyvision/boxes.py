@@ -1,10 +1,13 @@
 """From a network's thousands of candidate boxes to one box a lesion."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import NDArray
 
 MAX_BOXES = 300
 _MAX_CANDIDATES = 3000
+_THINNEST = 1e-4  # of the photo
 
 
 def candidates(
@@ -34,3 +37,21 @@ def suppress(rows: NDArray, overlap: float) -> NDArray:
         kept.append(rows[0])
         rows = rows[1:][(overlaps(rows[0], rows[1:]) <= overlap) | (rows[1:, 5] != rows[0, 5])]
     return np.array(kept).reshape(-1, 6)
+
+
+def agreed(views: Sequence[NDArray], overlap: float) -> NDArray:
+    """One box a lesion from several views of a photo: their mean, less sure where a view lacks it."""
+    views = [suppress(rows, overlap) for rows in views]
+    merged = suppress(np.concatenate(views), overlap)
+    for row in merged:
+        same = np.concatenate(
+            [rows[(rows[:, 5] == row[5]) & (overlaps(row, rows) > overlap)][:1] for rows in views]
+        )
+        row[:4], row[4] = np.average(same[:, :4], 0, same[:, 4]), same[:, 4].sum() / len(views)
+    return merged
+
+
+def inside(rows: NDArray) -> NDArray:
+    """Clipped to the photo, without those that leave nothing."""
+    rows = np.column_stack([rows[:, :4].clip(0, 1), rows[:, 4:]])
+    return rows[(rows[:, 2] - rows[:, 0] > _THINNEST) & (rows[:, 3] - rows[:, 1] > _THINNEST)]

@@ -8,10 +8,11 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
+from PIL import ImageOps
 
 from paddyrules.protocol.faults import gettext_noop
 from paddyrules.verdicts import Verdict
-from paddyvision.boxes import suppress
+from paddyvision.boxes import agreed, inside, suppress
 from paddyvision.decoding import Picture, decode
 from paddyvision.labels import OTHER
 from paddyvision.modelfile import METADATA_KEY, OURS, SHIPPED_MODEL, Fusion, ModelError, ModelFile
@@ -88,7 +89,10 @@ class Detector:
         faults = zip(self._settings.reasons, reading.faults, strict=True)
         reason = next((reason for reason, flag in faults if flag >= 0.5), None)
         verdict, conditions = decide(scores, self.thresholds, usable=reason is None)
-        boxes = self._boxes(reading.rows, conditions, min_confidence, picture.size)
+        rows = inside(reading.rows)
+        if self._opinion and (conditions or min_confidence is not None):
+            rows = agreed([rows, self._mirrored(picture, tiled)], self._settings.overlap)
+        boxes = self._boxes(rows, conditions, min_confidence, picture.size)
         scene, fused = fingerprint(picture.image), self._opinion is not None
         grain = texture(picture.image) if verdict in (Verdict.SUSPECTED, Verdict.OTHER) else ""
         return Result(
@@ -111,11 +115,15 @@ class Detector:
             reading = reading._replace(scores=scorer.scores(features), faults=faults, features=features)
         return picture, reading
 
+    def _mirrored(self, picture: Picture, tiled: bool) -> NDArray:
+        """The boxes of a second look, which the slower answer has time for."""
+        rows = self._reader.read(ImageOps.mirror(picture.image), _FAINTEST, tiled).rows
+        rows[:, [0, 2]] = 1 - rows[:, [2, 0]]
+        return inside(rows)
+
     def _boxes(
         self, rows: NDArray, conditions: tuple[str, ...], min_confidence: float | None, size: tuple[int, int]
     ) -> tuple[Box, ...]:
-        rows[:, :4] = rows[:, :4].clip(0, 1)
-        rows = rows[(rows[:, 2] > rows[:, 0]) & (rows[:, 3] > rows[:, 1])]
         floors = np.full(len(self.thresholds), np.inf)
         if min_confidence is not None:
             floors[:-1] = min_confidence

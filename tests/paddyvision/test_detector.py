@@ -3,7 +3,7 @@ import json
 
 import numpy as np
 import pytest
-from PIL import ExifTags, Image, ImageDraw, ImageFilter
+from PIL import ExifTags, Image, ImageDraw, ImageFilter, ImageOps
 
 from paddyrules.verdicts import Verdict
 from paddyvision.boxes import overlaps
@@ -111,3 +111,13 @@ def test_a_result_survives_json(detector):
 def test_a_malformed_result_is_refused(detector, change):
     with pytest.raises(ValueError, match="Not a detector result"):
         Result.from_json(detector.detect(sketch_jpeg("leaf_blast", 0)).as_json() | change)
+
+
+def test_the_final_boxes_of_a_mirrored_photo_are_the_same_boxes_mirrored():
+    photo, both = sketch("leaf_blast", 3), Detector().with_second_opinion()
+    one, other = (
+        both.detect(Picture(image, image.size), 0.2).boxes[0] for image in (photo, ImageOps.mirror(photo))
+    )
+    x0, y0, x1, y1 = other.box
+    assert one.box == pytest.approx((photo.width - x1, y0, photo.width - x0, y1), abs=1)
+    assert one.confidence == pytest.approx(other.confidence, abs=0.01)
