@@ -107,7 +107,7 @@ def _summary(figures: Figures) -> Iterator[Flowable]:
         ("LINEBELOW", (0, 0), (-1, -1), 3, HexColor("#f4cf5d")),
         *((f"{side}PADDING", (0, 0), (-1, -1), 12) for side in ("TOP", "BOTTOM", "LEFT")),
     ]
-    yield Table([[names]], colWidths=WIDTH, style=band)
+    yield Table([[names]], colWidths=WIDTH, style=band, hAlign="LEFT")
     yield Spacer(0, 4)
     if Site.current().is_demo:
         yield say(_("This report comes from a demo. Its farm is invented."), NOTE)
@@ -139,7 +139,7 @@ def _headlines(figures: Figures) -> Table:
         ("TOPPADDING", (0, 0), (-1, -1), 6),
         ("BOTTOMPADDING", (0, 0), (-1, -1), 6),
     ]
-    return Table([cells[:4], cells[4:]], colWidths=WIDTH / 4, style=style)
+    return Table([cells[:4], cells[4:]], colWidths=WIDTH / 4, style=style, hAlign="LEFT")
 
 
 def _charts(figures: Figures) -> Iterator[Flowable]:
