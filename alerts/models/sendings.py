@@ -97,7 +97,7 @@ class Addressee(TenantModel):
     sending = models.ForeignKey(Sending, models.CASCADE, related_name="addressees")
     farmer = models.ForeignKey(Farmer, models.PROTECT, related_name="+")
     outbreak = models.ForeignKey(Outbreak, models.PROTECT, null=True, related_name="addressees")
-    plot = models.ForeignKey(Plot, models.PROTECT, null=True, related_name="+", db_index=False)  # their own
+    plot = models.ForeignKey(Plot, models.PROTECT, null=True, related_name="+")  # their own
     nearby = models.BooleanField(default=False)
     left_out = models.CharField(max_length=10, choices=LeftOut.choices, blank=True)
     # What they were told no longer stands. If it may have reached them, a correction was queued with this.

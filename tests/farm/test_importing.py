@@ -20,7 +20,9 @@ from devices.models.nodes import Node
 from farm.commands import weather
 from farm.imports import running
 from farm.models.imports import Import, Stage
+from farm.models.land import Field, Hamlet, Plot, Season
 from farm.models.weather import WeatherDay
+from surveys.models import Survey
 from tests.support.imports import Preview, as_csv, checked, workbook
 from tests.support.world import logged_in, run_jobs
 
@@ -274,3 +276,12 @@ def test_one_table_in_many_layouts_gives_one_result(tmp_path, command, columns, 
         report = checked(command, tmp_path / file, content)
         read = [{key: record[key] for key in expected[0]} for record in report[name]]
         assert (read, report["problems"]) == (expected, []), (seed, file == "a.csv" and content)
+
+
+@pytest.mark.parametrize("model", [Plot, Field, Hamlet, Season, Node, Farmer, Survey])
+def test_undoing_reads_no_whole_table_for_each_row_that_it_deletes(db, model):
+    if connection.vendor != "sqlite":
+        pytest.skip("only SQLite's plan shows its checks of foreign keys")
+    with connection.cursor() as cursor:
+        cursor.execute(f"EXPLAIN QUERY PLAN DELETE FROM {model._meta.db_table} WHERE id = 1")
+        assert [step for *_, step in cursor.fetchall() if "SCAN" in step] == []
