@@ -39,7 +39,6 @@ PAGES = {
     "cameras": ["nodes/"],
     "camera": ["plots/{A20}/", "text=Camera A20"],
 }
-WHOLE = {"send"}  # its button may lie below the first screen
 FARMERS = """Họ và tên,Số điện thoại,Thửa,Đồng ý
 Sample farmer 901,+19075550197,"A1, A2",có
 Sample farmer 902,+19075550198,A3,có
@@ -66,7 +65,7 @@ def take_all(browser, data, url, wanted):
     def save(page, name):
         if not wanted or name in wanted:
             page.wait_for_load_state("networkidle")
-            picture = Image.open(io.BytesIO(page.screenshot(animations="disabled", full_page=name in WHOLE)))
+            picture = Image.open(io.BytesIO(page.screenshot(animations="disabled")))
             picture.convert("RGB").save(FOLDER / f"{name}.webp", quality=72, method=6)
 
     FOLDER.mkdir(exist_ok=True)
