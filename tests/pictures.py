@@ -87,6 +87,8 @@ def take_all(browser, data, url, wanted):
             laptop.goto(home + address.format(**plots))
             for selector in presses:
                 press(laptop, selector)
+            if name == "map":
+                laptop.wait_for_selector("#chosen img")  # the side panel is fetched after the plots
             save(laptop, name)
 
     if not wanted or any(name.startswith("scout-") for name in wanted):
