@@ -189,7 +189,7 @@ def test_a_technician_tests_a_node_from_a_phone(live_server, page, coop, plot):
     page.set_viewport_size(browser.PHONE)
     page.goto(live_server.url + FLEET)
     browser.assert_sound(page)
-    page.locator(".fleet-mark.working").click()
+    page.locator(".leaflet-container .fleet-mark.working").click()
     page.get_by_role("link", name="<b>Gate: Working").click()
 
     page.get_by_label("Your mobile number").fill("0912 345 609")
