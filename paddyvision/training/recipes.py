@@ -97,7 +97,7 @@ _YOLOV8N = Recipe(
 RECIPES = {
     "fine-tune": Recipe(epochs=30, rate=3e-4, backbone_rate=0.25, warm_up=20, hold=0.2),
     "pretrain": Recipe(steps=8250, side=256),
-    "shipped": Recipe(steps=5000, rate=1.2e-3, mix=_TAUGHT_MIX, closing=0.15, taught=True),
+    "shipped": Recipe(steps=11000, rate=1.2e-3, mix=_TAUGHT_MIX, closing=0.15, taught=True),
     OPINION: Recipe(network=OPINION, steps=3600, mix=_OPINION_MIX, closing=0, evenness=0.6),
     "yolov8n": _YOLOV8N,
     "alpha-eiou": replace(_YOLOV8N, box_loss="alpha-eiou"),

@@ -10,7 +10,7 @@ from tests.support import needs
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("fused", "recall", "right"), [(False, 0.4, 0.75), (True, 0.47, 0.82)])
+@pytest.mark.parametrize(("fused", "recall", "right"), [(False, 0.48, 0.8), (True, 0.52, 0.84)])
 def test_the_shipped_models_keep_their_floor_on_real_photos(fused, recall, right):
     photos = [
         each
