@@ -56,12 +56,13 @@ class PlainRefusals(MiddlewareMixin):
 
 
 def node_lane(get_response: Handler) -> Handler:
-    """Takes a node's call straight to its view, past the middleware that only browsers need."""
+    """Takes what a node sends straight to its view, past the middleware that only browsers need."""
     urls = [url for app in ("photos", "nodes") for url in import_module(f"api.{app}.urls").urlpatterns]
     resolver, refusals = URLResolver(RoutePattern("/api/v1/"), urls), PlainRefusals(get_response)
 
     def middleware(request: HttpRequest) -> HttpResponse:
-        if not request.path_info.startswith(_NODE_PATHS) or "HTTP_ACCEPT_LANGUAGE" in request.META:
+        is_report = request.method in ("PUT", "POST") and request.path_info.startswith(_NODE_PATHS)
+        if not is_report or "HTTP_ACCEPT_LANGUAGE" in request.META:
             return get_response(request)
         try:
             view = resolver.resolve(request.path_info)

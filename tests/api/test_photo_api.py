@@ -34,7 +34,7 @@ def test_a_photo_waits_and_then_has_the_detectors_own_answer(client, node):
 
     run_jobs("photos.analyse")
 
-    answer, expected = get(client, node, uuid).json(), Detector().detect(data).as_json()
+    answer, expected = get(client, node, uuid).json(), Detector().with_second_opinion().detect(data).as_json()
     assert (answer["status"], answer["plot"]) == ("analysed", "A1")
     assert (answer["verdict"], answer["boxes"]) == (expected["verdict"], expected["boxes"])
     assert set(answer["conditions"]) == set(expected["conditions"])
