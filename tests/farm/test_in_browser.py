@@ -26,6 +26,7 @@ def test_a_newcomer_goes_from_an_empty_site_to_a_drawn_plot_in_season(page, live
     press(page, "Create the account")
     page.get_by_label("Name").fill("HTX Đồng Tâm")
     press(page, "Create the cooperative")
+    page.get_by_role("link", name="Add your plots").click()
     page.get_by_role("link", name="Draw a plot").click()
     page.get_by_label("Name").fill("Đồng Trên")
     press(page, "Save")
