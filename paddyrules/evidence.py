@@ -200,7 +200,8 @@ def _by_view(sightings: list[Sighting]) -> list[list[Sighting]]:
         if new.node is None:
             views[new.photo] = [[*(frame for view in views[new.photo] for frame in view), new]]
             continue
-        apart, joined = [], []
+        apart: list[list[Sighting]] = []
+        joined: list[Sighting] = []
         for view in views[new.node]:
             if any(
                 new.photo == f.photo or new.same_scene(f) or new.may_be_swayed(f)

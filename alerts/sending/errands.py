@@ -94,10 +94,10 @@ def run_due() -> None:
     with across_cooperatives("one queue serves all"):
         old = Errand.objects.filter(created_at__lt=timezone.now() - KEPT_FOR)
         ended = list(old.select_related("cooperative").defer("result"))
-    for errand in ended:
-        with working_for(errand.cooperative), transaction.atomic():
-            if held(errand).delete()[0] and errand.due_at:
-                _tell_if_unsent(errand)
+    for stale in ended:
+        with working_for(stale.cooperative), transaction.atomic():
+            if held(stale).delete()[0] and stale.due_at:
+                _tell_if_unsent(stale)
     while True:
         with across_cooperatives("one queue serves all"):
             errand = claim(Errand.objects.select_related("cooperative", "user").order_by("pk"), LEASE)
