@@ -43,7 +43,7 @@ DOWNLOADS = "*-pdf *-xlsx *-csv *:export surveys:spray-record detection:file api
 EXCUSED = (
     "api-nodes:* api-photos:* hooks:* "  # not pages or lists: `make bench-load` and bench-check_ins time them
     "farm:setup demo-* schema "  # only an empty site or the demo has the first, and the last reads no rows
-    "dashboard:home scout:open set_language farm:new-password"  # they only lead elsewhere
+    "dashboard:home scout:open set_language farm:new-password favicon"  # they only lead elsewhere
 )
 FOR_STRANGERS = "farm:login farm:forgotten-password farm:invitation"
 # Besides the bare address, unless the list holds "!".

@@ -48,7 +48,9 @@ def model_that_sees(condition):
 
 
 def red_scene(seed):
-    shades = Image.frombytes("L", (8, 6), random.Random(seed).randbytes(48)).resize((320, 240))
+    """Each seed has its own grain, or they would be one view in the wind."""
+    grid = [(8, 6), (48, 1), (1, 48)][seed]
+    shades = Image.frombytes("L", grid, random.Random(seed).randbytes(48)).resize((320, 240))
     return jpeg(ImageOps.colorize(shades, (200, 40, 10), (255, 90, 30)))
 
 
