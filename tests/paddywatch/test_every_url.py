@@ -10,7 +10,6 @@ from uuid import uuid4
 import pytest
 from django.core.files.base import ContentFile
 from django.db import connection, transaction
-from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from alerts.models.farmers import IncomingText
@@ -184,11 +183,16 @@ def test_each_role_opens_its_own_pages_and_no_others(coop, things, role):
 
 
 def test_no_page_changes_anything_on_a_get_or_loosens_the_content_security_policy(admin, things):
-    client = world.logged_in(admin)
+    client, statements = world.logged_in(admin), []
+
+    def noted(execute, sql, *rest):  # Django's own log has no text for a statement that PostgreSQL prepared
+        statements.append(sql)
+        return execute(sql, *rest)
+
     for name in URLS:
-        with CaptureQueriesContext(connection) as queries:
+        with connection.execute_wrapper(noted):
             response = client.get(url_of(name, things))
-        assert [q["sql"] for q in queries if q["sql"].startswith(("INSERT", "UPDATE", "DELETE"))] == [], name
+        assert [sql for sql in statements if sql.startswith(("INSERT", "UPDATE", "DELETE"))] == [], name
         assert "default-src 'self'" in response["Content-Security-Policy"], name
         assert "'unsafe-" not in response["Content-Security-Policy"], name
         if response.get("Content-Type", "").startswith("text/html"):
