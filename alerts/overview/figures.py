@@ -8,7 +8,7 @@ from functools import cached_property
 from statistics import fmean, median
 from typing import Any, NamedTuple
 
-from django.db.models import Count, F, Q, QuerySet, Sum
+from django.db.models import Count, F, Max, Q, QuerySet, Sum
 
 from alerts.models import messages
 from alerts.models.outbreaks import OTHER, Outbreak, Visit
@@ -157,9 +157,10 @@ class Figures:
         plots = Plot.objects.filter(Q(archived_at=None) | Q(archived_at__gte=opens)).order_by()
         plots = plots.annotate(was_there=Q(created_at=None) | Q(created_at__lt=closes))
         rows = plots.values_list("pk", "hectares", "was_there")
-        photos, outbreaks = self._photos_by_plot, self._outbreaks_by_plot
         return {
-            pk: area for pk, area, was_there in plain(rows) if was_there or pk in photos or pk in outbreaks
+            pk: area
+            for pk, area, was_there in plain(rows)
+            if was_there or pk in self._photos_by_plot or pk in self._outbreaks_by_plot
         }
 
     @cached_property
@@ -175,8 +176,15 @@ class Figures:
         """The worst found in the period. Failing that, its state on the last day."""
         if plot.id in self._outbreaks_by_plot:
             return State.OUTBREAK
-        seen = self._photos_by_plot.get(plot.id, NO_PHOTOS)
-        return State.SUSPECTED if seen.suspected else State.OTHER if seen.other else plot.state()
+        if plot.id not in self._most_suspected:
+            return plot.state()
+        return State.SUSPECTED if self._most_suspected[plot.id] else State.OTHER
+
+    @cached_property
+    def _most_suspected(self) -> dict[int, int]:
+        """Photos in a day, for each plot that showed any damage."""
+        damaged = self._totals.filter(Q(suspected__gt=0) | Q(other__gt=0))
+        return dict(plain(damaged.values_list("plot").annotate(Max("suspected"))))
 
     @cached_property
     def plots(self) -> list[PlotFigures]:

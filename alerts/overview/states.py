@@ -188,16 +188,25 @@ def real_outbreaks() -> QuerySet[Outbreak]:
 def survey(
     cooperative: Cooperative, day: date, only: Collection[int] | QuerySet[Any] | None = None
 ) -> list[Standing]:
-    """Every unarchived plot, or the plots with these ids, in five queries."""
+    """Every unarchived plot, or the plots with these ids, in seven queries."""
     if only is None:
         plots, totals = Plot.objects.filter(archived_at=None), DailyTotal.objects.all()
     else:
         plots, totals = Plot.objects.filter(pk__in=only), DailyTotal.objects.filter(plot__in=only)
 
     window = totals.filter(day__range=(day - timedelta(days=RECENT_DAYS - 1), day))
-    rows = window.values_list("plot").annotate(Max("day"), *_sums())
+    usable = Q(usable__gt=0)
+    rows = window.values_list("plot").annotate(
+        *_sums(), latest=Max("day"), last_usable=Max("day", filter=usable)
+    )
     conditions = _conditions(window, "plot")
-    recent = {pk: (latest, Tally._make([*sums, conditions[pk]])) for pk, latest, *sums in plain(rows)}
+    recent = {
+        pk: (latest, last, Tally._make([*sums, conditions[pk]])) for pk, *sums, latest, last in plain(rows)
+    }
+    seen_before = _last_usable(plots.exclude(pk__in=window.filter(usable).values("plot")), day)
+    cleared = Visit.objects.filter(finding=Visit.Finding.ABSENT, condition="", on__lte=day)
+    cleared = cleared if only is None else cleared.filter(plot__in=only)
+    cleared_on = dict(plain(cleared.values_list("plot").annotate(Max("on")).order_by()))
 
     midnight = bounds(cooperative, day, day)[1]
     counts = current_counts(day, only)
@@ -217,38 +226,30 @@ def survey(
         return (day - date.fromisoformat(str(then))).days if then else None
 
     standings = []
-    for pk, *names, resting, last_usable, cleared_on in plain(_with_history(plots, day)):
-        latest, tally = recent.get(pk, (None, NO_PHOTOS))
-        age = days_since(last_usable)
+    for pk, *names, resting in plain(_described(plots, day)):
+        latest, last_usable, tally = recent.get(pk, (None, None, NO_PHOTOS))
+        age = days_since(last_usable or seen_before.get(pk))
         spoilt = days_since(latest) not in (None, age) and (age is None or age >= UNUSABLE_AFTER_DAYS)
         found = (outbreaks.get(pk, ()), confirmed.get(pk, ()), counts.get(pk, {}), overruled.get(pk, ()))
-        known: Any = (pk, *names, bool(resting), age, spoilt, tally, *found, days_since(cleared_on))
+        known: Any = (pk, *names, bool(resting), age, spoilt, tally, *found, days_since(cleared_on.get(pk)))
         standings.append(Standing(*known))
     return standings
 
 
-def _with_history(plots: QuerySet[Plot], day: date) -> QuerySet[Any, tuple[Any, ...]]:
+def _last_usable(plots: QuerySet[Plot], day: date) -> dict[int, date | str | None]:
+    """A search for each plot, so it is kept for those that have no recent photo."""
+    usable = DailyTotal.objects.filter(plot=OuterRef("pk")).filter(day__lte=day, usable__gt=0)
+    return dict(
+        plain(plots.order_by().values_list("pk", Subquery(usable.order_by("-day").values("day")[:1])))
+    )
+
+
+def _described(plots: QuerySet[Plot], day: date) -> QuerySet[Any, tuple[Any, ...]]:
     seasons = Season.objects.filter(plot=OuterRef("pk"))
     growing = seasons.filter(started_on__lte=day).exclude(harvested_on__lte=day)
-    usable = DailyTotal.objects.filter(plot=OuterRef("pk")).filter(day__lte=day, usable__gt=0)
-    cleared = Visit.objects.filter(
-        plot=OuterRef("pk"), finding=Visit.Finding.ABSENT, condition="", on__lte=day
-    )
-    return plots.annotate(
-        cleared_on=Subquery(cleared.order_by("-on").values("on")[:1]),
-        resting=~Exists(growing) & Exists(seasons.filter(harvested_on__lte=day)),
-        last_usable=Subquery(usable.order_by("-day").values("day")[:1]),
-    ).values_list(
-        "pk",
-        "code",
-        "field",
-        "field__name",
-        "hectares",
-        "longitude",
-        "latitude",
-        "resting",
-        "last_usable",
-        "cleared_on",
+    plots = plots.annotate(resting=~Exists(growing) & Exists(seasons.filter(harvested_on__lte=day)))
+    return plots.values_list(
+        "pk", "code", "field", "field__name", "hectares", "longitude", "latitude", "resting"
     )
 
 
