@@ -14,6 +14,7 @@ from alerts.models.sendings import Addressee, LeftOut, Repeat
 from alerts.outbox import attempts
 from alerts.outbox.gates import one_at_a_time
 from alerts.outbox.queueing import recall
+from alerts.outbreaks.announcing import ONE_WARNING_IN
 from alerts.sending import errands, fates
 from alerts.sending.drafts import WAIT, Draft, why_unwilling
 from alerts.sending.step import Refused, check_first
@@ -99,24 +100,42 @@ def _ended(messages: QuerySet[Message]) -> QuerySet[Message]:
 
 
 def worth_repeating(messages: QuerySet[Message]) -> list[Message]:
-    """Those that failed, unless their news is over or a later warning has taken their place."""
+    """Those that failed, unless their news is over or another warning has taken their place."""
     ended = _ended(messages)
     over = Q(outbreak__status=Outbreak.Status.RESOLVED) & ~Q(purpose=Purpose.CORRECTION)
-    failed = list(ended.exclude(over).prefetch_related("sending"))
-    replaceable = (Purpose.ALERT, Purpose.CORRECTION)
-    news = ended.filter(purpose__in=replaceable).values("farmer")
-    later = list(fates.standing().filter(farmer__in=news).select_related("sending")) if failed else []
-    known, warnings = fates.Fates(row.sending_id for row in later), defaultdict(list)
-    for row in later:
+    if not (failed := list(ended.exclude(over))):
+        return []
+    news = ended.filter(purpose__in=(Purpose.ALERT, Purpose.CORRECTION))
+    others = list(fates.standing().filter(farmer__in=news.values("farmer")).select_related("sending"))
+    known = fates.Fates(row.sending_id for row in others)
+    warnings: dict[int | None, list[Addressee]] = defaultdict(list)
+    for row in others:
         if not known.never_went(row):
             warnings[row.farmer_id].append(row)
+    said: dict[tuple[int | None, int | None], list[Addressee]] = defaultdict(list)
+    theirs = Addressee.objects.filter(sending__in=news.values("sending"), farmer__in=news.values("farmer"))
+    for row in theirs.filter(left_out="").select_related("sending") if warnings else ():
+        said[row.sending_id, row.farmer_id].append(row)
 
     def is_replaced(message: Message) -> bool:
-        if not message.sending or message.purpose not in replaceable:
-            return False
-        return any(
-            row.sending_id > message.sending.pk and row.sending.name == message.sending.name
-            for row in warnings[message.farmer_id or 0]
-        )
+        rows = said[message.sending_id, message.farmer_id]
+        covered = [any(_covers(other, row) for other in warnings[message.farmer_id]) for row in rows]
+        # A correction must not contradict any warning that stands.
+        return any(covered) and (all(covered) or message.purpose == Purpose.CORRECTION)
 
     return [message for message in failed if not is_replaced(message)]
+
+
+def _covers(warning: Addressee, failed: Addressee) -> bool:
+    """Whether a warning that went, or will, leaves nothing for one farmer's failed message to say."""
+    is_namesake = warning.sending.name == failed.sending.name
+    is_alert = failed.sending.purpose == Purpose.ALERT
+    if warning.sending_id == failed.sending_id or (failed.sending.condition and not is_namesake):
+        return False
+    if warning.nearby and not failed.nearby:
+        return False
+    if warning.sending_id > failed.sending_id:
+        return failed.nearby or warning.plot_id == failed.plot_id or (is_alert and is_namesake)
+    # An earlier one had failed too when this was written, and has been sent again since.
+    is_recent = failed.sending.created_at - warning.sending.created_at < ONE_WARNING_IN
+    return is_alert and (warning.outbreak_id == failed.outbreak_id or (failed.nearby and is_recent))

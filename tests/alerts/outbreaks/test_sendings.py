@@ -1,11 +1,13 @@
 """Advice, the order of the queue, the caps, and mending what failed."""
 
+import pytest
 from django.urls import reverse
 
 from alerts.farmers.consent import withdraw
 from alerts.models.farmers import How
 from alerts.models.messages import Message
 from alerts.models.sendings import Sending
+from alerts.outbreaks import deciding
 from tests.support.history import words
 from tests.support.outbox import make_modem, modem_sends, send, send_after, status
 from tests.support.outbreaks import (
@@ -17,6 +19,7 @@ from tests.support.outbreaks import (
     go_ahead,
     page_of,
     set_policy,
+    tell_at_once,
     texts,
     undo,
 )
@@ -110,6 +113,72 @@ def test_a_failed_warning_is_not_sent_again_once_it_is_replaced_or_withdrawn(plo
     assert "a later warning has taken its place: 1" in words(mend(manager, failed, "again"))
     decide(manager, outbreak, "dismiss")
     assert "nothing to send again" in mend(manager, failed, "again").text
+
+
+def again(manager, message):
+    page = go_ahead(logged_in(manager), mend(manager, message, "again"))
+    end_countdown()
+    send()
+    return page
+
+
+@pytest.mark.parametrize("order", ["pk", "-pk"])
+def test_of_two_failed_copies_of_a_warning_only_one_goes_again(plot, manager, twilio, order):
+    farmer_of(plot)
+    outbreak = break_out(plot)
+    for _ in range(2):
+        twilio.answer(refuse(30004))
+        decide(manager, outbreak, "warn")
+        send()
+    for failed in Message.objects.filter(address=PHONE).order_by(order):
+        again(manager, failed)
+    assert len(twilio.texts_to(PHONE)) == 1
+
+
+def test_a_warning_to_a_neighbour_does_not_replace_a_failed_one_about_their_own_plot(
+    coop, plot, manager, twilio
+):
+    farmer_of(plot)
+    twilio.answer(refuse(30004))
+    decide(manager, break_out(plot), "warn")
+    send()
+    failed = Message.objects.get(address=PHONE)
+    decide(manager, break_out(make_plot(coop, "B1", longitude=105.701)), "warn")
+    send()
+    again(manager, failed)
+    assert ["found on plot A1" in text for text in twilio.texts_to(PHONE)] == [False, True]
+
+
+@pytest.mark.parametrize(("code", "corrections"), [("A1", 0), ("Z9", 1)])
+def test_a_failed_correction_gives_way_only_to_a_warning_about_the_same_plot(
+    coop, plot, manager, twilio, code, corrections
+):
+    plots = {"A1": plot, "Z9": make_plot(coop, "Z9", longitude=105.9)}
+    farmer_of(plot).plots.add(plots["Z9"])
+    outbreak = break_out(plot)
+    decide(manager, outbreak, "warn")
+    send()
+    twilio.answer(refuse(30004))
+    decide(manager, outbreak, "dismiss")
+    send()
+    decide(manager, deciding.open_outbreak(plots[code], "leaf_blast", user=manager.user), "warn")
+    send()
+    again(manager, Message.objects.get(purpose="correction"))
+    assert sum("was wrong" in text for text in twilio.texts_to(PHONE)) == corrections
+
+
+def test_a_failed_text_about_damage_does_not_follow_the_warning_that_named_it(coop, plot, manager, twilio):
+    tell_at_once(coop)
+    farmer_of(plot)
+    outbreak = break_out(plot)
+    Message.objects.exclude(address=PHONE).delete()
+    twilio.answer(refuse(30004))
+    send()
+    failed = Message.objects.get(address=PHONE, state="failed")
+    decide(manager, outbreak, "warn")
+    send()
+    again(manager, failed)
+    assert ["leaf blast found" in text for text in twilio.texts_to(PHONE)] == [True]
 
 
 def test_sending_again_is_shown_first_and_waits_and_a_cancel_leaves_it_to_be_tried_later(
