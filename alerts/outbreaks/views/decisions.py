@@ -6,6 +6,7 @@ from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
+from django.utils import timezone
 from django.utils.text import Truncator
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
@@ -18,6 +19,7 @@ from alerts.outbreaks import at_once, deciding
 from alerts.outbreaks.announcing import draft_advice
 from alerts.outbreaks.forms import DecisionForm
 from alerts.sending.drafts import Draft
+from alerts.sending.errands import LEASE
 from alerts.sending.step import Refused, check_first
 from farm.access import MemberRequest, requires
 from farm.models.land import Plot, by_code
@@ -106,6 +108,11 @@ def undo(request: MemberRequest, decision_id: int) -> HttpResponse:
             if recall(waiting.filter(purpose=Purpose.ALERT)) and decision.kind == Decision.Kind.WARN:
                 # If the preview is then abandoned, those farmers must not be forgotten.
                 decision.outbreaks.filter(closed_at=None).update(awaits_warning=True)
+    now = timezone.now()
+    counting_down = decision.sendings.filter(goes_at__gt=now, purpose=Purpose.CORRECTION)
+    if counting_down.exists() and not deciding.why_final(decision):
+        # A large undo is left to a worker, and the countdown must not run out before one comes to it.
+        counting_down.update(goes_at=now + LEASE)
     title = _("Undo: %(decision)s") % {"decision": decision}
     done = _("It is undone. No message goes.")
     return check_first(

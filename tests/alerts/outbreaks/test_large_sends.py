@@ -1,6 +1,6 @@
 """A send to many farmers is left to a worker, and those of its messages that wait are looked at together."""
 
-from datetime import time
+from datetime import time, timedelta
 
 import pytest
 from django.db import connection
@@ -11,7 +11,9 @@ from alerts.models.messages import Message
 from alerts.models.notices import Notice
 from alerts.models.outbreaks import Decision
 from alerts.models.sendings import Sending
+from alerts.outbreaks import deciding
 from alerts.sending import errands
+from alerts.sending.drafts import dispatch
 from farm.models.people import Member
 from tests.support.history import words
 from tests.support.outbox import send_after, status
@@ -70,6 +72,18 @@ def test_a_worker_draws_the_preview_and_then_sends_once(outbreak, manager):
     cancel = client.post(page_of("undo", manager.cooperative, Decision.objects.get().pk), follow=True)
     assert {message.state for message in Sending.objects.get().messages.all()} == {"cancelled"}
     assert words(when_ready(client, cancel)).count("It is undone") == 1
+
+
+def test_corrections_that_are_cancelled_in_time_wait_for_the_worker(outbreak, manager, twilio, clock):
+    dispatch(deciding.warn([outbreak], None))
+    send_after(clock, seconds=1)
+    dispatch(deciding.dismiss([outbreak], manager.user), manager.user)
+    send_after(clock, seconds=28)
+    logged_in(manager).post(page_of("undo", manager.cooperative, Decision.objects.latest("pk").pk))
+    clock.shift(timedelta(seconds=5))
+    run_jobs("messages.send")
+    run_jobs("messages.prepare")
+    assert set(Message.objects.filter(purpose="correction").values_list("state", flat=True)) == {"cancelled"}
 
 
 def test_a_farmer_who_joins_after_the_preview_makes_the_worker_ask_again(plot, outbreak, manager):
