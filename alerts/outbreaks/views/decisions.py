@@ -43,12 +43,13 @@ def decide(request: MemberRequest, outbreak_id: int) -> HttpResponse:
     if not chosen:
         messages.error(request, _("Tick at least one plot."))
         return redirect(back)
-    dismissed = _("It is dismissed as a false alarm.")
+    dismissed, spared = _("It is dismissed as a false alarm."), ""
     found = [outbreak for outbreak in chosen if outbreak.vouched_for]
     if answers["decision"] == "dismiss" and 0 < len(found) < len(chosen):
         chosen = [outbreak for outbreak in chosen if not outbreak.vouched_for]
         codes = ", ".join(outbreak.plot.code for outbreak in found)
-        dismissed += " " + _("Plots where a person found it stay open: %(plots)s.") % {"plots": codes}
+        spared = _("Plots where a person found it stay open: %(plots)s.") % {"plots": codes}
+        dismissed += " " + spared
     note, name = answers["note"], form.name(outbreak)
     acts: dict[str, tuple[Callable[[], list[Draft]], str, str]] = {
         "warn": (
@@ -75,7 +76,7 @@ def decide(request: MemberRequest, outbreak_id: int) -> HttpResponse:
         "advise": (lambda: _advise(chosen), _("Send advice"), _("No farmer is listed on these plots.")),
     }
     act, title, done = acts[answers["decision"]]
-    caution = _also_confirms(chosen) if answers["decision"] == "warn" else ""
+    caution = _also_confirms(chosen) if answers["decision"] == "warn" else spared
     return check_first(request, act, title=title, back=back, done=done, caution=caution)
 
 

@@ -152,3 +152,15 @@ def test_a_false_alarm_for_an_epidemic_spares_what_was_found_in_the_field(coop, 
     found.refresh_from_db()
     assert (found.closed_at, suspected.status) == (None, "dismissed")
     assert "stay open: A1" in page.text
+
+
+def test_the_preview_of_a_false_alarms_corrections_says_which_plots_are_spared(coop, plot, manager, twilio):
+    tell_at_once(coop)
+    beside = make_plot(coop, "B1", longitude=105.701)
+    farmer_of(beside)
+    found, suspected = break_out(plot), break_out(beside)
+    send()
+    deciding.confirm([found], manager.user)
+    answers = {"decision": "dismiss", "together": "1", "outbreaks": [found.pk, suspected.pk]}
+    preview = logged_in(manager).post(page_of("decide", coop, suspected.pk), answers)
+    assert all(said in words(preview) for said in ("was wrong", "stay open: A1"))
