@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from datetime import date, timedelta
 from itertools import groupby, pairwise
-from typing import Any, NamedTuple
+from typing import Any, Final, NamedTuple
 
 import numpy as np
 import shapely
@@ -30,6 +30,7 @@ INK, GREY, RULE = HexColor("#1a1a1a"), HexColor("#4d545b"), HexColor("#dde2da")
 SEEN, PHOTOS = HexColor("#8a3b00"), HexColor("#9db8a6")
 LEGEND_WIDTH = 130
 STRIPE_GAP = 4
+NON_ZERO: Final = 1  # ReportLab's FILL_NON_ZERO, which its type stubs lack
 MOST_DAILY_POINTS = 92
 
 
@@ -91,7 +92,8 @@ def _mark(plot: Shape, height: int) -> shapes.Shape | None:
 
 
 def _area(rings: list[list[Point]], look: Look) -> shapes.Group:
-    path = shapes.Path(**_paint(look))
+    # Plots may overlap, and the default rule would leave that land blank. A hole runs the other way round.
+    path = shapes.Path(fillMode=NON_ZERO, **_paint(look))
     for first, *rest in rings:
         path.moveTo(*first)
         for corner in rest:

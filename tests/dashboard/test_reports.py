@@ -163,6 +163,22 @@ def test_the_pdf_opens_with_a_one_page_summary_that_tells_counts_from_suspicions
     assert "Share of usable photos" in second
 
 
+def test_plots_that_overlap_are_still_coloured_on_the_pdfs_map(manager, coop):
+    """Such as one that was archived in the period, and the one that was drawn in its place."""
+    old, new = make_plot(coop, "A1"), make_plot(coop, "A1 new")
+    outbreak_on(old, days_ago=5, confirmed_at=ago(4))
+    outbreak_on(new, days_ago=2, confirmed_at=ago(1))
+    set_archived(manager, old, True)
+    content = pypdf.PdfReader(io.BytesIO(download(manager, "pdf"))).pages[0].get_contents()
+    rings, painted = 0, []
+    for _operands, operator in content.operations:
+        rings += operator == b"m"
+        if operator in (b"n", b"S", b"f", b"f*", b"B", b"B*"):
+            painted.append((rings, operator))
+            rings = 0
+    assert (2, b"B") in painted  # with "B*", what two rings share is left blank
+
+
 def test_the_pdf_embeds_a_font_with_vietnamese_and_keeps_markup_as_text(manager, coop):
     coop.name = unicodedata.normalize("NFD", "HTX Phượng Mỹ <b>& Ngọc Hồi")
     coop.save()
