@@ -15,6 +15,13 @@ def decide_first(apps: Any, schema_editor: Any) -> None:
     QuerySet(apps.get_model("alerts.Message")).filter(key__startswith="broadcast:").update(
         purpose="broadcast"
     )
+    # A warning that waits for the morning must not go on a model's word. A manager is asked instead.
+    waiting: QuerySet[Any] = QuerySet(apps.get_model("alerts.Message")).filter(
+        purpose="alert", state="queued", outbreak__in=outbreaks.filter(confirmed_at=None)
+    )
+    ended = {"recalled": True, "follow_up_at": None, "due_at": None}
+    waiting.filter(history__outcome="unknown").update(state="unknown", reason="", **ended)
+    waiting.update(state="cancelled", reason="recalled", route="", **ended)
 
 
 def list_addressees(apps: Any, schema_editor: Any) -> None:

@@ -28,7 +28,8 @@ def test_every_count_is_kept_and_an_old_warning_can_be_corrected(tmp_path):
         {name: n + COLUMNS.index(name) for name in shown} for n, shown in enumerate(SHOWN)
     ]
     assert found["review_first"] is True
-    assert found["purposes"] == ["alert", "alert", "broadcast"]
+    assert found["purposes"] == ["alert", "alert", "broadcast", "alert"]
+    assert found["undecided"] == ["cancelled", True]
     assert (found["reach"], found["warned_again"], found["corrected"]) == ("2 of 2 told", [], [OWN, NEAR])
 
 
@@ -57,6 +58,9 @@ def store_old_rows(apps):
         key = f"outbreak:{plot.pk}:leaf_blast:1:{topic}"
         make("alerts.Message", key=key, address=phone, farmer=farmer, outbreak=outbreak, **sent)
     make("alerts.Message", key="broadcast:1f", address=NEAR, farmer=farmer, **sent)
+    guess = make("alerts.Outbreak", plot=beside, condition="brown_spot", announced_at=now, **own)
+    key, waiting = f"outbreak:{beside.pk}:brown_spot:1:alert", sent | {"state": "queued", "due_at": now}
+    make("alerts.Message", key=key, address=NEAR, farmer=farmer, outbreak=guess, **waiting)
 
 
 def read_new_rows():
@@ -70,8 +74,9 @@ def read_new_rows():
     def phones(drafts):
         return sorted(address for draft in drafts for _, address in draft.messages)
 
-    outbreak = Outbreak.objects.get()
+    outbreak, guess = Outbreak.objects.order_by("pk")
     return {
+        "undecided": [guess.messages.get().state, guess.awaits_decision],
         "photos": [photo.conditions for photo in Photo.objects.order_by("day")],
         "totals": [total.conditions for total in DailyTotal.objects.order_by("day")],
         "review_first": AlertPolicy.objects.get().review_first,
