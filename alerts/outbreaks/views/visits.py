@@ -35,12 +35,15 @@ def _visit_page(request: MemberRequest, visit: Visit) -> HttpResponse:
         and not (about and (about.closed_at or about.vouched_for)),
     )
     if form.is_valid():
+        confirm = form.cleaned_data.get("confirm", False) and visit.finding == Visit.Finding.PRESENT
         try:
-            visits.log_visit(request.member, visit, confirm=form.cleaned_data.get("confirm", False))
+            visits.log_visit(request.member, visit, confirm=confirm)
         except Refused as error:
             form.add_error("confirm", str(error))
         else:
             messages.success(request, gettext("It is logged."))
+            if confirm and Outbreak.objects.filter(pk=visit.outbreak_id, confirmed_at=None).exists():
+                messages.warning(request, gettext("It is not confirmed yet. Choose its name here."))
             return _back_to(visit)
     context = {
         "form": form,

@@ -106,6 +106,13 @@ def test_what_a_scout_found_is_the_first_name_offered(coop, plot, manager):
     assert [name.key for name in offered] == ["tungro", "leaf_blast"]
 
 
+def test_a_find_that_would_rename_what_farmers_were_told_says_that_it_is_not_confirmed(plot, manager):
+    outbreak = break_out(plot)
+    Outbreak.objects.update(condition="", opened_as="", announced_at=outbreak.opened_at)
+    assert "not confirmed yet" in log(manager, plot, confirm="on", finding="present", condition="tungro").text
+    assert "not confirmed yet" not in log(manager, outbreak, confirm="on", finding="unsure").text
+
+
 def test_a_find_of_what_is_already_open_confirms_that_outbreak(plot, manager):
     outbreak = break_out(plot)
     log(manager, plot, confirm="on", finding="present", condition="leaf_blast")
