@@ -102,7 +102,9 @@ def _ended(messages: QuerySet[Message]) -> QuerySet[Message]:
 def worth_repeating(messages: QuerySet[Message]) -> list[Message]:
     """Those that failed, unless their news is over or another warning has taken their place."""
     ended = _ended(messages)
-    over = Q(outbreak__status=Outbreak.Status.RESOLVED) & ~Q(purpose=Purpose.CORRECTION)
+    resolved = Outbreak.Status.RESOLVED
+    over = Q(outbreak__status=resolved) | Q(outbreak__merged_into__status=resolved)
+    over &= ~Q(purpose=Purpose.CORRECTION)
     if not (failed := list(ended.exclude(over))):
         return []
     news = ended.filter(purpose__in=(Purpose.ALERT, Purpose.CORRECTION))
