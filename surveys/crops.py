@@ -44,8 +44,10 @@ class Seasons:
         alike = seasons.values(
             "started_on", "harvested_on", "sown_on", "transplanted_on", "duration_days", "variety"
         )
-        latest_first = "-started_on", F("harvested_on").desc(nulls_first=True), "sown_on", "variety"
-        for crop in alike.annotate(plots=Listed("plot")).order_by(*latest_first):
+        latest_first = "-started_on", F("harvested_on").desc(nulls_first=True), "sown_on", "duration_days"
+        for crop in alike.annotate(plots=Listed("plot")).order_by(
+            *latest_first, "transplanted_on", "variety"
+        ):
             plot_ids, season = crop.pop("plots"), Season(**crop)
             for plot_id in plot_ids:
                 found.of_plot[plot_id].append(season)
