@@ -42,7 +42,7 @@ def _visit_page(request: MemberRequest, visit: Visit) -> HttpResponse:
             form.add_error("confirm", str(error))
         else:
             messages.success(request, gettext("It is logged."))
-            if confirm and Outbreak.objects.filter(pk=visit.outbreak_id, confirmed_at=None).exists():
+            if confirm and Outbreak.objects.filter(visits=visit, confirmed_at=None).exists():
                 messages.warning(request, gettext("It is not confirmed yet. Choose its name here."))
             return _back_to(visit)
     context = {
