@@ -19,8 +19,11 @@ from tests.support.needs import ROOT
 from tests.support.site import PADDYWATCH
 
 RELEASE = "b6eb7cc"  # 0.2.0
+# It imports libraries that are no longer installed, and calls none of them to write rows.
 _BUILD_RELEASE = """
-import sys, django, django.core.management
+import sys, unittest.mock, django, django.core.management
+twilio = "twilio.base.exceptions twilio.http.http_client twilio.request_validator twilio.rest"
+sys.modules |= {name: unittest.mock.Mock() for name in ["pi_heif", "pic_scale", *twilio.split()]}
 django.setup()
 django.core.management.call_command("migrate", verbosity=0)
 from benchmarks.dashboard_rows import build
