@@ -147,7 +147,7 @@ def outcomes(treatments: Sequence[Treatment]) -> list[Outcome]:
         day__range=(min(days) - JUDGED_WITHIN, max(days) + JUDGED_WITHIN),
     )
     counts = defaultdict(list)
-    for survey in results_only(near).order_by("day", "pk"):
+    for survey in results_only(near).order_by("plot_id", "day", "pk"):
         counts[survey.plot_id, survey.condition].append(survey)
     found = []
     for row in treatments:
