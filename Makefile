@@ -1,6 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint requirements.lock
+# Small chunks, or one worker is left with all the slow tests at the end.
+PYTEST := $(BIN)/pytest --numprocesses=auto --maxprocesses=4 --maxschedchunk=4
 PORT ?= 8000
 
 .PHONY: install install-dev install-train demo test quick check drill lock pictures translations
@@ -31,11 +33,11 @@ demo: install
 	$(BIN)/paddywatch demo --port $(PORT) $(if $(PHOTOS),--photos "$(PHOTOS)")
 
 test: install-dev
-	$(BIN)/pytest --numprocesses=auto --maxprocesses=4 $(ARGS)
+	$(PYTEST) $(ARGS)
 
 # Under a minute: the tests nearest to what has changed, then some from every file.
 quick: install-dev
-	$(BIN)/pytest --quick --quiet --numprocesses=auto --maxprocesses=4 --maxschedchunk=4 $(ARGS)
+	$(PYTEST) --quick --quiet $(ARGS)
 
 check: install-dev node_modules/.package-lock.json
 	$(BIN)/ruff check .
