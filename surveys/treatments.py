@@ -147,6 +147,7 @@ def outcomes(treatments: Sequence[Treatment]) -> list[Outcome]:
         day__range=(min(days) - JUDGED_WITHIN, max(days) + JUDGED_WITHIN),
     )
     counts = defaultdict(list)
+    # By plot first, or SQLite reads every plot's counts of those days to get them in order.
     for survey in results_only(near).order_by("plot_id", "day", "pk"):
         counts[survey.plot_id, survey.condition].append(survey)
     found = []
