@@ -12,6 +12,7 @@ from torch import Tensor, nn
 from paddyvision.labels import CONDITIONS
 from paddyvision.training.batches import Batches
 from paddyvision.training.losses import Batch, Loss
+from paddyvision.training.precision import half_precision
 from paddyvision.training.recipes import Recipe
 
 _SAVE_EVERY_SECONDS = 60
@@ -85,7 +86,9 @@ class Run:
         torch.manual_seed(self.recipe.seed * 10**7 + self.step)  # for dropout
         for group in self.optimiser.param_groups:
             group["lr"] = self.recipe.rate * group["share"] * rate_share(self.recipe, self.step)
-        losses = self.loss(self.network(as_input(batch.photos)), batch)
+        with half_precision(self.recipe.network != "paddynet"):  # its depthwise layers gain nothing
+            seen = self.network(as_input(batch.photos))
+        losses = self.loss(seen._replace(sides=seen.sides.float(), lesions=seen.lesions.float()), batch)
         self.optimiser.zero_grad()
         torch.stack(list(losses.values())).sum().backward()
         nn.utils.clip_grad_norm_(

@@ -11,6 +11,7 @@ from torch import Tensor, nn
 from paddyvision.labels import EVIDENCE
 from paddyvision.training.losses import Batch, region_loss
 from paddyvision.training.opinion.backbone import GRID, WIDTH
+from paddyvision.training.precision import half_precision, has_bfloat16
 
 HIDDEN = 256
 STEPS_A_UNIT = 16  # features are stored as bytes
@@ -41,16 +42,6 @@ class PatchHead(nn.Module):
         return self.score(cells), cells
 
 
-def _has_bfloat16() -> bool:
-    """Without the processor's help it is slower than full precision."""
-    abilities = torch.cpu.get_capabilities()
-    return any(abilities.get(name) for name in ("avx512_bf16", "amx_bf16", "bf16"))
-
-
-def _half_precision() -> torch.autocast:
-    return torch.autocast("cpu", torch.bfloat16, enabled=_has_bfloat16())
-
-
 def fit(head: PatchHead, sets: list[tuple[Stored, NDArray]], steps: int) -> Iterator[float]:
     """Yield the loss after each step. A step draws on one set in turn, by the weights given with it."""
     optimiser = torch.optim.AdamW(head.parameters(), _RATE, weight_decay=0.1, fused=True)
@@ -64,9 +55,9 @@ def fit(head: PatchHead, sets: list[tuple[Stored, NDArray]], steps: int) -> Iter
         chosen = chance.choice(len(weights), min(_BATCH, len(weights)), False, weights / weights.sum())
         # Dropping a channel from all of a picture's patches keeps any one from naming a farm.
         kept = nn.functional.dropout(torch.full((len(chosen), 1, WIDTH), 1 / STEPS_A_UNIT), 0.3)
-        with _half_precision():
+        with half_precision():
             evidence, _ = head(
-                torch.from_numpy(stored.patches[chosen]) * (kept.bfloat16() if _has_bfloat16() else kept)
+                torch.from_numpy(stored.patches[chosen]) * (kept.bfloat16() if has_bfloat16() else kept)
             )
         loss = region_loss(evidence.float(), stored.labels.of(torch.from_numpy(chosen)))
         optimiser.zero_grad()
@@ -82,7 +73,7 @@ def fit(head: PatchHead, sets: list[tuple[Stored, NDArray]], steps: int) -> Iter
 def evidence_maps(head: PatchHead, patches: NDArray, rows: Sequence[int]) -> Tensor:
     maps = [torch.zeros(0, len(EVIDENCE), GRID, GRID)]
     for start in range(0, len(rows), _BATCH):
-        with _half_precision():
+        with half_precision():
             maps.append(
                 head(torch.from_numpy(patches[rows[start : start + _BATCH]]) / STEPS_A_UNIT)[0].float()
             )
