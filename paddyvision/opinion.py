@@ -24,7 +24,8 @@ class SecondOpinion:
         self._side = self._file.input.shape[1]
 
     def features(self, image: Image.Image) -> NDArray:
-        """A logit for each of EVIDENCE, and then what the most suspect patches look like."""
+        """A logit for each of EVIDENCE, what the most suspect patches look like, and last how like they are
+        to the exemplars of each condition."""
         each = np.array([self.run("features", part) for part in _parts(image)])
         logits, looks = np.split(each, [len(EVIDENCE)], 1)
         damage = np.logaddexp.reduce(logits[:, : len(FINDINGS)], 1)

@@ -18,10 +18,15 @@ VIEW_FAULTS = 2  # the last columns: whether the photo shows a crop, and from ne
 @dataclass(frozen=True, eq=False)
 class Scorer:
     """`weight` has a row for each feature and one for the bias. Its columns are the log odds of each
-    condition and of other damage against a healthy plant, and then of the two things that a view needs."""
+    condition and of other damage against a healthy plant, and then of the two things that a view needs.
+
+    `doubts` has the same rows and a column for each condition. It lowers a name's score where the photo is
+    unlike those that the name was learnt from, and leaves the score of damage as it is.
+    """
 
     weight: NDArray
     thresholds: NDArray  # for each condition's name, then for damage of any kind
+    doubts: NDArray | None = None
 
     def logits(self, features: NDArray) -> NDArray:
         return features @ self.weight[:-1] + self.weight[-1]
@@ -29,7 +34,12 @@ class Scorer:
     def scores(self, features: NDArray) -> NDArray:
         """The probability of each condition, and last that of any damage, named or not."""
         shares = probabilities(self.logits(features))
-        return np.concatenate([shares[..., :-2], 1 - shares[..., -1:]], -1)
+        names = shares[..., :-2] * np.exp(-np.maximum(self.doubt(features), 0))
+        return np.concatenate([names, 1 - shares[..., -1:]], -1)
+
+    def doubt(self, features: NDArray) -> NDArray:
+        """It counts only above zero."""
+        return np.zeros(1) if self.doubts is None else features @ self.doubts[:-1] + self.doubts[-1]
 
     def faults(self, features: NDArray) -> NDArray:
         """How likely it is that the photo shows no crop, and that it is taken from too far."""
@@ -42,6 +52,7 @@ class Scorer:
         return {
             "weight": self.weight.astype(float).round(7).tolist(),
             "thresholds": self.thresholds.astype(float).round(4).tolist(),
+            **({} if self.doubts is None else {"doubts": self.doubts.astype(float).round(7).tolist()}),
         }
 
     @classmethod
@@ -50,9 +61,13 @@ class Scorer:
         weight, thresholds = (np.array(stored[key], np.float32) for key in ("weight", "thresholds"))
         if weight.ndim != 2 or thresholds.shape != (weight.shape[1] - VIEW_FAULTS,):
             raise ValueError("the weights do not fit the thresholds")
-        if not (np.isfinite(weight).all() and ((thresholds > 0) & (thresholds < 1)).all()):
+        doubts = np.array(stored["doubts"], np.float32) if "doubts" in stored else None
+        if doubts is not None and doubts.shape != (len(weight), len(thresholds) - 1):
+            raise ValueError("the doubts do not fit the weights")
+        finite = all(np.isfinite(each).all() for each in (weight, doubts) if each is not None)
+        if not (finite and ((thresholds > 0) & (thresholds < 1)).all()):
             raise ValueError("a number is out of range")
-        return cls(weight, thresholds)
+        return cls(weight, thresholds, doubts)
 
 
 def probabilities(logits: NDArray) -> NDArray:

@@ -7,11 +7,13 @@ import numpy as np
 from numpy.typing import NDArray
 from threadpoolctl import threadpool_limits
 
-from paddyvision.labels import EVIDENCE, FAR, FINDINGS, NOT_CROP, OTHER
+from paddyvision.labels import CONDITIONS, EVIDENCE, FAR, FINDINGS, NOT_CROP, OTHER
 from paddyvision.scoring import VIEW_FAULTS, Scorer, probabilities, sigmoid
 
 _STEPS = 200
 _RIDGE, _STIFFNESS = 5, 0.15
+# The share of known damage that is doubted, and how fast doubt grows. Chosen with sources left out in turn.
+_DOUBTED, _STEEPNESS = 0.25, 8
 
 
 def targets(labels: Sequence[Collection[str]]) -> NDArray:
@@ -40,7 +42,7 @@ def _errors(logits: NDArray, wanted: NDArray) -> NDArray:
 # Matrices this small gain nothing from threads, and on a busy machine they wait a long time for them.
 @threadpool_limits.wrap(1)
 def _descend(gradient: Callable[[NDArray], NDArray], shape: tuple[int, ...], rate: float) -> NDArray:
-    """Adam from zero, slowing to a stop. Both problems here are convex."""
+    """Adam from zero, slowing to a stop. Every problem here is convex."""
     place, mean, square = np.zeros((3, *shape), np.float32)
     for step in range(1, _STEPS + 1):
         slope = gradient(place)
@@ -64,10 +66,8 @@ def calibrated(
     """
     findings, moves = len(FINDINGS), []
     for start in starts:
-        # Whether there is damage at all may deserve more trust, or less, than which it is.
-        for block in (np.eye(findings), np.full((findings, findings), 1 / findings)):
-            moves.append(np.zeros_like(scorer.weight))
-            moves[-1][start : start + findings, :findings] = block
+        moves.append(np.zeros_like(scorer.weight))
+        moves[-1][start : start + findings, :findings] = np.eye(findings)
     for column in range(findings):
         moves.append(np.zeros_like(scorer.weight))
         moves[-1][-1, column] = 1
@@ -81,6 +81,18 @@ def calibrated(
     return replace(scorer, weight=scorer.weight + change)
 
 
+def doubting(scorer: Scorer, likenesses: NDArray) -> Scorer:
+    """Doubt a name on a photo that is less like its exemplars than most photos of a condition are.
+
+    `likenesses` are of such photos, each to its own condition. The scorer's last features are likenesses too.
+    """
+    doubts = _STEEPNESS * -np.eye(
+        len(scorer.weight), len(CONDITIONS), len(CONDITIONS) + 1 - len(scorer.weight)
+    )
+    doubts[-1] = _STEEPNESS * np.quantile(likenesses, _DOUBTED)
+    return replace(scorer, doubts=doubts)
+
+
 def taught(scorer: Scorer, features: NDArray, wanted: NDArray, anchors: NDArray, pull: float) -> Scorer:
     """Move towards `wanted`, while answering on `anchors` as before.
 
@@ -89,6 +101,7 @@ def taught(scorer: Scorer, features: NDArray, wanted: NDArray, anchors: NDArray,
     middle, spread = anchors.mean(0), anchors.std(0) + 0.1 * anchors.std(0).mean()
     everything = np.concatenate([features, anchors])
     inputs, logits = _with_bias((everything - middle) / spread), scorer.logits(everything)
+    confirmed = wanted[:, : len(CONDITIONS)] > 0
     wanted = np.concatenate([wanted, answers(logits[len(features) :])])
     weights = np.repeat(np.array([pull, 1], np.float32), [len(features), len(anchors)])[:, None]
 
@@ -96,10 +109,18 @@ def taught(scorer: Scorer, features: NDArray, wanted: NDArray, anchors: NDArray,
     held = inputs[len(features) :]
     stiffness = _STIFFNESS * held.T @ held + _RIDGE * np.eye(inputs.shape[1], dtype="f")
 
-    def gradient(change: NDArray) -> NDArray:
-        return inputs.T @ (_errors(logits + inputs @ change, wanted) * weights) + stiffness @ change
+    def moved(layer: NDArray, gradient: Callable[[NDArray], NDArray]) -> NDArray:
+        change = _descend(lambda change: gradient(change) + stiffness @ change, layer.shape, 0.01)
+        change[:-1] /= spread[:, None]
+        change[-1] -= middle @ change[:-1]
+        return layer + change
 
-    change = _descend(gradient, scorer.weight.shape, 0.01)
-    change[:-1] /= spread[:, None]
-    change[-1] -= middle @ change[:-1]
-    return replace(scorer, weight=scorer.weight + change)
+    weight = moved(
+        scorer.weight, lambda change: inputs.T @ (_errors(logits + inputs @ change, wanted) * weights)
+    )
+    if scorer.doubts is None or not confirmed.any():
+        return replace(scorer, weight=weight)
+    # A confirmed name lifts the doubt about that name on photos like this one.
+    own, doubt = inputs[: len(features)], scorer.doubt(features)
+    doubts = moved(scorer.doubts, lambda change: pull * own.T @ (confirmed * (doubt + own @ change > 0)))
+    return replace(scorer, weight=weight, doubts=doubts)

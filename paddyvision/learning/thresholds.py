@@ -20,7 +20,8 @@ _BOX_CUTS = np.arange(0.25, 0.96, 0.05)
 def with_thresholds(scorer: Scorer, features: NDArray, wanted: NDArray, healthy: Sequence[NDArray]) -> Scorer:
     """The lowest at which names are mostly right and each set of `healthy` features is mostly left alone.
 
-    Conditions start from one threshold, since each has too few photos to deserve its own.
+    A set holds the same photos once for each shot. Conditions start from one threshold, since each has
+    too few photos to deserve its own.
     """
     scores, quiet = scorer.scores(features), [scorer.scores(each) for each in healthy]
     thresholds = scorer.thresholds.astype(float)
@@ -32,18 +33,22 @@ def with_thresholds(scorer: Scorer, features: NDArray, wanted: NDArray, healthy:
     for each in quiet:
         # The condition that raises the most false alarms gives way first.
         while not _few(
-            (alarms := (each >= thresholds)[:, :-1] & (thresholds[:-1] < 0.98)).any(1), HEALTHY_NAMED
+            (alarms := (each >= thresholds)[..., :-1] & (thresholds[:-1] < 0.98)).any(2).mean(0),
+            HEALTHY_NAMED,
         ):
-            thresholds[alarms.sum(0).argmax()] += 0.01
+            thresholds[alarms.sum((0, 1)).argmax()] += 0.01
     if quiet:
         cuts = (
-            cut for cut in _DAMAGE_CUTS if all(_few(each[:, -1] >= cut, HEALTHY_FLAGGED) for each in quiet)
+            cut
+            for cut in _DAMAGE_CUTS
+            if all(_few((each[..., -1] >= cut).mean(0), HEALTHY_FLAGGED) for each in quiet)
         )
         thresholds[-1] = next(cuts, _DAMAGE_CUTS[-1])
     return replace(scorer, thresholds=thresholds.round(2))
 
 
-def _few(wrong: NDArray | np.bool, share: float) -> bool:
+def _few(wrong: NDArray, share: float) -> bool:
+    """`wrong` has a number for each photo: the share of its shots that are."""
     return bool(wrong.sum() <= max(share * wrong.size, _ODD_PHOTOS))
 
 

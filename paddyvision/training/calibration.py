@@ -1,7 +1,7 @@
 """Fit a trained network's scorers and thresholds on val photos."""
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 from typing import NamedTuple
@@ -16,8 +16,8 @@ from paddyvision.decoding import Picture
 from paddyvision.detector import Detector
 from paddyvision.evaluation.lesions import LesionScores
 from paddyvision.evaluation.trials import run_trials
-from paddyvision.labels import EVIDENCE
-from paddyvision.learning.fitting import calibrated, targets
+from paddyvision.labels import CONDITIONS, EVIDENCE
+from paddyvision.learning.fitting import calibrated, doubting, targets
 from paddyvision.learning.reference import Reference
 from paddyvision.learning.thresholds import FEWEST_PHOTOS, with_thresholds
 from paddyvision.modelfile import Fusion
@@ -41,7 +41,7 @@ class Seen(NamedTuple):
     features: NDArray
     wanted: NDArray
     weights: NDArray
-    healthy: list[NDArray]  # for each source, second shots of its healthy photos
+    healthy: list[NDArray]  # for each source, (shots, healthy photos, features)
 
 
 class Calibrator:
@@ -64,7 +64,7 @@ class Calibrator:
             np.array(list(map(self._features_of, examples))),
             targets([example.labels for example in examples]),
             np.concatenate([_weights(source) for source in sources]),
-            [np.array(list(map(self._features, views))) for views in _healthy_views(sources)],
+            list(self._healthy_shots(sources)),
         )
 
     def scorers(self, seen: Seen) -> Calibration:
@@ -77,6 +77,9 @@ class Calibrator:
         else:
             shape = (seen.features.shape[1] + 1, len(EVIDENCE))
             both = _logits_only(replace(own, weight=(np.eye(*shape) + np.eye(*shape, -FEATURES)) / 2), starts)
+        likenesses = seen.features[:, -len(CONDITIONS) :][seen.wanted[:, : len(CONDITIONS)] > 0]
+        if len(likenesses) >= FEWEST_PHOTOS:
+            both = doubting(both, likenesses)
         return replace(
             self.before, scorer=own, fusion=Fusion(self.opinion.checksum, _fitted(both, starts, seen))
         )
@@ -91,6 +94,18 @@ class Calibrator:
             np.array(["+".join(sorted(example.labels)) for example in val]),
             np.unique(scenes, return_inverse=True)[1],
         )
+
+    def _healthy_shots(self, sources: Sequence[Sequence[Example]]) -> Iterator[NDArray]:
+        """Thresholds that just clear a few dozen photos would not clear a second shot of them."""
+        chance = np.random.default_rng(0)
+        for source in sources:
+            healthy = [example for example in source if not example.labels]
+            if len(healthy) >= FEWEST_PHOTOS:
+                retakes = (
+                    [self._features(retaken(_decoded(each), chance)) for each in healthy]
+                    for _ in range(math.ceil(_RETAKES / len(healthy)))
+                )
+                yield np.array([list(map(self._features_of, healthy)), *retakes])
 
     def _features(self, image: Image.Image) -> NDArray:
         own = self._detector.read(Picture(image, image.size))[1].features
@@ -110,7 +125,10 @@ def _logits_only(scorer: Scorer, starts: Sequence[int]) -> Scorer:
     """Without what `learn` added: training has changed the features that it was fitted to."""
     kept = np.zeros(len(scorer.weight), bool)
     kept[[-1, *(start + row for start in starts for row in range(len(EVIDENCE)))]] = True
-    return replace(scorer, weight=scorer.weight * kept[:, None])
+    doubts = scorer.doubts
+    if doubts is not None:
+        doubts = np.concatenate([0 * doubts[: -len(CONDITIONS) - 1], doubts[-len(CONDITIONS) - 1 :]])
+    return replace(scorer, weight=scorer.weight * kept[:, None], doubts=doubts)
 
 
 def _fitted(scorer: Scorer, starts: Sequence[int], seen: Seen) -> Scorer:
@@ -122,22 +140,13 @@ def _fitted(scorer: Scorer, starts: Sequence[int], seen: Seen) -> Scorer:
     scorer = calibrated(scorer, starts, features, wanted, seen.weights[rice])
     lowest = np.quantile(scorer.logits(features)[:, -VIEW_FAULTS:], RICE_REFUSED, 0)
     scorer.weight[-1, -VIEW_FAULTS:] -= np.minimum(lowest, 0)
-    return with_thresholds(scorer, features, wanted, [each[:, :width] for each in seen.healthy])
+    return with_thresholds(scorer, features, wanted, [each[..., :width] for each in seen.healthy])
 
 
 def _weights(source: Sequence[Example]) -> NDArray:
     healthy = np.array([not example.labels for example in source], bool)
     boost = _HEALTHY_SHARE / (1 - _HEALTHY_SHARE) * (~healthy).sum() / max(healthy.sum(), 1)
     return np.where(healthy, np.clip(boost, 1, 5), 1)
-
-
-def _healthy_views(sources: Sequence[Sequence[Example]]) -> Iterator[Iterable[Image.Image]]:
-    chance = np.random.default_rng(0)
-    for source in sources:
-        healthy = [example for example in source if not example.labels]
-        if len(healthy) >= FEWEST_PHOTOS:
-            # Thresholds that just clear a few dozen photos would not clear a second shot of them.
-            yield (retaken(_decoded(each), chance) for each in healthy * math.ceil(_RETAKES / len(healthy)))
 
 
 def _decoded(example: Example) -> Image.Image:

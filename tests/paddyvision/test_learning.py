@@ -6,8 +6,8 @@ from click.testing import CliRunner
 from PIL import Image
 
 from paddyvision.detector import Detector
-from paddyvision.labels import EVIDENCE
-from paddyvision.learning.fitting import calibrated, targets
+from paddyvision.labels import CONDITIONS, EVIDENCE
+from paddyvision.learning.fitting import calibrated, doubting, targets, taught
 from paddyvision.learning.judging import Case, Finding, judge, overall
 from paddyvision.learning.lessons import Lesson, learn
 from paddyvision.learning.reference import Reference
@@ -74,10 +74,54 @@ def test_thresholds_keep_every_sources_healthy_photos_quiet_and_stay_put_without
     chance = np.random.default_rng(0)
     sick, easy, hard = (blast_logits(chance.normal(middle, 1, 300)) for middle in (3, -4, 0))
     wanted = targets([BLAST] * 300)
-    scorer = with_thresholds(PLAIN, sick, wanted, [easy, hard])
+    scorer = with_thresholds(PLAIN, sick, wanted, [easy[None], hard[None]])
     named, *_, flagged = (scorer.scores(hard) >= scorer.thresholds).mean(0)
     assert 0 < named <= 0.02 < 0.1 < flagged <= 0.15
     assert (with_thresholds(PLAIN, sick, wanted, []).thresholds == 0.5).all()
+
+
+@pytest.mark.parametrize(("odd", "named"), [(1, True), (2, False)])
+def test_one_odd_healthy_photo_sets_no_threshold_however_many_shots_it_has(odd, named):
+    shots = np.array([blast_logits([2] * odd + [-5] * (14 - odd))] * 8)
+    scorer = with_thresholds(PLAIN, blast_logits([3] * 20), targets([BLAST] * 20), [shots])
+    assert (scorer.scores(blast_logits([2]))[0, 0] >= scorer.thresholds[0]) == named
+
+
+def blast_seen(likenesses, farm=0):
+    """Sure of blast, with a feature that tells one farm from another, and then the likenesses."""
+    rest = np.zeros((len(likenesses), 1 + len(CONDITIONS)))
+    rest[:, 0], rest[:, 1] = farm, likenesses
+    return np.hstack([blast_logits([4] * len(likenesses)), rest])
+
+
+def doubter():
+    weight = np.insert(PLAIN.weight, [-1] * (1 + len(CONDITIONS)), 0, 0)
+    return doubting(Scorer(weight, PLAIN.thresholds), np.linspace(0.4, 0.8, 41))
+
+
+def test_a_photo_unlike_the_exemplars_loses_its_name_and_is_still_damage():
+    scorer = Scorer.from_json(json.loads(json.dumps(doubter().as_json())))
+    scores = scorer.scores(blast_seen([0.9, 0.5, 0.3]))
+    assert scores[:, 0] == pytest.approx([0.982, 0.982, 0.982 * np.exp(-1.6)], abs=0.001)
+    assert scores[:, -1] == pytest.approx([0.982] * 3, abs=0.001)
+
+
+def test_doubts_that_do_not_fit_or_are_no_numbers_are_refused():
+    stored = doubter().as_json()
+    with pytest.raises(ValueError, match="doubts do not fit"):
+        Scorer.from_json(stored | {"doubts": stored["doubts"][1:]})
+    stored["doubts"][0][0] = float("nan")
+    with pytest.raises(ValueError, match="out of range"):
+        Scorer.from_json(stored)
+
+
+def test_confirming_a_name_lifts_the_doubt_on_that_farm_alone_and_healthy_reviews_lift_none():
+    chance, before = np.random.default_rng(0), doubter()
+    anchors = blast_seen(chance.uniform(0.2, 0.8, 500), chance.normal(0, 1, 500))
+    here, elsewhere = blast_seen([0.3] * 5, farm=6), blast_seen([0.3])
+    after = taught(before, here, targets([BLAST] * 5), anchors, 8)
+    assert after.scores(elsewhere)[0, 0] < 0.5 < 0.9 < after.scores(here)[0, 0]
+    assert (taught(before, here, targets([[]] * 5), anchors, 8).doubts == before.doubts).all()
 
 
 def test_an_uncalibrated_model_is_trusted_only_where_and_from_where_it_was_right():

@@ -1,17 +1,13 @@
 """Train the second opinion: store what the backbone sees, fit the head to that, and join the two."""
 
-import io
-import warnings
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-import onnx
 import torch
 from numpy.typing import NDArray
 from PIL import Image
-from torch import Tensor, nn
 from tqdm import tqdm
 
 from paddyvision.datasets import Example
@@ -19,11 +15,12 @@ from paddyvision.modelfile import ModelError
 from paddyvision.opinion import SECOND_MODEL, SecondOpinion
 from paddyvision.training.batches import Batches, batch_of, joined
 from paddyvision.training.canvas import Canvas, affine
-from paddyvision.training.deployed import photo_features
 from paddyvision.training.losses import Batch
 from paddyvision.training.opinion.backbone import GRID, WIDTH, write_backbone
+from paddyvision.training.opinion.exemplars import remembered
 from paddyvision.training.opinion.head import STEPS_A_UNIT, PatchHead, Stored, evidence_maps, fit
 from paddyvision.training.opinion.hints import hints_from, needs_hints
+from paddyvision.training.opinion.joining import to_onnx
 from paddyvision.training.pools import Pools
 from paddyvision.training.recipes import Recipe
 
@@ -58,7 +55,8 @@ class OpinionJob:
         staged = self._stored("staged", count * self.recipe.batch, (batches[step] for step in range(count)))
         sets = [(plain, weights), *[(staged, np.ones(len(staged.patches)))] * STAGED_A_PHOTO]
         model = self.folder / SECOND_MODEL.name
-        model.write_bytes(to_onnx(backbone, self._head("head", sets, self.recipe.steps)))
+        head = self._head("head", sets, self.recipe.steps)
+        model.write_bytes(to_onnx(backbone, head, remembered(head, sets[:2])))
         return model
 
     def _as_it_is(self, pools: Pools, example: Example) -> Batch:
@@ -106,31 +104,3 @@ def _weights(pools: Pools, examples: Sequence[Example]) -> NDArray:
         each = pool.weights * [1 if example.labels or name == "paper" else 2 for example in pool.examples]
         weights |= dict(zip(pool.examples, share * each / each.sum(), strict=True))
     return np.array([weights[example] for example in examples])
-
-
-class _Pooled(nn.Module):
-    def __init__(self, head: PatchHead) -> None:
-        super().__init__()
-        self.head = head
-
-    def forward(self, patches: Tensor) -> tuple[Tensor, Tensor]:
-        evidence, looks = self.head(patches.clamp(-127 / STEPS_A_UNIT, 127 / STEPS_A_UNIT))
-        return photo_features(evidence, looks), evidence
-
-
-def to_onnx(backbone: Path, head: PatchHead) -> bytes:
-    file = io.BytesIO()
-    with warnings.catch_warnings(action="ignore"):
-        torch.onnx.export(
-            _Pooled(head).eval(),
-            (torch.zeros(1, GRID * GRID, WIDTH),),
-            file,
-            input_names=["seen"],
-            output_names=["features", "evidence"],
-            opset_version=20,
-            dynamo=False,
-        )
-    top = onnx.compose.add_prefix(
-        onnx.load_model_from_string(file.getvalue()), "head/", rename_inputs=False, rename_outputs=False
-    )
-    return onnx.compose.merge_models(onnx.load(backbone), top, [("patches", "seen")]).SerializeToString()
