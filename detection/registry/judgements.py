@@ -28,7 +28,8 @@ def of_rows(rows: Sequence[Row]) -> dict[str, Any]:
 
 def of_report(report: dict[str, Any]) -> dict[str, Any]:
     tables = {part: _table([Row(**row) for row in report[part]]) for part in ("reviews", "reference")}
-    return {"finding": _FINDINGS[Finding(report["finding"])], **tables}
+    unchecked = all(row["measure"] != DAMAGE for row in report["reviews"])
+    return {"finding": _FINDINGS[Finding(report["finding"])], "damage_unchecked": unchecked, **tables}
 
 
 def _table(rows: Sequence[Row]) -> list[dict[str, Any]]:

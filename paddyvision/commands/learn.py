@@ -24,7 +24,7 @@ _MEASURES = {
 _FINDINGS = {
     Finding.BETTER: "Better than the shipped models on scenes that it was not taught.",
     Finding.NO_DIFFERENCE: "No clear difference from the shipped models on these photos.",
-    Finding.TOO_FEW: "Too few reviews to tell whether it is better. It is no worse on the reference set.",
+    Finding.TOO_FEW: "Too few reviews to tell whether it is better. It passes on the reference set.",
 }
 
 
@@ -59,6 +59,8 @@ def command(folder: Path, out: Path, threads: int) -> None:
         out.write_bytes(outcome.model)
     except (DatasetError, ModelError, OSError) as error:
         raise click.ClickException(str(error)) from error
+    if all(row.measure != DAMAGE for row in outcome.reviews):
+        click.echo("Damage on your own fields is unchecked, and healthy photos alone can hide some.")
     click.echo(f"{_FINDINGS[outcome.finding]}\nWrote {out}.")
 
 

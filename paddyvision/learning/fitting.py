@@ -12,6 +12,8 @@ from paddyvision.scoring import VIEW_FAULTS, Scorer, probabilities, sigmoid
 
 _STEPS = 200
 _RIDGE, _STIFFNESS = 5, 0.15
+# A review stops pulling once its answer is this likely. Past that, healthy reviews hide their farm's damage.
+_SURE_ENOUGH = 0.9
 # The share of known damage that is doubted, and how fast doubt grows. Chosen with sources left out in turn.
 _DOUBTED, _STEEPNESS = 0.25, 8
 
@@ -115,9 +117,14 @@ def taught(scorer: Scorer, features: NDArray, wanted: NDArray, anchors: NDArray,
         change[-1] -= middle @ change[:-1]
         return layer + change
 
-    weight = moved(
-        scorer.weight, lambda change: inputs.T @ (_errors(logits + inputs @ change, wanted) * weights)
-    )
+    def slope(change: NDArray) -> NDArray:
+        now, reviewed = logits + inputs @ change, np.s_[: len(features), :-VIEW_FAULTS]
+        errors = _errors(now, wanted) * weights
+        right = np.nansum(probabilities(now[: len(features)]) * wanted[reviewed], 1, keepdims=True)
+        errors[reviewed] *= np.maximum(_SURE_ENOUGH - right, 0) / np.maximum(1 - right, 1 - _SURE_ENOUGH)
+        return inputs.T @ errors
+
+    weight = moved(scorer.weight, slope)
     if scorer.doubts is None or not confirmed.any():
         return replace(scorer, weight=weight)
     # A confirmed name lifts the doubt about that name on photos like this one.

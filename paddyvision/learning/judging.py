@@ -44,10 +44,12 @@ class Row:
     gain: float
     low: float
     high: float
+    allowance: float = 0  # a loss up to this is no reason to refuse a model, however sure
 
     @property
     def finding(self) -> Finding:
-        if self.high < 0 or (self.gain <= -_LARGEST_LOSS and self.before - self.after >= 3):
+        sure = self.high < 0 and self.gain < -self.allowance
+        if sure or (self.gain <= -_LARGEST_LOSS and self.before - self.after >= 3):
             return Finding.WORSE
         if self.low > 0:
             return Finding.BETTER

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,7 +19,7 @@ from paddyvision.results import decide
 from paddyvision.scoring import Scorer
 
 FEWEST_REVIEWS = 5
-MOST_FORGOTTEN = 0.03  # of the reference set's mean recall, and of its damage
+MOST_FORGOTTEN = 0.03  # on the reference set
 _FOLDS = 5
 _PULLS = (32, 8, 2)  # boldest first
 _FULL_PULL = 50  # reviews; beyond that each counts for less, or thousands would outweigh the anchors
@@ -77,7 +77,8 @@ def _study(before: Scorer, lessons: Sequence[Lesson], reference: Reference) -> t
     for boldness in _PULLS:
         pull = boldness * min(1, _FULL_PULL / len(lessons)) ** 0.5
         after = taught(before, features, wanted, anchors, pull)
-        kept = _judged(known, reference.scenes.tolist(), _said(before, trials), _said(after, trials))
+        rows = _judged(known, reference.scenes.tolist(), _said(before, trials), _said(after, trials))
+        kept = [replace(row, allowance=MOST_FORGOTTEN) for row in rows]
         held_out: list[Row] = []
         if _forgets(kept):
             continue

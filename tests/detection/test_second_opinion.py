@@ -185,6 +185,7 @@ def test_one_button_learns_a_model_that_changes_nothing_until_it_is_activated(ad
 
     page, version = client.get(MODELS).text, ModelVersion.objects.get()
     assert "Too few reviews to tell" in page
+    assert "Damage on your own fields is unchecked" in page
     assert version.name.startswith("Học từ 6 ảnh đã duyệt")
     assert (Features.objects.count(), active_model(coop).version) == (6, None)
     client.post(f"{MODELS}activate/", {"version": version.pk})

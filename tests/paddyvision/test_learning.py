@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -9,7 +10,7 @@ from paddyvision.detector import Detector
 from paddyvision.labels import CONDITIONS, EVIDENCE
 from paddyvision.learning.fitting import calibrated, doubting, targets, taught
 from paddyvision.learning.judging import Case, Finding, judge, overall
-from paddyvision.learning.lessons import Lesson, learn
+from paddyvision.learning.lessons import MOST_FORGOTTEN, Lesson, learn
 from paddyvision.learning.reference import Reference
 from paddyvision.learning.thresholds import for_boxes, with_thresholds
 from paddyvision.scenes import scene_numbers
@@ -124,6 +125,24 @@ def test_confirming_a_name_lifts_the_doubt_on_that_farm_alone_and_healthy_review
     assert (taught(before, here, targets([[]] * 5), anchors, 8).doubts == before.doubts).all()
 
 
+def healthy_farm(odds):
+    """How likely damage is, after twenty healthy reviews, on a like photo and on one that looks worse."""
+    chance, before = np.random.default_rng(0), doubter()
+    anchors = blast_seen([0.8] * 500, chance.normal(0, 1, 500))
+    anchors[:, 0] = chance.normal(0, 4, 500)
+    here = blast_seen([0.8] * 22, farm=12)
+    here[:, 0] = [odds] * 21 + [odds + 3]
+    after = taught(before, here[:20], targets([[]] * 20), anchors, 32)
+    return before.scores(here[20:])[:, -1], after.scores(here[20:])[:, -1]
+
+
+def test_healthy_reviews_mend_false_alarms_without_hiding_their_farms_damage():
+    _, (like, worse) = healthy_farm(2)
+    assert like < 0.2 < 0.5 < worse
+    before, after = healthy_farm(-2.5)
+    assert after == pytest.approx(before, abs=0.01)
+
+
 def test_an_uncalibrated_model_is_trusted_only_where_and_from_where_it_was_right():
     scores = [{"leaf_blast": 0.42, "hispa": 0.9}] * 10 + [{"leaf_blast": 0.8, "hispa": 0.9}] * 5
     truths = [set()] * 10 + [{"leaf_blast"}] * 5
@@ -136,6 +155,26 @@ def test_reviews_that_contradict_the_reference_set_give_no_model_that_has_forgot
     blight = reference.trials[reference.labels == "bacterial_blight"]
     outcome = learn([Lesson(row, frozenset(), number) for number, row in enumerate(blight)])
     assert (outcome.finding, outcome.model) == (Finding.WORSE, None)
+
+
+def test_a_sure_loss_within_the_allowance_refuses_no_model():
+    def finding(lost, allowance):
+        rows = judge(cases(lost, BLAST, BLAST, CLEAR) + cases(600 - lost, BLAST, BLAST, BLAST))
+        return overall([replace(row, allowance=allowance) for row in rows])
+
+    assert finding(6, 0) is finding(19, MOST_FORGOTTEN) is Finding.WORSE
+    assert finding(17, MOST_FORGOTTEN) is Finding.NO_DIFFERENCE
+
+
+def test_healthy_photos_that_the_models_flag_are_learnt_at_a_small_price():
+    reference = Reference.load()
+    healthy = reference.trials[reference.labels == ""]
+    flagged = healthy[np.argsort(-Detector().fusion.scorer.scores(healthy)[:, -1])[:20]]
+    outcome = learn([Lesson(row, frozenset(), number) for number, row in enumerate(flagged)])
+    rows = {row.measure: row for row in outcome.reference}
+    assert outcome.finding is Finding.BETTER
+    assert rows["healthy_clear"].after == len(healthy)
+    assert -MOST_FORGOTTEN < rows["damage"].gain < 0
 
 
 def run(*arguments):
@@ -161,7 +200,9 @@ def test_learn_teaches_both_models_a_new_look_and_they_still_name_disease(tmp_pa
         lines = run("detect", tmp_path / "new", "--json", *options).stdout.splitlines()
         return sum(json.loads(line)["verdict"] == "clear" for line in lines)
 
-    assert "Better than the shipped models" in run("learn", tmp_path / "photos", "--out", model).stdout
+    said = run("learn", tmp_path / "photos", "--out", model).stdout
+    assert "Better than the shipped models" in said
+    assert "Damage on your own fields is unchecked" in said
     assert clear() <= 3 < 5 <= clear("--model", model)
     assert clear("--model", model, "--quick") >= clear("--quick")
     assert Detector(model).with_second_opinion().detect(tmp_path / "blast.jpg").conditions == ("leaf_blast",)
