@@ -6,13 +6,16 @@ out, and scores on it. Stop at any time: the same command resumes, and keeps fin
 
 import json
 import random
+from copy import deepcopy
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from itertools import chain
 from pathlib import Path
+from statistics import fmean
 from typing import TYPE_CHECKING, Any
 
 import click
+from numpy.typing import NDArray
 
 from benchmarks import lacking
 from benchmarks.accuracy import DATA, SETS, TAUGHT, summary
@@ -22,18 +25,20 @@ from paddyvision.evaluation.lesions import LesionScores
 from paddyvision.evaluation.trials import bootstrap, run_trials
 from paddyvision.labels import NOT_CROP
 from paddyvision.learning.lessons import Lesson, learn
+from paddyvision.modelfile import FIRST_CLASSES
 from paddyvision.opinion import SECOND_MODEL, SecondOpinion
 from paddyvision.training.recipes import OPINION, RECIPES
 
 if TYPE_CHECKING:
     from paddyvision.training.job import Job
+    from paddyvision.training.loop import Run
 
 TRANSFER = (DATA / "transfer" / "coco128", DATA / "transfer" / "coffee")
 # The papers' SGD needs hundreds of epochs. In tens, AdamW gets much further from random weights.
 BASE = replace(RECIPES["yolov8n"], optimiser="adamw", rate=3e-3, weight_decay=0.05, clip=10, hold=0.3)
+BASELINE = "yolov8n"
 VARIANTS = {
-    "yolov8n": (BASE, ()),
-    "reseeded": (replace(BASE, seed=1), ()),  # shows how far chance alone moves a score
+    BASELINE: (BASE, ()),
     "eiou": (replace(BASE, box_loss="eiou"), ()),
     "alpha-eiou": (replace(BASE, box_loss="alpha-eiou"), ()),
     "wiou": (replace(BASE, box_loss="wiou"), ()),
@@ -43,9 +48,11 @@ VARIANTS = {
     "tli-yolo": (replace(BASE, network="tli-yolo", box_loss="wiou"), TRANSFER),
     "ours": (RECIPES["pretrain"], ()),
 }
+FULL_MODELS = (BASELINE, "alpha-eiou", "tli-yolo")
+STAGES = 6
 SOURCES = ("close-ups", "leaves", "paddy-doctor", "bangladesh")
 CONTROL = "none"  # leaves nothing out, so that a short budget is not mistaken for a new source
-BUDGETS = {"papers": (700, 128), "sources": (3000, 256)}  # batches of 16, and the side of their pictures
+BUDGETS = {"papers": (1500, 320), "sources": (3000, 256)}  # batches of 16, and the side of their pictures
 
 
 def source_of(example: Example) -> str:
@@ -76,15 +83,41 @@ def trained(job: "Job", folders: tuple[str, ...], without: str = "") -> Detector
     return Detector(model)
 
 
-def ablate(name: str, job: "Job", scored: dict[str, LesionScores]) -> dict[str, Any]:
-    detector = trained(job, SETS if name == "ours" else SETS[:1])
-    scores = scored[name] = LesionScores(run_trials(detector, read_split(DATA / "lesions", "test")))
-    figures = {"map50": scores.map50().as_json()}
-    if (base := scored.get("yolov8n")) and name != "yolov8n":
+def note_progress(run: "Run") -> None:
+    """Val mAP@50 at even stages of a run, to show whether it has levelled off."""
+    from paddyvision.training.deployed import BOX_THRESHOLD, Calibration
+    from paddyvision.training.exporting import to_onnx
+
+    if run.step * STAGES % run.recipe.steps < STAGES:
+        calibration = Calibration(run.recipe.side, box_thresholds=dict.fromkeys(FIRST_CLASSES, BOX_THRESHOLD))
+        detector = Detector(to_onnx(deepcopy(run.average).cpu(), run.recipe.network, calibration))
+        score = LesionScores(run_trials(detector, read("lesions", "val"))).map50().value
+        run.save()
+        run.checkpoint.with_name(f"val-{run.step:06}.json").write_text(json.dumps(round(score, 3)))
+
+
+def ablate(name: str, jobs: list["Job"], scored: dict[str, list[LesionScores]]) -> dict[str, Any]:
+    """One job a seed. The mean and the gain are over the seeds."""
+    detectors = [
+        trained(replace(job, watch=note_progress), SETS if name == "ours" else SETS[:1]) for job in jobs
+    ]
+    runs = scored[name] = [LesionScores(run_trials(each, read("lesions", "test"))) for each in detectors]
+    figures = {
+        "val": [
+            [json.loads(file.read_text()) for file in sorted(job.folder.glob("val-*.json"))] for job in jobs
+        ],
+        "seeds": [each.map50().as_json() for each in runs],
+        "map50": bootstrap(partial(mean_ap, runs), runs[0].photos).as_json(),
+    }
+    if (base := scored.get(BASELINE)) and name != BASELINE:
         # Both see the same resampled photos, which narrows the interval of their difference.
-        gain = bootstrap(lambda counts: scores.mean_ap(counts) - base.mean_ap(counts), scores.photos)
+        gain = bootstrap(lambda counts: mean_ap(runs, counts) - mean_ap(base, counts), runs[0].photos)
         figures["gain"] = gain.as_json()
     return figures
+
+
+def mean_ap(runs: list[LesionScores], counts: NDArray) -> float:
+    return fmean(each.mean_ap(counts) for each in runs)
 
 
 def leave_out(source: str, job: "Job") -> dict[str, Any]:
@@ -114,13 +147,20 @@ def of_source(source: str, split: str) -> list[Example]:
 
 @click.command()
 @click.argument("study", type=click.Choice(list(BUDGETS)), default="papers")
-@click.option("--steps", type=int, help="Batches of 16 for each variant. A transfer stage gets a third.")
+@click.option("--steps", type=int, help="Batches of 16 for each variant. A transfer stage gets a sixth.")
 @click.option("--size", type=int)
 @click.option("--only", multiple=True, type=click.Choice([*VARIANTS, *SOURCES, CONTROL]))
+@click.option("--seed", "seeds", type=int, multiple=True, default=(0, 1), help="For `papers`.")
 @click.option("--threads", type=int)
 @click.option("--out", type=click.Path(path_type=Path), default="runs/ablation")
 def main(
-    study: str, steps: int | None, size: int | None, only: tuple[str, ...], threads: int | None, out: Path
+    study: str,
+    steps: int | None,
+    size: int | None,
+    only: tuple[str, ...],
+    seeds: tuple[int, ...],
+    threads: int | None,
+    out: Path,
 ) -> None:
     lacking.say(*lacking.TRAINING, *lacking.data(*SETS, "transfer/coco128", "transfer/coffee", "photos.csv"))
     from paddyvision.training.job import Job, choose_device
@@ -128,14 +168,16 @@ def main(
     device, workers = choose_device(None, threads)
     steps, size = steps or BUDGETS[study][0], size or BUDGETS[study][1]
     figures: dict[str, Any] = {"steps": steps, "size": size}
-    scored: dict[str, LesionScores] = {}
-    for name in VARIANTS if study == "papers" else (*SOURCES, CONTROL):
-        if only and name not in only:
-            continue
+    scored: dict[str, list[LesionScores]] = {}
+    offered = tuple(VARIANTS) if study == "papers" else (*SOURCES, CONTROL)
+    for name in filter((only or (FULL_MODELS if study == "papers" else offered)).__contains__, offered):
         recipe, transfer = VARIANTS.get(name, (RECIPES["shipped"], ()))
         recipe = replace(recipe, steps=steps, epochs=0, side=size)
-        job = Job(recipe, out / f"{steps}-{size}" / name, None, transfer, device, workers, steps // 3)
-        figures[name] = ablate(name, job, scored) if study == "papers" else leave_out(name, job)
+        job = Job(recipe, out / f"{steps}-{size}" / name, None, transfer, device, workers, steps // 6)
+        seeded = [
+            replace(job, recipe=replace(recipe, seed=seed), folder=job.folder / str(seed)) for seed in seeds
+        ]
+        figures[name] = ablate(name, seeded, scored) if study == "papers" else leave_out(name, job)
         click.echo(f"{name}: {json.dumps(figures[name])}", err=True)
     print(json.dumps(figures))
 

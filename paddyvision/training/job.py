@@ -1,7 +1,7 @@
 """One training job from start to model: its stages, its folder and what it may resume."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
@@ -34,6 +34,7 @@ class Job:
     workers: int = 0
     transfer_steps: int = 0  # for each transfer stage; 0 for as long as the recipe's own
     opinion: Path = SECOND_MODEL  # the teacher, and what the result is fused with
+    watch: Callable[[Run], None] | None = None  # called after each step of the last stage
 
     def run(self, train: Sequence[Example], val: Sequence[Sequence[Example]]) -> Path:
         """Train or resume, calibrate on `val` (one list a source), and return the model file."""
@@ -105,6 +106,8 @@ class Job:
                 for losses in run.train(Batches(examples, recipe, hints or {}), self.workers):
                     bar.set_postfix({part: f"{loss:.2f}" for part, loss in losses.items()}, refresh=False)
                     bar.update()
+                    if self.watch and name == "checkpoint":
+                        self.watch(run)
         return run.average.cpu()
 
 
