@@ -28,8 +28,9 @@ def of_rows(rows: Sequence[Row]) -> dict[str, Any]:
 
 def of_report(report: dict[str, Any]) -> dict[str, Any]:
     tables = {part: _table([Row(**row) for row in report[part]]) for part in ("reviews", "reference")}
-    unchecked = all(row["measure"] != DAMAGE for row in report["reviews"])
-    return {"finding": _FINDINGS[Finding(report["finding"])], "damage_unchecked": unchecked, **tables}
+    finding = Finding(report["finding"])
+    unchecked = finding is not Finding.WORSE and all(row["measure"] != DAMAGE for row in report["reviews"])
+    return {"finding": _FINDINGS[finding], "damage_unchecked": unchecked, **tables}
 
 
 def _table(rows: Sequence[Row]) -> list[dict[str, Any]]:

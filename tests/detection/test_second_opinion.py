@@ -1,6 +1,7 @@
 import hashlib
 import itertools
 from collections import deque
+from dataclasses import asdict
 from datetime import timedelta
 from types import SimpleNamespace
 from uuid import uuid4
@@ -15,12 +16,14 @@ from detection import pictures
 from detection.analysis import queue, worker
 from detection.analysis.recording import record, store_result
 from detection.models import Analysis, Features, Learning, ModelVersion, Photo
+from detection.registry.judgements import of_report
 from detection.registry.versions import active_model
 from detection.review.corrections import save_review
 from detection.review.ranking import NEW_CAMERA, SPOT_CHECK, review_queue
 from devices.models.nodes import Node
 from farm.models.changes import ChangedPlot
 from paddyvision.detector import Detector
+from paddyvision.learning.judging import Case, judge
 from paddyvision.sketches import sketch, sketch_jpeg
 from paddywatch.operations import backlogs
 from tests.support.colour_models import activate, yolo_model
@@ -169,6 +172,15 @@ def test_a_new_camera_asks_for_twenty_reviews_and_a_few_clear_photos_are_always_
     data = next(data for data in files if hashlib.sha256(data).hexdigest() < "04")
     picked = add_photo(plot, data=data)
     assert review_queue()[-1] == (picked.pk, SPOT_CHECK)
+
+
+@pytest.mark.parametrize(
+    ("finding", "truth", "unchecked"),
+    [("too_few", "clear", True), ("too_few", "hispa", False), ("worse", "clear", False)],
+)
+def test_a_model_that_is_offered_says_if_no_review_checked_damage(finding, truth, unchecked):
+    rows = [asdict(row) for row in judge([Case(0, [truth], [truth], [truth])])]
+    assert of_report({"finding": finding, "reviews": rows, "reference": []})["damage_unchecked"] is unchecked
 
 
 @pytest.mark.slow
