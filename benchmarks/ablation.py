@@ -35,7 +35,9 @@ if TYPE_CHECKING:
 
 TRANSFER = (DATA / "transfer" / "coco128", DATA / "transfer" / "coffee")
 # The papers' SGD needs hundreds of epochs. In tens, AdamW gets much further from random weights.
-BASE = replace(RECIPES["yolov8n"], optimiser="adamw", rate=3e-3, weight_decay=0.05, clip=10, hold=0.3)
+BASE = replace(
+    RECIPES["yolov8n"], optimiser="adamw", rate=3e-3, weight_decay=0.05, clip=10, hold=0.3, closing=0.3
+)
 BASELINE = "yolov8n"
 VARIANTS = {
     BASELINE: (BASE, ()),

@@ -67,7 +67,7 @@ class Batches(torch.utils.data.Dataset):
         draws = (np.arange(self.recipe.batch) + chance.random()) / self.recipe.batch
         kinds = [self.kinds[index] for index in np.searchsorted(self._shares, draws)]
         if step >= (1 - self.recipe.closing) * self.recipe.steps:
-            kinds = ["framed" if kind == "mosaic" else kind for kind in kinds]
+            kinds = ["framed" if kind.endswith("mosaic") else kind for kind in kinds]
         return batch_of([self._paint(kind, chance) for kind in kinds])
 
     def _paint(self, kind: str, chance: np.random.Generator) -> Canvas:

@@ -38,6 +38,14 @@ def red(photos):
     return (photos[..., 0] > 190) & (photos[..., 1] < 70)
 
 
+@pytest.mark.parametrize("kind", ["mosaic", "yolo_mosaic"])
+def test_whole_photos_replace_mosaics_as_a_run_closes(spotted, kind):
+    closing, whole = (
+        Batches([spotted], replace(PLAIN, mix={each: 1}, closing=0.3), {}) for each in (kind, "framed")
+    )
+    assert [closing[step].photos.equal(whole[step].photos) for step in (6, 7)] == [False, True]
+
+
 @pytest.mark.parametrize("kind", ["boxed", "framed", "mosaic", "yolo_mosaic"])
 def test_boxes_follow_their_lesions_through_every_turn_and_crop(spotted, kind):
     batch = Batches([spotted], replace(PLAIN, mix={kind: 1}), {})[0]
