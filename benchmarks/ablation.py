@@ -98,15 +98,21 @@ def note_progress(run: "Run") -> None:
         run.checkpoint.with_name(f"val-{run.step:06}.json").write_text(json.dumps(round(score, 3)))
 
 
-def ablate(name: str, jobs: list["Job"], scored: dict[str, list[LesionScores]]) -> dict[str, Any]:
-    """One job a seed. The mean and the gain are over the seeds."""
-    detectors = [
-        trained(replace(job, watch=note_progress), SETS if name == "ours" else SETS[:1]) for job in jobs
+def ablate(
+    name: str, job: "Job", seeds: tuple[int, ...], scored: dict[str, list[LesionScores]]
+) -> dict[str, Any]:
+    """The mean and the gain are over the seeds."""
+    jobs = [
+        replace(
+            job, recipe=replace(job.recipe, seed=seed), folder=job.folder / str(seed), watch=note_progress
+        )
+        for seed in seeds
     ]
+    detectors = [trained(each, SETS if name == "ours" else SETS[:1]) for each in jobs]
     runs = scored[name] = [LesionScores(run_trials(each, read("lesions", "test"))) for each in detectors]
     figures = {
         "val": [
-            [json.loads(file.read_text()) for file in sorted(job.folder.glob("val-*.json"))] for job in jobs
+            [json.loads(file.read_text()) for file in sorted(each.folder.glob("val-*.json"))] for each in jobs
         ],
         "seeds": [each.map50().as_json() for each in runs],
         "map50": bootstrap(partial(mean_ap, runs), runs[0].photos).as_json(),
@@ -171,15 +177,14 @@ def main(
     steps, size = steps or BUDGETS[study][0], size or BUDGETS[study][1]
     figures: dict[str, Any] = {"steps": steps, "size": size}
     scored: dict[str, list[LesionScores]] = {}
-    offered = tuple(VARIANTS) if study == "papers" else (*SOURCES, CONTROL)
-    for name in filter((only or (FULL_MODELS if study == "papers" else offered)).__contains__, offered):
+    chosen = only or (*FULL_MODELS, *SOURCES, CONTROL)
+    for name in VARIANTS if study == "papers" else (*SOURCES, CONTROL):
+        if name not in chosen:
+            continue
         recipe, transfer = VARIANTS.get(name, (RECIPES["shipped"], ()))
         recipe = replace(recipe, steps=steps, epochs=0, side=size)
         job = Job(recipe, out / f"{steps}-{size}" / name, None, transfer, device, workers, steps // 6)
-        seeded = [
-            replace(job, recipe=replace(recipe, seed=seed), folder=job.folder / str(seed)) for seed in seeds
-        ]
-        figures[name] = ablate(name, seeded, scored) if study == "papers" else leave_out(name, job)
+        figures[name] = ablate(name, job, seeds, scored) if study == "papers" else leave_out(name, job)
         click.echo(f"{name}: {json.dumps(figures[name])}", err=True)
     print(json.dumps(figures))
 

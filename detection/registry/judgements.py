@@ -6,7 +6,7 @@ from typing import Any
 from django.utils.translation import gettext_lazy as _
 
 from detection.names import CONDITION_LABELS
-from paddyvision.learning.judging import CLEAR, DAMAGE, NAMES, UNNAMED, Finding, Row, overall
+from paddyvision.learning.judging import CLEAR, DAMAGE, NAMES, UNNAMED, Finding, Row, checks_damage, overall
 
 _MEASURES = {
     UNNAMED: _("Healthy, and given no name"),
@@ -27,10 +27,14 @@ def of_rows(rows: Sequence[Row]) -> dict[str, Any]:
 
 
 def of_report(report: dict[str, Any]) -> dict[str, Any]:
-    tables = {part: _table([Row(**row) for row in report[part]]) for part in ("reviews", "reference")}
+    reviews, reference = ([Row(**row) for row in report[part]] for part in ("reviews", "reference"))
     finding = Finding(report["finding"])
-    unchecked = finding is not Finding.WORSE and all(row["measure"] != DAMAGE for row in report["reviews"])
-    return {"finding": _FINDINGS[finding], "damage_unchecked": unchecked, **tables}
+    return {
+        "finding": _FINDINGS[finding],
+        "damage_unchecked": finding is not Finding.WORSE and not checks_damage(reviews),
+        "reviews": _table(reviews),
+        "reference": _table(reference),
+    }
 
 
 def _table(rows: Sequence[Row]) -> list[dict[str, Any]]:

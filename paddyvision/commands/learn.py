@@ -11,7 +11,7 @@ from paddyvision.datasets import DatasetError, Example, read_split, read_unsplit
 from paddyvision.decoding import PhotoError
 from paddyvision.detector import Detector, ModelError
 from paddyvision.labels import OTHER
-from paddyvision.learning.judging import CLEAR, DAMAGE, NAMES, UNNAMED, Finding, Row
+from paddyvision.learning.judging import CLEAR, DAMAGE, NAMES, UNNAMED, Finding, Row, checks_damage
 from paddyvision.learning.lessons import FEWEST_REVIEWS, Lesson, learn
 from paddyvision.scenes import fingerprint, scene_numbers
 
@@ -59,7 +59,7 @@ def command(folder: Path, out: Path, threads: int) -> None:
         out.write_bytes(outcome.model)
     except (DatasetError, ModelError, OSError) as error:
         raise click.ClickException(str(error)) from error
-    if all(row.measure != DAMAGE for row in outcome.reviews):
+    if not checks_damage(outcome.reviews):
         click.echo("Damage on your own fields is unchecked, and healthy photos alone can hide some.")
     click.echo(f"{_FINDINGS[outcome.finding]}\nWrote {out}.")
 

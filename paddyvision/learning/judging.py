@@ -76,6 +76,10 @@ def overall(rows: Sequence[Row]) -> Finding:
     return next((finding for finding in ranked if finding in findings), Finding.TOO_FEW)
 
 
+def checks_damage(rows: Sequence[Row]) -> bool:
+    return any(row.measure == DAMAGE for row in rows)
+
+
 def _right(truth: Collection[str], said: Collection[str]) -> dict[str, bool]:
     names, true_names = set(said) - _VERDICTS, set(truth) - _VERDICTS
     if Verdict.CLEAR in truth:

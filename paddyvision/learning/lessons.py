@@ -74,23 +74,24 @@ def _study(before: Scorer, lessons: Sequence[Lesson], reference: Reference) -> t
     folds = np.array([numbers[scene] % _FOLDS for scene in scenes])
     known = [frozenset(filter(None, joined.split("+"))) for joined in reference.labels]
     trials = reference.trials[:, :width]
+    on_trials, on_reviews = _said(before, trials), _said(before, features)
     for boldness in _PULLS:
         pull = boldness * min(1, _FULL_PULL / len(lessons)) ** 0.5
         after = taught(before, features, wanted, anchors, pull)
-        rows = _judged(known, reference.scenes.tolist(), _said(before, trials), _said(after, trials))
+        rows = _judged(known, reference.scenes.tolist(), on_trials, _said(after, trials))
         kept = [replace(row, allowance=MOST_FORGOTTEN) for row in rows]
         held_out: list[Row] = []
         if _forgets(kept):
             continue
         if len(numbers) > 1:
-            said = _said(before, features)
+            said = list(on_reviews)
             for fold in np.unique(folds):
                 rest = taught(before, features[folds != fold], wanted[folds != fold], anchors, pull)
                 for row, answer in zip(
                     np.flatnonzero(folds == fold), _said(rest, features[folds == fold]), strict=True
                 ):
                     said[row] = answer
-            held_out = _judged(labels, scenes, _said(before, features), said)
+            held_out = _judged(labels, scenes, on_reviews, said)
         if (finding := overall(held_out)) is not Finding.WORSE:
             return after, Outcome(finding, held_out, kept)
     return before, Outcome(Finding.WORSE, held_out, kept)
