@@ -18,6 +18,7 @@ from alerts.fallback.gate import held
 from alerts.models.messages import Message, Purpose, State
 from dashboard.fleet import wording
 from dashboard.fleet.forms import NodeForm, PlotForm, TestTextForm
+from detection.analysis import queue
 from detection.models.photos import Photo
 from detection.registry.versions import active_model, name_of
 from devices import placements
@@ -146,11 +147,13 @@ def _tests(node: Node) -> dict[str, Any]:
     shot = photos.filter(node=node, uuid=node.test_shot).first() if node.test_shot else None
     text = Message.objects.filter(only_through=node, purpose=Purpose.TEST).order_by("-pk").first()
     lately = timezone.now() - TEST_WAIT
-    asked = [node.test_shot_asked_at if not shot or shot.status == Photo.Status.PENDING else None]
+    awaited = queue.awaited(shot) if shot else "first"
+    asked = [node.test_shot_asked_at if awaited else None]
     asked.append(text.created_at if text and text.state in (State.QUEUED, State.SENDING) else None)
     return {
         "node": node,
         "shot": shot,
+        "awaited": awaited,
         "aim": wording.aim_of(shot),
         "shot_faults": wording.translated(node.problems),
         "text": text,

@@ -7,7 +7,7 @@ Second opinions come after every first verdict, and re-analysis has the last tur
 
 from datetime import datetime, timedelta
 from itertools import takewhile
-from typing import Any
+from typing import Any, Literal
 
 from django.conf import settings
 from django.db import transaction
@@ -156,6 +156,13 @@ def second_turn(photo: Photo, verdict: str) -> dict[str, Any]:
 def second_opinions() -> PhotoQuerySet:
     """The photos that wait for one, within the scope in force."""
     return Photo.objects.filter(due_at__isnull=False, turn__in=(SECOND_TURN, SECOND_TURN + 1))
+
+
+def awaited(photo: Photo) -> Literal["first", "second", ""]:
+    """The model whose answer a page that shows this photo should still wait for."""
+    if photo.status == Photo.Status.PENDING:
+        return "first"
+    return "second" if photo.due_at and photo.turn < LAST_TURN and not photo.reviewed_at else ""
 
 
 def analyse_again(photos: PhotoQuerySet) -> int:

@@ -1,5 +1,6 @@
 """The list of photos, a photo's page, and its files."""
 
+from http import HTTPStatus
 from pathlib import PurePath
 from uuid import UUID
 
@@ -44,7 +45,11 @@ def photo_list(request: MemberRequest) -> HttpResponse:
 @requires(Right.VIEW)
 def photo_page(request: MemberRequest, photo_uuid: UUID) -> HttpResponse:
     photo = get_object_or_404(Photo.objects.for_display().select_related("node", "user"), uuid=photo_uuid)
-    context = {"photo": photo, "may_correct": corrections.may_correct(photo, request.member)}
+    awaited = queue.awaited(photo)
+    if awaited and request.GET.get("awaited") == awaited:  # the page that asks stays as it is
+        return HttpResponse(status=HTTPStatus.NO_CONTENT)
+    may_correct = corrections.may_correct(photo, request.member)
+    context: dict[str, object] = {"photo": photo, "awaited": awaited, "may_correct": may_correct}
     if analysis := getattr(photo, "analysis", None):
         context |= {
             "model_name": versions.name_of(analysis.model_sha256),

@@ -10,6 +10,7 @@ from django.shortcuts import render
 from django.template.loader import render_to_string
 from django.views.decorators.http import require_http_methods
 
+from detection.analysis import queue
 from detection.forms import UploadForm
 from detection.intake import placing
 from detection.intake.guards import Refusal, read_body, refusals
@@ -52,7 +53,7 @@ def upload_one(request: MemberRequest) -> HttpResponse:
 
 @requires(Right.SCOUT)
 def upload_results(request: MemberRequest) -> HttpResponse:
-    """A card for each of the named photos that is no longer waiting."""
+    """A card for each of the named photos that has an answer, and whether that is its last."""
     try:
         wanted: list[UUID] = list(
             map(forms.UUIDField().clean, request.GET.getlist("photo")[:RESULTS_AT_ONCE])
@@ -60,9 +61,9 @@ def upload_results(request: MemberRequest) -> HttpResponse:
     except forms.ValidationError as error:
         raise BadRequest from error
     photos = Photo.objects.for_display().filter(uuid__in=wanted).exclude(status=Photo.Status.PENDING)
-    return JsonResponse(
-        {
-            str(photo.uuid): render_to_string("detection/_card.html", {"photo": photo}, request)
-            for photo in photos
-        }
-    )
+    answers = {}
+    for photo in photos:
+        awaited = queue.awaited(photo)
+        card = render_to_string("detection/_card.html", {"photo": photo, "awaited": awaited}, request)
+        answers[str(photo.uuid)] = {"card": card, "state": "provisional" if awaited else "analysed"}
+    return JsonResponse(answers)

@@ -56,6 +56,28 @@ def test_second_opinions_come_after_first_verdicts_and_flagged_or_hand_taken_pho
     assert (order[0], set(order[1:3]), order[3:]) == (fresh, {flagged, by_hand}, [plain])
 
 
+def test_pages_that_show_a_first_verdict_say_so_and_wait_for_the_second(plot, node, admin):
+    photo, client = pending_photo(plot, node=node), logged_in(admin)
+    Node.objects.update(test_shot=photo.uuid, test_shot_asked_at=timezone.now())
+    page, camera = photo.get_absolute_url(), f"/c/dong-tam/nodes/{node.pk}/"
+
+    def shown():
+        answer = client.get("/c/dong-tam/photos/upload/results", {"photo": photo.uuid}).json()[
+            str(photo.uuid)
+        ]
+        pages = [client.get(page).text, client.get(camera).text]
+        said = {"may still change" in text for text in (answer["card"], *pages)}
+        return answer["state"], said, {'hx-trigger="every 3s"' in text for text in pages}
+
+    first_look(photo, "leaf_blast")
+    assert shown() == ("provisional", {True}, {True})
+    assert [client.get(page, {"awaited": each}).status_code for each in ("first", "second")] == [200, 204]
+    assert analysis(photo).second_opinion
+    queue.analyse_again(Photo.objects.all())
+    assert shown() == ("analysed", {False}, {False})
+    assert client.get(page, {"awaited": "second"}).status_code == 200
+
+
 def test_a_second_opinion_yields_to_a_stream_of_photos_but_not_for_long(plot):
     waiting = first_look(pending_photo(plot), "leaf_blast")
     fresh = pending_photo(plot)

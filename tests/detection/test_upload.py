@@ -9,12 +9,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import ExifTags, Image
 
+from detection.analysis.recording import record
 from detection.intake.exif import read_capture
 from detection.models import Photo
 from farm.access import working_for
+from paddyvision.detector import Detector
 from tests.support import browser
-from tests.support.photos import picture
-from tests.support.world import logged_in, make_member, make_plot
+from tests.support.photos import picture, result
+from tests.support.world import logged_in, make_member, make_plot, run_jobs
 
 IN_A1 = ("N", (20, 54, 0), "E", (105, 42, 0))
 
@@ -150,3 +152,21 @@ def test_many_photos_upload_with_progress_and_a_bad_one_spoils_no_other(start_si
     assert Photo.objects.filter(plot=plot).count() == page.locator(".photo img").count() == 3
     page.errors[:] = [error for error in page.errors if "status of 4" not in error]  # the refusals
     browser.assert_sound(page)
+
+
+@pytest.mark.slow
+def test_a_name_that_the_second_opinion_withdraws_leaves_the_upload_page(live_server, page, manager, plot):
+    browser.log_in(page, live_server, manager)
+    page.goto(f"{live_server.url}/c/dong-tam/photos/upload/?plot={plot.pk}")
+    page.get_by_label("Day taken").fill("2025-06-01")
+    page.set_input_files("#files", {"name": "a.jpg", "mimeType": "image/jpeg", "buffer": picture()})
+    page.get_by_role("button", name="Upload").click()
+    page.get_by_text("Stored: 1 of 1.").wait_for()
+
+    record(plot.cooperative, Detector().checksum, [(Photo.objects.get(), result("hispa"))])
+    page.get_by_text("Hispa suspected").wait_for()
+    assert page.get_by_text("Stored: 1 of 1. Analysed: 0.").is_visible()
+
+    run_jobs("photos.analyse")
+    page.get_by_text("Analysed: 1.").wait_for()
+    assert not page.get_by_text("Hispa suspected").is_visible()

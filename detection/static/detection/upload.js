@@ -23,7 +23,7 @@ function showProgress() {
   /** @type {Record<string, number>} */
   const counts = {
     total: jobs.length,
-    stored: inState("analysing", "analysed").length,
+    stored: inState("analysing", "provisional", "analysed").length,
     analysed: inState("analysed").length,
     refused: inState("refused").length,
   };
@@ -41,8 +41,9 @@ function enter(job, state, text = form.dataset[state]) {
     job.item.textContent = `${job.file.name}: ${text}`;
     panel.querySelector("#refused ul").append(job.item);
   } else {
-    const card = element("div", state === "analysed" ? "" : "empty small", text);
-    if (state === "analysed") card.innerHTML = text; // rendered and escaped by the server
+    const answered = ["provisional", "analysed"].includes(state);
+    const card = element("div", answered ? "" : "empty small", text);
+    if (answered) card.innerHTML = text; // rendered and escaped by the server
     const notes = job.notes.map((note) => element("div", "small fw-semibold", note));
     job.item.replaceChildren(card, element("div", "small text-break", job.file.name), ...notes);
     if (state === "queued") panel.querySelector(".photo-grid").append(job.item);
@@ -104,13 +105,17 @@ function enqueue(lot) {
 async function collectResults() {
   for (;;) {
     await pause(1);
-    const waiting = inState("analysing").slice(0, 50);
+    // In the server's order: second opinions come after every first verdict.
+    const waiting = [...inState("analysing"), ...inState("provisional")].slice(0, 50);
     if (waiting.length === 0) continue;
     const query = new URLSearchParams(waiting.map(({ uuid }) => ["photo", uuid]));
-    const cards = await fetch(`${form.dataset.results}?${query}`)
+    const answers = await fetch(`${form.dataset.results}?${query}`)
       .then((reply) => reply.json())
       .catch(() => ({}));
-    for (const job of waiting) if (cards[job.uuid]) enter(job, "analysed", cards[job.uuid]);
+    for (const job of waiting) {
+      const answer = answers[job.uuid];
+      if (answer && answer.state !== job.state) enter(job, answer.state, answer.card);
+    }
   }
 }
 
