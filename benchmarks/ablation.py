@@ -54,7 +54,7 @@ FULL_MODELS = (BASELINE, "alpha-eiou", "tli-yolo")
 STAGES = 6
 SOURCES = ("close-ups", "leaves", "paddy-doctor", "bangladesh")
 CONTROL = "none"  # leaves nothing out, so that a short budget is not mistaken for a new source
-BUDGETS = {"papers": (1500, 320), "sources": (3000, 256)}  # batches of 16, and the side of their pictures
+BUDGETS = {"papers": (4000, 320), "sources": (3000, 256)}  # batches of 16, and the side of their pictures
 
 
 def source_of(example: Example) -> str:
