@@ -53,10 +53,11 @@ def upload_one(request: MemberRequest) -> HttpResponse:
 
 @requires(Right.SCOUT)
 def upload_results(request: MemberRequest) -> HttpResponse:
-    """A card for each of the named photos that has an answer, and whether that is its last."""
+    """A card for each named photo that has news. The page already shows those named as `provisional`."""
+    shown = request.GET.getlist("provisional")
     try:
         wanted: list[UUID] = list(
-            map(forms.UUIDField().clean, request.GET.getlist("photo")[:RESULTS_AT_ONCE])
+            map(forms.UUIDField().clean, (request.GET.getlist("photo") + shown)[:RESULTS_AT_ONCE])
         )
     except forms.ValidationError as error:
         raise BadRequest from error
@@ -64,6 +65,8 @@ def upload_results(request: MemberRequest) -> HttpResponse:
     answers = {}
     for photo in photos:
         awaited = queue.awaited(photo)
+        if awaited and str(photo.uuid) in shown:
+            continue
         card = render_to_string("detection/_card.html", {"photo": photo, "awaited": awaited}, request)
         answers[str(photo.uuid)] = {"card": card, "state": "provisional" if awaited else "analysed"}
     return JsonResponse(answers)

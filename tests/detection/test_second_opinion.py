@@ -71,6 +71,7 @@ def test_pages_that_show_a_first_verdict_say_so_and_wait_for_the_second(plot, no
 
     first_look(photo, "leaf_blast")
     assert shown() == ("provisional", {True}, {True})
+    assert client.get("/c/dong-tam/photos/upload/results", {"provisional": photo.uuid}).json() == {}
     assert [client.get(page, {"awaited": each}).status_code for each in ("first", "second")] == [200, 204]
     assert analysis(photo).second_opinion
     queue.analyse_again(Photo.objects.all())

@@ -108,13 +108,15 @@ async function collectResults() {
     // In the server's order: second opinions come after every first verdict.
     const waiting = [...inState("analysing"), ...inState("provisional")].slice(0, 50);
     if (waiting.length === 0) continue;
-    const query = new URLSearchParams(waiting.map(({ uuid }) => ["photo", uuid]));
+    const query = new URLSearchParams(
+      waiting.map(({ state, uuid }) => [state === "analysing" ? "photo" : state, uuid]),
+    );
     const answers = await fetch(`${form.dataset.results}?${query}`)
       .then((reply) => reply.json())
       .catch(() => ({}));
     for (const job of waiting) {
       const answer = answers[job.uuid];
-      if (answer && answer.state !== job.state) enter(job, answer.state, answer.card);
+      if (answer) enter(job, answer.state, answer.card);
     }
   }
 }
